@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(warpsim VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WARPSIM_TESTS "Build the tests" ON)
+option(WARPSIM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Results must be bit-exact, so the compiler may not fuse a multiply with an add.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${WARPSIM_WERROR}>:-Werror>)
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/folders.cmake)
+
+foreach(folder isa isa/passes isa/ptx isa/sass isa/binary sim/config sim/stats sim/exec sim/memory sim/sm sim/gpu
+               sim/report sim/cuda sim/cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(WARPSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

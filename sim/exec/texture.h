@@ -1,0 +1,64 @@
+// Images in global memory, and the texture and surface objects through which kernels reach them.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "isa/program.h"
+#include "sim/exec/memory.h"
+
+namespace warpsim::exec {
+
+struct TexelFormat {
+  enum class Kind : uint8_t { unsigned_int, signed_int, floating };
+
+  Kind kind = Kind::floating;
+  uint8_t bits = 32;     // Per channel: 8, 16 or 32.
+  uint8_t channels = 1;  // 1, 2 or 4.
+
+  [[nodiscard]] uint32_t bytes() const { return bits / 8U * channels; }
+};
+
+struct Image {
+  // CUDA arrays are `tiled`, so that texels that are near in any direction share cache lines.
+  enum class Layout : uint8_t { linear, pitched, tiled };
+
+  Address address = 0;
+  Layout layout = Layout::linear;
+  TexelFormat format;
+  isa::Dim3 size;  // In texels. For a layered image or a cube map, z counts layers times faces.
+  uint64_t pitch = 0;
+  bool layered = false;
+  bool cube = false;
+  uint32_t levels = 1;
+
+  [[nodiscard]] uint64_t storage_bytes() const;
+  [[nodiscard]] Image level(uint32_t index) const;
+  // Copy `count` bytes of row (y, z), from byte x on.
+  void write_row(const Memory& memory, uint64_t x, uint32_t y, uint32_t z, const std::byte* from, uint64_t count) const;
+  void read_row(const Memory& memory, uint64_t x, uint32_t y, uint32_t z, std::byte* to, uint64_t count) const;
+};
+
+struct Sampler {
+  enum class AddressMode : uint8_t { wrap, clamp, mirror, border };
+
+  std::array<AddressMode, 3> address_modes{AddressMode::clamp, AddressMode::clamp, AddressMode::clamp};
+  bool linear_filter = false;
+  bool linear_between_levels = false;
+  bool normalized_coordinates = false;
+  bool normalized_values = false;  // Integers are read as floats in [0, 1] or [-1, 1].
+  std::array<float, 4> border{};
+  float level_bias = 0;
+  float min_level = 0;
+  float max_level = 0;
+};
+
+class Textures {
+ public:
+  // Returns a handle, never zero. A surface is an image whose sampler is not used.
+  uint32_t create(const Image& image, const Sampler& sampler = {});
+  bool destroy(uint32_t handle);
+};
+
+}  // namespace warpsim::exec
