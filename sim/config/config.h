@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "sim/config/parameter.h"
+#include "sim/config/value.h"
 
 namespace warpsim::config {
 
@@ -21,11 +21,19 @@ class Config {
   [[nodiscard]] bool operator[](const Flag& parameter) const;
   [[nodiscard]] const std::string& operator[](const Choice& parameter) const;
   [[nodiscard]] const std::vector<uint64_t>& operator[](const List& parameter) const;
+  [[nodiscard]] const Value& value(const Parameter& parameter) const { return values_[parameter.id]; }
 
   // The file's `name`, or else its stem.
   [[nodiscard]] const std::string& name() const;
   // Every key with its meaning. `load` reads it back to the same values and name.
   [[nodiscard]] std::string to_toml() const;
+
+ private:
+  std::string name_;
+  std::vector<Value> values_;
 };
+
+// Every parameter, sorted by section, and as declared within one.
+std::vector<const Parameter*> parameters_by_section();
 
 }  // namespace warpsim::config

@@ -12,7 +12,16 @@
 namespace warpsim::config {
 
 // `bytes` may be written with a suffix, as in "50 MiB".
-enum class Unit : uint8_t { count, cycles, bytes, bytes_per_cycle, megahertz, nanoseconds, gigabytes_per_second, ratio };
+enum class Unit : uint8_t {
+  count,
+  cycles,
+  bytes,
+  bytes_per_cycle,
+  megahertz,
+  nanoseconds,
+  gigabytes_per_second,
+  ratio
+};
 
 struct Range {
   double least = 0;
@@ -40,7 +49,8 @@ class Parameter {
   std::optional<double> fallback;
 
  protected:
-  Parameter(Kind parameter_kind, std::string_view parameter_key, std::string_view parameter_meaning);
+  Parameter(Kind parameter_kind, std::string_view parameter_key, std::string_view parameter_meaning,
+            Unit in = Unit::count, Range within = {}, std::optional<double> otherwise = {});
   ~Parameter() = default;
 };
 

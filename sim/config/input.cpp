@@ -1,0 +1,122 @@
+#include "sim/config/input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdio>
+#include <memory>
+#include <numeric>
+#include <stdexcept>
+#include <system_error>
+
+namespace warpsim::config {
+namespace {
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+// Levenshtein's.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t replaced = diagonal + (c == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string bytes;
+  std::array<char, 65536> chunk;
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    throw std::invalid_argument(fmt::format("{}: cannot read: {}", path, std::generic_category().message(errno)));
+  }
+  return bytes;
+}
+
+std::string read_text_file(const std::string& path) {
+  std::string text = read_file(path);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  text.erase(text.find_last_not_of('\0') + 1);  // NVRTC's output ends with the C string's terminator.
+  if (text.find('\0') != std::string::npos) {
+    throw std::invalid_argument(path + ": is UTF-16 or binary; save it as UTF-8 text");
+  }
+  return text;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find(separator, start), text.size());
+    parts.emplace_back(trim(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  return parts;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
+  return value;
+}
+
+std::optional<double> parse_size(std::string_view text) {
+  const size_t suffix_start = text.find_last_of("0123456789") + 1;
+  const std::optional<double> number = parse_number(text.substr(0, suffix_start));
+  const std::string suffix = lower_case(trim(text.substr(suffix_start)));
+  if (!number || suffix.empty() || suffix == "b") return number;
+
+  const size_t power = std::string_view("kmgt").find(suffix[0]);
+  const std::string rest = suffix.substr(1);
+  if (power == std::string_view::npos || (!rest.empty() && rest != "b" && rest != "ib")) return std::nullopt;
+  return std::ldexp(*number, 10 * static_cast<int>(power + 1));
+}
+
+std::string format_size(uint64_t bytes) {
+  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
+  size_t unit = 0;
+  for (; bytes != 0 && bytes % 1024 == 0 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return fmt::format("{} {}", bytes, units[unit]);
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {
+  const std::string typed = lower_case(word);
+  size_t least = std::clamp<size_t>(word.size() / 2, 1, 4) + 1;
+  std::string hint;
+  for (const std::string& candidate : known) {
+    const size_t distance = candidate.ends_with("." + typed) ? 1 : edit_distance(typed, lower_case(candidate));
+    if (distance < least) {
+      least = distance;
+      hint = fmt::format("; did you mean '{}'?", candidate);
+    }
+  }
+  return hint;
+}
+
+}  // namespace warpsim::config

@@ -1,0 +1,31 @@
+// Reading what people type and save: files, numbers, sizes and misspelt names.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsim::config {
+
+// Throws std::invalid_argument with the path and the system's reason.
+std::string read_file(const std::string& path);
+// Also drops a UTF-8 byte-order mark, and refuses UTF-16 and binary files by name.
+std::string read_text_file(const std::string& path);
+
+std::string_view trim(std::string_view text);
+// The trimmed parts between separators. Empty text has one empty part.
+std::vector<std::string> split(std::string_view text, char separator);
+
+// A finite decimal number and nothing else.
+std::optional<double> parse_number(std::string_view text);
+// Bytes, as in "4096", "64KB", "64 KiB" or "1.5M". Every suffix is a power of 1024.
+std::optional<double> parse_size(std::string_view text);
+// In the largest unit that keeps it whole: "50 MiB", "100 B".
+std::string format_size(uint64_t bytes);
+
+// "; did you mean 'x'?" if one of `known` is close to `word`, or else nothing.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& known);
+
+}  // namespace warpsim::config
