@@ -1,0 +1,60 @@
+// The report of a run: a JSON document, from which every other view is rendered. docs/reports.md has its fields.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/config/config.h"
+#include "sim/stats/launch_record.h"
+
+namespace warpsim::report {
+
+// "0.1.0"
+std::string_view version();
+
+struct Document;
+
+class Report {
+ public:
+  explicit Report(const config::Config& config);
+  // Reads what `write` wrote. Throws std::invalid_argument.
+  static Report read(const std::string& path);
+
+  Report(Report&& other) noexcept;
+  Report& operator=(Report&& other) noexcept;
+  ~Report();
+
+  void add(const std::vector<stats::LaunchRecord>& launches);
+  // Appends the launches, notes and failure of another process. Its launches get `program` as a field, if not empty.
+  void merge(const Report& other, const std::string& program = {});
+  // Something that the figures depend on, such as a host that polled memory. A repeated note is kept once.
+  void note(const std::string& text);
+
+  // Only the first failure is kept. An exec::Fault gives the status "fault", a std::invalid_argument "bad_input",
+  // and anything else "internal_error".
+  void fail(const std::exception& error);
+  // The status "check_failed": a result or a figure is not as required.
+  void fail_check(const std::string& message);
+
+  [[nodiscard]] size_t launch_count() const;
+  // Empty unless the run failed.
+  [[nodiscard]] std::string failure() const;
+  // 0, or 2 for bad input, or 1 for any other failure.
+  [[nodiscard]] int exit_status() const;
+
+  // Whole or not at all. Throws std::invalid_argument.
+  void write(const std::string& path) const;
+  // For the views in this folder.
+  [[nodiscard]] const Document& document() const { return *document_; }
+
+ private:
+  Report();
+
+  std::unique_ptr<Document> document_;
+};
+
+}  // namespace warpsim::report

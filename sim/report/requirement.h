@@ -1,0 +1,26 @@
+// A test of a field of the report, such as "cycles<=9000" or "reduce:counters.l1_hit_pct>50".
+#pragma once
+
+#include <string>
+
+#include "sim/report/report.h"
+
+namespace warpsim::report {
+
+class Requirement {
+ public:
+  // Throws std::invalid_argument for bad syntax or a field that no launch can have.
+  explicit Requirement(const std::string& text, bool timed);
+
+  // Fails the report unless there is a launch that it applies to, and it holds for each one.
+  void test(Report& report) const;
+
+ private:
+  std::string text_;
+  std::string kernel_;  // Empty for every kernel.
+  std::string field_;   // A JSON pointer.
+  std::string comparison_;
+  std::string value_;
+};
+
+}  // namespace warpsim::report
