@@ -15,11 +15,22 @@ class Machine;  // Memory, control flow and everything else outside the register
 // Where an operand is. Uniform registers, immediates and constants are rows too, with one value in every lane.
 struct Slot {
   enum File : uint8_t { warp_rows, pool_rows };
-  enum Flag : uint8_t { negate = 1, absolute = 2, invert = 4 };
+  enum Flag : uint8_t {
+    negate = 1,
+    absolute = 2,
+    invert = 4,
+    low_half = 8,
+    high_half = 16,
+    flush = 32,    // A source whose subnormal values read as zero.
+    uniform = 64,  // A destination that is written in every lane.
+  };
 
   uint16_t index = 0;  // A row of `file`, or for a predicate or convergence barrier one of Registers::masks.
   uint8_t file = warp_rows;
   uint8_t flags = 0;
+
+  // The lanes of this destination that an instruction running in `lanes` writes.
+  [[nodiscard]] LaneMask written(LaneMask lanes) const { return lanes | ((flags & uniform) != 0 ? all_lanes : 0); }
 };
 
 // One warp's registers, as handlers see them.
@@ -38,6 +49,10 @@ struct Registers {
   [[nodiscard]] LaneMask mask(Slot slot) const {
     return masks[slot.index] ^ ((slot.flags & Slot::invert) != 0 ? all_lanes : 0);
   }
+  // Gives a predicate destination the bits of `value` in `lanes`.
+  void set_mask(Slot slot, LaneMask value, LaneMask lanes) {
+    masks[slot.index] ^= (masks[slot.index] ^ value) & slot.written(lanes);
+  }
 };
 
 struct Op;
@@ -49,7 +64,9 @@ struct alignas(64) Op {
   Handler run = nullptr;
   const Instruction* instruction = nullptr;
   Slot guard;
-  uint32_t detail = 0;  // The handler's own: whatever it worked out when it was decoded.
+  // The handler's own: whatever it worked out when it was decoded. It starts as a label's target or a Special.
+  uint32_t detail = 0;
+  // Operands that were left out are the zero register or the true predicate.
   std::array<Slot, 4> destinations;
   std::array<Slot, 6> sources;
 };

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <string_view>
+#include <vector>
 
 #include "isa/decoded.h"
 
@@ -10,19 +11,61 @@ namespace warpsim::isa {
 
 struct Definition {
   Opcode opcode;
-  std::string_view operands;  // As the reference shows them, such as "d <- a, b".
+  // As the reference shows them, such as "d [p] <- a, b". `decode` checks their number and kinds against this:
+  // p, q, x and y are predicates; `label`, `barrier` and `special` are what they say; ADDR is three values; a name
+  // with " or " in it may be anything; and the rest are values, or predicates if the type is .pred.
+  std::string_view operands;
   std::string_view summary;
   Modifiers modifiers;  // All that it may carry.
   Pipe (*pipe)(const Instruction&);
-  // Picks the handler, and may set op.detail; the slots are already filled. Null if there is no such form.
+  // Picks the handler, and may set op.detail; the slots are already filled. Null if there is no such form. It may
+  // also throw std::invalid_argument, to which `decode` adds the place.
   Handler (*select)(const Instruction&, Op& op);
 };
 
+// For an operation whose pipe is always the same.
+template <Pipe pipe>
+Pipe on(const Instruction& /*instruction*/) {
+  return pipe;
+}
+
 // A file of related operations declares one of these at namespace scope.
 struct Family {
-  Family(std::string_view title, std::initializer_list<Definition> definitions);
+  // Whether its handlers negate, invert, and take the absolute value or a half of, the values that they read.
+  enum class Sources : uint8_t { plain, adjustable };
+
+  Family(std::string_view heading, std::initializer_list<Definition> members, Sources reads = Sources::plain);
+  Family(const Family&) = delete;
+  Family& operator=(const Family&) = delete;
+
+  std::string_view title;
+  std::vector<Definition> definitions;
+  Sources sources;
 };
 
+// These throw std::invalid_argument for an operation that no family defines.
+const Family& family_of(Opcode opcode);
 const Definition& definition_of(Opcode opcode);
+
+// In the order of their opcodes.
+std::vector<const Family*> families();
+
+// Throws unless each value that is present has the given number of words. 0 skips an operand.
+// The zero register fits any width, and an immediate one or two words.
+void expect_widths(const Instruction& instruction, std::initializer_list<unsigned> destinations,
+                   std::initializer_list<unsigned> sources);
+
+// Definition::operands, taken apart.
+struct OperandList {
+  enum class Role : uint8_t { value, address, predicate, label, barrier, special, any };
+
+  std::vector<Role> roles;  // ADDR is `address`, and then two values.
+  size_t required = 0;
+};
+const OperandList& destinations_of(Opcode opcode);
+const OperandList& sources_of(Opcode opcode);
+
+// The widest operand: the accumulators of the largest mma.
+inline constexpr unsigned max_operand_words = 8;
 
 }  // namespace warpsim::isa

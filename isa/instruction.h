@@ -14,6 +14,9 @@ namespace warpsim::isa {
 struct Operand {
   enum class Kind : uint8_t { reg, uniform_reg, pred, uniform_pred, barrier, immediate, constant, special, label };
 
+  // Reads one 16-bit half of a word as both of its halves.
+  enum class Half : uint8_t { both, low, high };
+
   // The register that reads as zero, or the predicate that reads as true. Writes to either are dropped.
   static constexpr uint32_t hardwired = 0xffffffff;
 
@@ -22,6 +25,7 @@ struct Operand {
   bool negate = false;
   bool absolute = false;
   bool invert = false;
+  Half half = Half::both;
   bool reuse = false;          // Cost only: the value stays in the operand reuse cache.
   uint32_t index = hardwired;  // The register, constant bank or Special; for a label, an index into the code.
   uint64_t value = 0;          // An immediate's bits, or a constant's byte offset.
@@ -46,6 +50,9 @@ struct Operand {
   static Operand special(Special which) { return {.kind = Kind::special, .index = static_cast<uint32_t>(which)}; }
   static Operand label(uint32_t target) { return {.kind = Kind::label, .index = target}; }
 
+  [[nodiscard]] bool is_register() const { return kind == Kind::reg || kind == Kind::uniform_reg; }
+  [[nodiscard]] bool is_predicate() const { return kind == Kind::pred || kind == Kind::uniform_pred; }
+  [[nodiscard]] bool is_uniform() const { return kind == Kind::uniform_reg || kind == Kind::uniform_pred; }
   bool operator==(const Operand&) const = default;
 };
 

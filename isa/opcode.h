@@ -77,31 +77,31 @@ enum class Opcode : uint8_t {
   movmatrix,  // d <- a
 
   // Memory. An operation with no space is generic. Vectors are register ranges of type .b64 or .b128.
-  ld,          // d <- ADDR: for .const the offset is a constant operand, which names the bank
-  st,          // <- ADDR, a
-  atom,        // d <- ADDR, a [b]: with the zero register as d, a reduction that returns nothing
-  ldmatrix,    // d <- ADDR: .x1, .x2 or .x4, and .trans
-  stmatrix,    // <- ADDR, a
-  cp_async,    // <- shared base, offset, global base, offset [bytes to read, p]: .b32 to .b128; zeros unless p
-  cp_commit,   // closes a group of copies
-  cp_wait,     // <- n: until at most n groups are pending
-  mbarrier,    // [d] <- ADDR [a]
-  prefetch,    // <- ADDR
-  fence,       // .cta, .gpu or .sys
-  cvta,        // d <- a: an address in a space to a generic one, or with .to the reverse
-  isspacep,    // p <- a
-  tex,         // r, g, b, a <- handle, coordinates [level, offsets]: a range, the layer first; .s32 ones fetch a texel
-  tld4,        // as tex: one component of the four texels
-  txq,         // d <- handle, query
-  suld,        // d <- handle, coordinates
-  sust,        // <- handle, coordinates, a
-  suatom,      // d <- handle, coordinates, a
+  ld,         // d <- ADDR: for .const the offset is a constant operand, which names the bank
+  st,         // <- ADDR, a
+  atom,       // d <- ADDR, a [b]: with the zero register as d, a reduction that returns nothing
+  ldmatrix,   // d <- ADDR: .x1, .x2 or .x4, and .trans
+  stmatrix,   // <- ADDR, a
+  cp_async,   // <- shared base, offset, global base, offset [bytes to read, p]: .b32 to .b128; zeros unless p
+  cp_commit,  // closes a group of copies
+  cp_wait,    // <- n: until at most n groups are pending
+  mbarrier,   // [d] <- ADDR [a]
+  prefetch,   // <- ADDR
+  fence,      // .cta, .gpu or .sys
+  cvta,       // d <- a: an address in a space to a generic one, or with .to the reverse
+  isspacep,   // p <- a
+  tex,        // r, g, b, a <- handle, coordinates [level, offsets]: a range, the layer first; .s32 ones fetch a texel
+  tld4,       // as tex: one component of the four texels
+  txq,        // d <- handle, query
+  suld,       // d <- handle, coordinates
+  sust,       // <- handle, coordinates, a
+  suatom,     // d <- handle, coordinates, a
 
   // Control.
-  bra,        // <- label [p]: with .div, taken only if the lanes in a mask p are not all active
-  brx,        // <- a: jumps to a code address
-  call,       // [d] <- label or register: d receives the return address
-  ret,        // <- a: returns to a code address
+  bra,   // <- label [p]: with .div, taken only if the lanes in a mask p are not all active
+  brx,   // <- a: jumps to a code address
+  call,  // [d] <- label or register: d receives the return address
+  ret,   // <- a: returns to a code address
   exit,
   bssy,       // b <- label: the active lanes will meet again at b's bsync
   bsync,      // <- b
@@ -116,35 +116,197 @@ enum class Opcode : uint8_t {
 };
 
 enum class Type : uint8_t {
-  none, pred,
-  b1, b8, b16, b32, b64, b128,
-  u2, u4, u8, u16, u32, u64, u16x2,
-  s2, s4, s8, s16, s32, s64, s16x2,
-  f16, f16x2, bf16, bf16x2, tf32, f32, f64, e4m3, e5m2, e4m3x2, e5m2x2,
+  none,
+  pred,
+  b1,
+  b8,
+  b16,
+  b32,
+  b64,
+  b128,
+  u2,
+  u4,
+  u8,
+  u16,
+  u32,
+  u64,
+  u16x2,
+  s2,
+  s4,
+  s8,
+  s16,
+  s32,
+  s64,
+  s16x2,
+  f16,
+  f16x2,
+  bf16,
+  bf16x2,
+  tf32,
+  f32,
+  f64,
+  e4m3,
+  e5m2,
+  e4m3x2,
+  e5m2x2,
 };
 
 enum class Modifier : uint8_t {
   // Rounding and range.
-  rn, rz, rm, rp, rna, rni, rzi, rmi, rpi, approx, full, ftz, sat, satfinite, relu, NaN, xorsign, abs,
+  rn,
+  rz,
+  rm,
+  rp,
+  rna,
+  rni,
+  rzi,
+  rmi,
+  rpi,
+  approx,
+  full,
+  ftz,
+  sat,
+  satfinite,
+  relu,
+  NaN,
+  xorsign,
+  abs,
   // Parts of a result or an operand.
-  lo, hi, wide, x24, ex, pack, byte0, byte1, byte2, byte3, shiftamt, l, r, clamp, wrap,
-  f4e, b4e, rc8, ecl, ecr, rc16,
+  lo,
+  hi,
+  wide,
+  x24,
+  ex,
+  pack,
+  byte0,
+  byte1,
+  byte2,
+  byte3,
+  shiftamt,
+  l,
+  r,
+  clamp,
+  wrap,
+  f4e,
+  b4e,
+  rc8,
+  ecl,
+  ecr,
+  rc16,
   // Comparisons and classes.
-  eq, ne, lt, le, gt, ge, equ, neu, ltu, leu, gtu, geu, num, nan,
-  finite, infinite, number, notanumber, normal, subnormal, div,
+  eq,
+  ne,
+  lt,
+  le,
+  gt,
+  ge,
+  equ,
+  neu,
+  ltu,
+  leu,
+  gtu,
+  geu,
+  num,
+  nan,
+  finite,
+  infinite,
+  number,
+  notanumber,
+  normal,
+  subnormal,
+  div,
   // Ways to combine.
-  and_, or_, xor_, add, min, max, inc, dec, exch, cas, popc, all, any, uni, up, down, bfly, idx,
+  and_,
+  or_,
+  xor_,
+  add,
+  min,
+  max,
+  inc,
+  dec,
+  exch,
+  cas,
+  popc,
+  all,
+  any,
+  uni,
+  up,
+  down,
+  bfly,
+  idx,
   // Spaces, ordering and caching.
-  global, shared, local, const_, to, volatile_, relaxed, acquire, release, sc, cta, gpu, sys, nc, cg, cs, lu,
-  v2, v4, v8,
+  global,
+  shared,
+  local,
+  const_,
+  to,
+  volatile_,
+  relaxed,
+  acquire,
+  release,
+  sc,
+  cta,
+  gpu,
+  sys,
+  nc,
+  cg,
+  cs,
+  lu,
+  v2,
+  v4,
+  v8,
   // Matrices.
-  x1, x2, x4, trans, m8n8k4, m8n8k16, m8n8k32, m8n8k128, m16n8k4, m16n8k8, m16n8k16, m16n8k32, m16n8k64,
-  m16n8k128, m16n8k256, arow, acol, brow, bcol,
+  x1,
+  x2,
+  x4,
+  trans,
+  m8n8k4,
+  m8n8k16,
+  m8n8k32,
+  m8n8k128,
+  m16n8k4,
+  m16n8k8,
+  m16n8k16,
+  m16n8k32,
+  m16n8k64,
+  m16n8k128,
+  m16n8k256,
+  arow,
+  acol,
+  brow,
+  bcol,
   // Textures and surfaces. d1 is spelt 1d.
-  d1, d2, d3, a1d, a2d, cube, acube, level, grad, red, green, blue, alpha, zero, trap,
+  d1,
+  d2,
+  d3,
+  a1d,
+  a2d,
+  cube,
+  acube,
+  level,
+  grad,
+  red,
+  green,
+  blue,
+  alpha,
+  zero,
+  trap,
   // Barriers and services.
-  sync, arrive, init, inval, drop, nocomplete, test, parity, pending, expect, complete,
-  vprintf, malloc, free, assert_,
+  sync,
+  arrive,
+  init,
+  inval,
+  drop,
+  nocomplete,
+  test,
+  parity,
+  pending,
+  expect,
+  complete,
+  vprintf,
+  malloc,
+  free,
+  assert_,
 };
 
 class Modifiers {
@@ -159,6 +321,8 @@ class Modifiers {
   [[nodiscard]] bool empty() const { return bits_.none(); }
   void add(Modifier modifier) { bits_[static_cast<size_t>(modifier)] = true; }
   void remove(Modifier modifier) { bits_[static_cast<size_t>(modifier)] = false; }
+  [[nodiscard]] bool within(const Modifiers& others) const { return (bits_ & ~others.bits_).none(); }
+  [[nodiscard]] size_t count_of(const Modifiers& others) const { return (bits_ & others.bits_).count(); }
   bool operator==(const Modifiers&) const = default;
 
  private:
@@ -167,9 +331,30 @@ class Modifiers {
 
 // Read by s2r. `clock` is the low word of the SM's cycle count, or all of it into a pair.
 enum class Special : uint8_t {
-  tid_x, tid_y, tid_z, ctaid_x, ctaid_y, ctaid_z, laneid, warpid, nwarpid, smid, nsmid, gridid,
-  lanemask_eq, lanemask_lt, lanemask_le, lanemask_gt, lanemask_ge,
-  clock, clock_hi, globaltimer, globaltimer_hi, total_smem_size, dynamic_smem_size, shared_window_hi,
+  tid_x,
+  tid_y,
+  tid_z,
+  ctaid_x,
+  ctaid_y,
+  ctaid_z,
+  laneid,
+  warpid,
+  nwarpid,
+  smid,
+  nsmid,
+  gridid,
+  lanemask_eq,
+  lanemask_lt,
+  lanemask_le,
+  lanemask_gt,
+  lanemask_ge,
+  clock,
+  clock_hi,
+  globaltimer,
+  globaltimer_hi,
+  total_smem_size,
+  dynamic_smem_size,
+  shared_window_hi,
 };
 
 }  // namespace warpsim::isa
