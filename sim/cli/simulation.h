@@ -19,6 +19,9 @@ namespace warpsim::cli {
 OptionGroup gpu_options();
 config::Config read_gpu_options(const Arguments& arguments);
 
+Option code_option();
+isa::CodeChoice read_code_option(const Arguments& arguments);
+
 // --functional, --cold-caches, --threads, --code and the limits.
 OptionGroup simulation_options();
 // --json, --require and --quiet.

@@ -98,6 +98,11 @@ std::optional<double> parse_size(std::string_view text) {
   return std::ldexp(*number, 10 * static_cast<int>(power + 1));
 }
 
+std::optional<uint64_t> whole(std::optional<double> number) {
+  if (!number || *number < 0 || *number >= 0x1p64 || *number != std::floor(*number)) return std::nullopt;
+  return static_cast<uint64_t>(*number);
+}
+
 std::string format_size(uint64_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
   size_t unit = 0;

@@ -22,6 +22,8 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::optional<double> parse_number(std::string_view text);
 // Bytes, as in "4096", "64KB", "64 KiB" or "1.5M". Every suffix is a power of 1024.
 std::optional<double> parse_size(std::string_view text);
+// Nothing unless it is a whole number, not negative, that fits.
+std::optional<uint64_t> whole(std::optional<double> number);
 // In the largest unit that keeps it whole: "50 MiB", "100 B".
 std::string format_size(uint64_t bytes);
 

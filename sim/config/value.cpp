@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "sim/config/input.h"
 
@@ -18,16 +17,10 @@ std::optional<double> number_in_range(const Parameter& parameter, std::string_vi
   return number;
 }
 
-std::optional<uint64_t> integer_in_range(const Parameter& parameter, std::string_view text) {
-  const std::optional<double> number = number_in_range(parameter, text);
-  if (!number || *number != std::floor(*number)) return std::nullopt;
-  return static_cast<uint64_t>(*number);
-}
-
 std::optional<Value> list_in_range(const Parameter& parameter, std::string_view text) {
   std::vector<uint64_t> items;
   for (const std::string& part : split(text, ',')) {
-    const std::optional<uint64_t> item = integer_in_range(parameter, part);
+    const std::optional<uint64_t> item = whole(number_in_range(parameter, part));
     if (!item) return std::nullopt;
     items.push_back(*item);
   }
@@ -69,7 +62,7 @@ std::string range_text(const Parameter& parameter) {
 std::optional<Value> parse_value(const Parameter& parameter, std::string_view text) {
   switch (parameter.kind) {
     case Kind::integer:
-      return integer_in_range(parameter, text);
+      return whole(number_in_range(parameter, text));
     case Kind::real:
       return number_in_range(parameter, text);
     case Kind::list:

@@ -28,6 +28,8 @@ class Report {
   Report& operator=(Report&& other) noexcept;
   ~Report();
 
+  // How the device was run, which the figures depend on.
+  void set_mode(bool functional, bool cold_caches);
   void add(const std::vector<stats::LaunchRecord>& launches);
   // Appends the launches, notes and failure of another process. Its launches get `program` as a field, if not empty.
   void merge(const Report& other, const std::string& program = {});
@@ -37,7 +39,7 @@ class Report {
   // Only the first failure is kept. An exec::Fault gives the status "fault", a std::invalid_argument "bad_input",
   // and anything else "internal_error".
   void fail(const std::exception& error);
-  // The status "check_failed": a result or a figure is not as required.
+  // The status "check_failed": a result or a figure is not as required. The messages of several add up.
   void fail_check(const std::string& message);
 
   [[nodiscard]] size_t launch_count() const;

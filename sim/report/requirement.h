@@ -10,7 +10,7 @@ namespace warpsim::report {
 class Requirement {
  public:
   // Throws std::invalid_argument for bad syntax or a field that no launch can have.
-  explicit Requirement(const std::string& text, bool timed);
+  Requirement(const std::string& text, const config::Config& config, bool timed);
 
   // Fails the report unless there is a launch that it applies to, and it holds for each one.
   void test(Report& report) const;
@@ -21,6 +21,7 @@ class Requirement {
   std::string field_;   // A JSON pointer.
   std::string comparison_;
   std::string value_;
+  bool per_launch_ = true;  // Or else a field of the whole report.
 };
 
 }  // namespace warpsim::report

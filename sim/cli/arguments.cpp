@@ -1,0 +1,104 @@
+#include "sim/cli/arguments.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <stdexcept>
+
+#include "sim/config/input.h"
+
+namespace warpsim::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+std::vector<Option> flatten(const std::vector<OptionGroup>& groups) {
+  std::vector<Option> options;
+  for (const OptionGroup& group : groups) options.insert(options.end(), group.options.begin(), group.options.end());
+  return options;
+}
+
+std::vector<po::option> tokenize(const std::vector<std::string>& words, const std::vector<Option>& options) {
+  po::options_description known;
+  std::vector<std::string> names;
+  for (const Option& option : options) {
+    names.emplace_back(option.name);
+    const std::string name = option.name.starts_with("--") ? names.back().substr(2) : "," + names.back().substr(1);
+    known.add_options()(name.c_str(), new po::untyped_value(option.value.empty()));
+  }
+  try {
+    // No abbreviations: a script that used one would break when an option is added.
+    const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
+    return po::command_line_parser(words).options(known).style(style).run().options;
+  } catch (const po::unknown_option& error) {
+    const std::string word = error.get_option_name();
+    throw std::invalid_argument(
+        fmt::format("unknown option {}{}", word, config::did_you_mean(word.substr(0, word.find('=')), names)));
+  } catch (const po::error& error) {
+    throw std::invalid_argument(error.what());
+  }
+}
+
+}  // namespace
+
+Arguments::Arguments(const std::vector<std::string>& words, const std::vector<OptionGroup>& groups) {
+  const auto dashes = std::ranges::find(words, "--");
+  if (dashes != words.end()) passed_on_.assign(dashes + 1, words.end());
+
+  const std::vector<Option> options = flatten(groups);
+  for (const po::option& word : tokenize({words.begin(), dashes}, options)) {
+    const std::string value = word.value.empty() ? "" : word.value.front();
+    if (word.string_key.empty()) {
+      operands_.push_back(value);
+      continue;
+    }
+    const std::string name = word.string_key.starts_with('-') ? word.string_key : "--" + word.string_key;
+    const Option& option = *std::ranges::find(options, name, &Option::name);
+    const bool took_an_option =
+        word.original_tokens.size() > 1 && std::ranges::count(options, value, &Option::name) != 0;
+    if (!option.value.empty() && (value.empty() || took_an_option)) {
+      throw std::invalid_argument(fmt::format("{0} needs a value: {0} {1}", name, option.value));
+    }
+    if (has(name) && !option.repeatable && !option.value.empty()) throw std::invalid_argument(name + " is given twice");
+    values_[name].push_back(value);
+  }
+}
+
+bool Arguments::has(std::string_view name) const { return values_.contains(name); }
+
+std::optional<std::string> Arguments::text(std::string_view name) const {
+  return has(name) ? std::optional(all(name).front()) : std::nullopt;
+}
+
+std::vector<std::string> Arguments::all(std::string_view name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? std::vector<std::string>{} : found->second;
+}
+
+std::optional<uint64_t> Arguments::integer(std::string_view name, uint64_t least, uint64_t most) const {
+  const std::optional<std::string> given = text(name);
+  if (!given) return std::nullopt;
+  const std::optional<uint64_t> value = config::whole(config::parse_number(*given));
+  if (!value || *value < least || *value > most) {
+    const std::string range =
+        most == UINT64_MAX ? fmt::format("of {} or more", least) : fmt::format("from {} to {}", least, most);
+    throw std::invalid_argument(fmt::format("{} must be an integer {}, not '{}'", name, range, *given));
+  }
+  return value;
+}
+
+std::string describe(const std::vector<OptionGroup>& groups) {
+  std::string text;
+  for (const OptionGroup& group : groups) {
+    text += fmt::format("\n{}:\n", group.title);
+    for (const Option& option : group.options) {
+      const std::string form = fmt::format("{} {}{}", option.name, option.value, option.repeatable ? " ..." : "");
+      text += fmt::format("  {:<26} {}\n", form, option.meaning);
+    }
+  }
+  return text;
+}
+
+}  // namespace warpsim::cli

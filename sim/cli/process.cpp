@@ -1,0 +1,102 @@
+#include "sim/cli/process.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <system_error>
+
+#include "sim/config/input.h"
+
+namespace warpsim::cli {
+namespace {
+
+volatile std::sig_atomic_t running_child = 0;
+
+class SignalForwarding {
+ public:
+  explicit SignalForwarding(pid_t child) {
+    running_child = child;
+    struct sigaction forward{};
+    forward.sa_flags = SA_SIGINFO | SA_RESTART;
+    forward.sa_sigaction = [](int signal, siginfo_t* info, void*) {
+      if (info->si_code != SI_KERNEL) kill(running_child, signal);  // The terminal has sent the child its own.
+    };
+    for (size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &forward, &saved_[i]);
+  }
+  ~SignalForwarding() {
+    for (size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &saved_[i], nullptr);
+  }
+  SignalForwarding(const SignalForwarding&) = delete;
+  SignalForwarding& operator=(const SignalForwarding&) = delete;
+
+ private:
+  static constexpr std::array signals{SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+  std::array<struct sigaction, signals.size()> saved_{};
+};
+
+bool is_executable(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
+}
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!changes.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : changes) entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<char*> c_strings(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+std::optional<std::string> find_on_path(const std::string& name) {
+  if (name.find('/') != std::string::npos) return is_executable(name) ? std::optional(name) : std::nullopt;
+  const char* folders = std::getenv("PATH");
+  for (const std::string& folder : config::split(folders == nullptr ? "/usr/bin:/bin" : folders, ':')) {
+    const std::string path = fmt::format("{}/{}", folder.empty() ? "." : folder, name);
+    if (is_executable(path)) return path;
+  }
+  return std::nullopt;
+}
+
+ProcessEnd run_process(const Process& process) {
+  std::vector<std::string> argv = process.argv;
+  std::vector<std::string> environment = environment_with(process.environment);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (process.stdout_to_stderr) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  std::fflush(nullptr);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, argv.at(0).c_str(), &actions, nullptr, c_strings(argv).data(),
+                                 c_strings(environment).data());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw std::invalid_argument(fmt::format("{}: cannot run: {}", argv[0], std::generic_category().message(error)));
+  }
+
+  const SignalForwarding forwarding(child);
+  int status = 0;
+  if (waitpid(child, &status, 0) < 0) throw std::system_error(errno, std::generic_category(), "waiting for " + argv[0]);
+  if (WIFSIGNALED(status)) return {.status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
+  return {.status = WEXITSTATUS(status)};
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,96 @@
+#include "sim/cli/simulation.h"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "sim/config/presets.h"
+#include "sim/report/output_file.h"
+#include "sim/report/text.h"
+
+namespace warpsim::cli {
+namespace {
+
+constexpr uint64_t most_threads = 1024;
+
+gpu::Options read_device_options(const Arguments& arguments) {
+  gpu::Options options;
+  options.functional = arguments.has("--functional");
+  options.cold_caches = arguments.has("--cold-caches");
+  options.threads = static_cast<unsigned>(arguments.integer("--threads", 1, most_threads).value_or(0));
+  options.max_cycles = arguments.integer("--max-cycles", 1, UINT64_MAX).value_or(0);
+  options.max_instructions = arguments.integer("--max-instructions", 1, UINT64_MAX).value_or(0);
+  if (options.functional && options.max_cycles != 0) {
+    throw std::invalid_argument("--max-cycles: a --functional run counts no cycles; use --max-instructions");
+  }
+  return options;
+}
+
+}  // namespace
+
+OptionGroup gpu_options() {
+  return {"The GPU",
+          {{"--gpu", "NAME|FILE", "A preset or a TOML file (default: h100)"},
+           {"--set", "KEY=VALUE", "Change a parameter; `warpsim config` lists them", true}}};
+}
+
+config::Config read_gpu_options(const Arguments& arguments) {
+  return config::Config::load(arguments.text("--gpu").value_or(std::string(config::default_preset)),
+                              arguments.all("--set"));
+}
+
+Option code_option() {
+  return {"--code", "auto|ptx|machine", "Which of a CUDA program's code to use (default: machine if possible)"};
+}
+
+isa::CodeChoice read_code_option(const Arguments& arguments) {
+  const std::string choice = arguments.text("--code").value_or("auto");
+  if (choice == "auto") return isa::CodeChoice::automatic;
+  if (choice == "ptx") return isa::CodeChoice::ptx;
+  if (choice == "machine") return isa::CodeChoice::machine;
+  throw std::invalid_argument(fmt::format("--code must be auto, ptx or machine, not '{}'", choice));
+}
+
+OptionGroup simulation_options() {
+  return {"Simulation",
+          {{"--functional", "", "Compute results only, with no timing: much faster"},
+           {"--cold-caches", "", "One launch at a time, caches emptied before each, as Nsight Compute measures"},
+           code_option(),
+           {"--threads", "N", "Host threads; the outcome is the same for any number"},
+           {"--max-cycles", "N", "Fail a launch that takes longer"},
+           {"--max-instructions", "N", "Fail a launch that runs more warp instructions"}}};
+}
+
+OptionGroup report_options() {
+  return {"The report",
+          {{"--json", "FILE", "Write it as JSON too; - is standard output"},
+           {"--require", "TEST", "Fail unless a field is as required, as in 'cycles<=9000'", true},
+           {"--quiet", "", "Print no report and no progress"}}};
+}
+
+Simulation::Simulation(const Arguments& arguments)
+    : config(read_gpu_options(arguments)),
+      device(read_device_options(arguments)),
+      code(read_code_option(arguments)),
+      json(arguments.text("--json")),
+      quiet(arguments.has("--quiet")) {
+  for (const std::string& test : arguments.all("--require"))
+    requirements.emplace_back(test, config, !device.functional);
+  if (json) report::check_output_path(*json, arguments.all("--gpu"));
+}
+
+int Simulation::conclude(report::Report& report, std::FILE* out) const {
+  report.set_mode(device.functional, device.cold_caches);
+  if (report.failure().empty()) {
+    for (const report::Requirement& requirement : requirements) requirement.test(report);
+  }
+  const bool nothing_ran = report.launch_count() == 0 && !report.failure().empty();
+  if (!quiet && !nothing_ran) fmt::print(json == report::standard_output ? stderr : out, "{}", report::to_text(report));
+  std::fflush(stdout);
+  if (!report.failure().empty())
+    fmt::print(stderr, "{}warpsim: {}\n", quiet || nothing_ran ? "" : "\n", report.failure());
+  if (json) report.write(*json);
+  return report.exit_status();
+}
+
+}  // namespace warpsim::cli

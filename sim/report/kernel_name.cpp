@@ -1,0 +1,55 @@
+#include "sim/report/kernel_name.h"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace warpsim::report {
+namespace {
+
+// Drops a bracketed group, with those nested in it, from the end.
+std::string_view without_last_group(std::string_view text, char open, char close) {
+  if (!text.ends_with(close)) return text;
+  int depth = 0;
+  for (size_t i = text.size(); i-- > 0;) {
+    if (text[i] == close) ++depth;
+    if (text[i] == open && --depth == 0) return text.substr(0, i);
+  }
+  return text;
+}
+
+std::string without_spaces(std::string_view text) {
+  std::string result(text);
+  std::erase(result, ' ');
+  return result;
+}
+
+}  // namespace
+
+std::string demangled(const std::string& mangled) {
+  if (!mangled.starts_with("_Z")) return mangled;  // Or a kernel called "f" would become "float".
+  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
+                                                    std::free);
+  return text ? text.get() : mangled;
+}
+
+std::string short_name(const std::string& mangled) {
+  const std::string full = demangled(mangled);
+  std::string_view name = without_last_group(full, '(', ')');
+  for (const std::string_view prefix : {"void ", "(anonymous namespace)::"}) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  return std::string(name);
+}
+
+bool names_kernel(std::string_view typed, const std::string& mangled) {
+  const std::string wanted = without_spaces(typed);
+  const std::string full = demangled(mangled);
+  if (wanted == mangled || wanted == without_spaces(full) || "void" + wanted == without_spaces(full)) return true;
+
+  const std::string name = "::" + without_spaces(short_name(mangled));
+  return name.ends_with("::" + wanted) || without_last_group(name, '<', '>').ends_with("::" + wanted);
+}
+
+}  // namespace warpsim::report

@@ -1,0 +1,243 @@
+#include "sim/report/launch_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+
+#include "sim/config/device_parameters.h"
+#include "sim/config/input.h"
+#include "sim/report/kernel_name.h"
+#include "sim/report/wording.h"
+#include "sim/stats/counters.h"
+
+namespace warpsim::report {
+namespace {
+
+using stats::percent;
+
+constexpr size_t most_stall_rows = 6;
+constexpr size_t most_source_lines = 3;
+constexpr double bar_width = 20;
+constexpr uint64_t sector_bytes = 32;
+
+std::string row(std::string_view label, const std::string& text) { return fmt::format("{:<12}{}\n", label, text); }
+
+uint64_t volume(const Json& shape) {
+  return shape.at(0).get<uint64_t>() * shape.at(1).get<uint64_t>() * shape.at(2).get<uint64_t>();
+}
+
+// "256 threads" or "16 x 16 threads".
+std::string shape_text(const Json& shape, std::string_view noun) {
+  std::vector<uint64_t> sides = shape;
+  while (sides.size() > 1 && sides.back() == 1) sides.pop_back();
+  return sides.size() == 1 ? counted(sides[0], noun) : fmt::format("{} {}s", fmt::join(sides, " x "), noun);
+}
+
+std::string bar(double pct) {
+  constexpr std::array eighths{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+  const auto length = static_cast<size_t>(std::lround(pct / 100 * bar_width * 8));
+  std::string text;
+  for (size_t i = 0; i < length / 8; ++i) text += "█";
+  return text + eighths[length % 8] + std::string(static_cast<size_t>(bar_width) - (length + 7) / 8, ' ');
+}
+
+// Empty if the file is not on this machine.
+std::string source_line(const std::string& path, uint32_t number) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(path, absent)) return "";
+  std::ifstream file(path);
+  std::string line;
+  for (uint32_t i = 0; i < number; ++i) {
+    if (!std::getline(file, line)) return "";
+  }
+  return std::string(config::trim(line));
+}
+
+class LaunchText {
+ public:
+  LaunchText(const Json& launch, const Json& head) : launch_(launch), head_(head) {}
+
+  [[nodiscard]] std::string text() const {
+    const std::string title = fitted(demangled(launch_.at("kernel")), screen_width) + "\n";
+    if (!timed()) return title + setting() + work() + occupancy() + spills();
+    return title + setting() + time() + work() + occupancy() + stalls() + "\n" + branches() + coalescing() +
+           conflicts() + spills() + hit_rates() + bandwidth() + lines();
+  }
+
+ private:
+  [[nodiscard]] bool timed() const { return launch_.contains("cycles"); }
+  [[nodiscard]] uint64_t integer(const char* name) const { return launch_.at(name); }
+  [[nodiscard]] uint64_t count(const stats::Counter& counter) const { return launch_.at("counters").at(counter.name); }
+  [[nodiscard]] double metric(const stats::Metric& figure) const { return launch_.at("counters").at(figure.name); }
+
+  [[nodiscard]] std::string setting() const {
+    std::string text =
+        row("Launch", fmt::format("{} of {} on {}{}", shape_text(launch_.at("grid"), "block"),
+                                  shape_text(launch_.at("block"), "thread"), head_.at("gpu").get<std::string>(),
+                                  launch_.at("finished") ? "" : "; it did not finish, so these figures are partial"));
+    const std::string code = launch_.at("code");
+    const std::string reason = launch_.at("code_reason");
+    text += row("Code",
+                fmt::format("{}; {} a thread, {} of shared memory a block",
+                            code == "machine" ? "machine code" : (code == "ptx" ? "lowered from PTX" : "as written"),
+                            counted(integer("registers_per_thread"), "register"),
+                            config::format_size(integer("shared_bytes_per_block"))));
+    return reason.empty() ? text : text + row("", reason);
+  }
+
+  [[nodiscard]] std::string time() const {
+    const uint64_t fixed = integer("launch_cycles");
+    return row(
+        "Time",
+        fmt::format(
+            "{} = {}{}", counted(integer("cycles"), "cycle"), duration(launch_.at("nanoseconds")),
+            fixed == 0 ? "" : fmt::format(", of which {} are the fixed cost of a launch", counted(fixed, "cycle"))));
+  }
+
+  [[nodiscard]] std::string work() const {
+    const uint64_t instructions = integer("warp_instructions");
+    std::string text = fmt::format("{}, with {:.1f} of 32 lanes active", counted(instructions, "warp instruction"),
+                                   percent(integer("thread_instructions"), instructions) / 100);
+    if (timed()) {
+      text += fmt::format("; IPC {:.2f} of a peak {:g}", launch_.at("ipc").get<double>(),
+                          launch_.at("peak").at("ipc").get<double>());
+    }
+    return row("Work", text);
+  }
+
+  [[nodiscard]] std::string occupancy() const {
+    const Json& fields = launch_.at("occupancy");
+    const uint64_t blocks_per_sm = fields.at("blocks_per_sm");
+    std::string text =
+        row("Occupancy",
+            fmt::format("{}{:.1f}% possible: {} ({}) an SM, limited by {}",
+                        timed() ? fmt::format("{:.1f}% achieved, ", fields.at("achieved_pct").get<double>()) : "",
+                        fields.at("theoretical_pct").get<double>(), counted(blocks_per_sm, "block"),
+                        counted(fields.at("warps_per_sm"), "warp"), in_words(fields.at("limiter"))));
+    const uint64_t room = blocks_per_sm * head_.at("config").at(config::sm::count.key).get<uint64_t>();
+    if (volume(launch_.at("grid")) < room) {
+      text +=
+          row("", fmt::format("the grid is too small to fill the GPU, which has room for {}", counted(room, "block")));
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string stalls() const {
+    const stats::Stalls stalls = stalls_from(launch_.at("stalls"));
+    std::vector<size_t> reasons(stalls.cycles.size());
+    std::iota(reasons.begin(), reasons.end(), 0);
+    std::ranges::stable_sort(reasons, std::greater{}, [&](size_t reason) { return stalls.cycles[reason]; });
+
+    const auto stall_row = [&](const stats::StallName& reason, uint64_t cycles) {
+      const double pct = percent(cycles, stalls.total());
+      return fmt::format("  {:<18} {} {:5.1f}%  {}\n", reason.name, bar(pct), pct, reason.meaning);
+    };
+    std::string text = fmt::format("\nWhere the warps' time went ({})\n", counted(stalls.total(), "warp-cycle"));
+    uint64_t rest = 0;
+    for (size_t rank = 0; rank < reasons.size() && stalls.cycles[reasons[rank]] != 0; ++rank) {
+      const size_t reason = reasons[rank];
+      if (rank < most_stall_rows - 1 || static_cast<stats::Stall>(reason) == stats::Stall::selected) {
+        text += stall_row(stats::stall_names[reason], stalls.cycles[reason]);
+      } else {
+        rest += stalls.cycles[reason];
+      }
+    }
+    return rest == 0 ? text : text + stall_row({"the rest", "--json lists every reason"}, rest);
+  }
+
+  [[nodiscard]] std::string branches() const {
+    if (count(stats::branches) == 0) return row("Branches", "none");
+    return row("Branches",
+               fmt::format("{:.1f}% efficient: {} of {} split their warp", metric(stats::branch_efficiency_pct),
+                           with_commas(count(stats::divergent_branches)), with_commas(count(stats::branches))));
+  }
+
+  [[nodiscard]] std::string coalescing() const {
+    const uint64_t touched = count(stats::global_load_sectors) + count(stats::global_store_sectors);
+    if (touched == 0) return row("Coalescing", "no global loads or stores");
+    return row("Coalescing", fmt::format("{:.1f}% efficient: global loads and stores touched {}, and needed {}",
+                                         metric(stats::coalescing_efficiency_pct), counted(touched, "sector"),
+                                         with_commas(count(stats::global_ideal_sectors))));
+  }
+
+  [[nodiscard]] std::string conflicts() const {
+    const uint64_t requests = count(stats::shared_requests);
+    const std::string shared = requests == 0
+                                   ? "not used"
+                                   : fmt::format("{} in {}", counted(count(stats::shared_bank_conflicts), "conflict"),
+                                                 counted(requests, "access"));
+    return row("Banks", fmt::format("shared memory: {}; registers: {}", shared,
+                                    counted(count(stats::register_bank_conflicts), "conflict")));
+  }
+
+  [[nodiscard]] std::string spills() const {
+    if (integer("stack_bytes") == 0) return row("Spills", "none");
+    return row("Spills", fmt::format("{} of each thread's {} of local memory", with_commas(integer("spill_bytes")),
+                                     counted(integer("stack_bytes"), "byte")));
+  }
+
+  [[nodiscard]] std::string hit_rates() const {
+    std::vector<std::string> rates;
+    const auto add = [&](std::string_view cache, const stats::Metric& rate, uint64_t uses) {
+      if (uses != 0) rates.push_back(fmt::format("{} {:.1f}%", cache, metric(rate)));
+    };
+    add("L1", stats::l1_hit_pct, count(stats::l1_hits) + count(stats::l1_misses));
+    add("L2", stats::l2_hit_pct, count(stats::l2_hits) + count(stats::l2_misses));
+    add("constant", stats::constant_hit_pct, count(stats::constant_requests));
+    add("texture", stats::texture_hit_pct, count(stats::texture_sectors));
+    return row("Hit rates", rates.empty() ? "no cache was used" : fmt::to_string(fmt::join(rates, ", ")));
+  }
+
+  [[nodiscard]] std::string bandwidth() const {
+    const auto rate = [&](uint64_t bytes, const char* peak) {
+      if (bytes == 0) return std::string("idle");
+      const double per_cycle = percent(bytes, integer("cycles")) / 100;
+      return fmt::format("{:.1f} GB/s ({:.1f}% of peak)",
+                         static_cast<double>(bytes) / launch_.at("nanoseconds").get<double>(),
+                         100 * per_cycle / launch_.at("peak").at(peak).get<double>());
+    };
+    return row(
+        "Bandwidth",
+        fmt::format("DRAM {}, L2 {}",
+                    rate(count(stats::dram_read_bytes) + count(stats::dram_write_bytes), "dram_bytes_per_cycle"),
+                    rate((count(stats::l2_hits) + count(stats::l2_misses)) * sector_bytes, "l2_bytes_per_cycle")));
+  }
+
+  [[nodiscard]] std::string lines() const {
+    const Json& lines = launch_.at("lines");
+    if (lines.empty()) return "";
+    std::vector<std::string> places;
+    for (size_t i = 0; i < std::min(lines.size(), most_source_lines); ++i) {
+      const std::string file = std::filesystem::path(lines[i].at("file").get<std::string>()).filename();
+      places.push_back(fmt::format("{}:{}", fitted(file, 28), lines[i].at("line").get<uint32_t>()));
+    }
+    const size_t place_width = std::ranges::max(places, {}, &std::string::size).size();
+
+    std::string text = "\nLines where warps wait most\n";
+    for (size_t i = 0; i < places.size(); ++i) {
+      const stats::Stalls stalls = stalls_from(lines[i].at("stalls"));
+      const std::string line = fmt::format("  {:<{}} {:5.1f}%  {:<18} {}", places[i], place_width,
+                                           percent(stalls.total(), integer("warp_cycles")), top_stall(stalls),
+                                           source_line(lines[i].at("file"), lines[i].at("line")));
+      text += fitted(line.substr(0, line.find_last_not_of(' ') + 1), screen_width) + "\n";
+    }
+    return text;
+  }
+
+  const Json& launch_;
+  const Json& head_;
+};
+
+}  // namespace
+
+std::string launch_text(const Json& launch, const Json& head) { return LaunchText(launch, head).text(); }
+
+std::string_view top_stall(const stats::Stalls& stalls) {
+  return stats::stall_names[static_cast<size_t>(std::ranges::max_element(stalls.cycles) - stalls.cycles.begin())].name;
+}
+
+}  // namespace warpsim::report

@@ -1,0 +1,17 @@
+// One launch in detail, in words that a student can read.
+#pragma once
+
+#include <string>
+
+#include "sim/report/document.h"
+
+namespace warpsim::report {
+
+inline constexpr size_t screen_width = 100;
+
+std::string launch_text(const Json& launch, const Json& head);
+
+// The reason with the most warp-cycles.
+std::string_view top_stall(const stats::Stalls& stalls);
+
+}  // namespace warpsim::report

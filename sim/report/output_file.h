@@ -1,0 +1,21 @@
+// Files that a run writes: checked before it starts, and written whole or not at all.
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpsim::report {
+
+inline constexpr std::string_view standard_output = "-";
+
+// Throws std::invalid_argument if `path` could not be written, or is one of the files to `keep`. Changes nothing.
+void check_output_path(const std::string& path, const std::vector<std::string>& keep = {});
+
+// Replaces the file once `write` has returned. A device or a pipe is written directly.
+// Throws std::invalid_argument.
+void write_output(const std::string& path, const std::function<void(std::ostream&)>& write);
+
+}  // namespace warpsim::report

@@ -1,0 +1,162 @@
+#include "sim/report/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <stdexcept>
+#include <utility>
+
+#include "sim/exec/fault.h"
+#include "sim/report/document.h"
+#include "sim/report/output_file.h"
+
+namespace warpsim::report {
+namespace {
+
+constexpr int format = 1;
+
+Json to_json(const isa::Dim3& index) { return {index.x, index.y, index.z}; }
+
+Json to_json(const exec::Fault& fault) {
+  Json fields;
+  fields["message"] = fault.what();
+  fields["kind"] = name_of(fault.kind);
+  if (!fault.kernel.empty()) fields["kernel"] = fault.kernel;
+  if (!fault.file.empty()) fields["file"] = fault.file;
+  if (fault.line != 0) fields["line"] = fault.line;
+  if (fault.block) fields["block"] = to_json(*fault.block);
+  if (fault.thread) fields["thread"] = to_json(*fault.thread);
+  return fields;
+}
+
+void set_failure(Json& head, const std::string& status, Json error) {
+  if (head.at("status") != "ok") return;
+  head["status"] = status;
+  head["error"] = std::move(error);
+}
+
+void append(Document& document, Launch launch) {
+  const auto add = [&](const char* name, uint64_t amount) {
+    Json& sum = document.head["total"][name];
+    sum = (sum.is_null() ? 0 : sum.get<uint64_t>()) + amount;
+  };
+  add("launches", 1);
+  add("warp_instructions", launch.warp_instructions);
+  if (launch.cycles != 0) add("cycles", launch.cycles);
+  document.launches.push_back(std::move(launch));
+}
+
+}  // namespace
+
+std::string_view version() { return WARPSIM_VERSION; }
+
+Report::Report() : document_(std::make_unique<Document>()) {}
+Report::Report(Report&& other) noexcept = default;
+Report& Report::operator=(Report&& other) noexcept = default;
+Report::~Report() = default;
+
+Report::Report(const config::Config& config) : Report() {
+  Json& head = document_->head;
+  head["format"] = format;
+  head["status"] = "ok";
+  head["version"] = version();
+  head["gpu"] = config.name();
+  set_mode(false, false);
+  head["notes"] = Json::array();
+  head["total"] = {{"launches", 0}, {"warp_instructions", 0}};
+  for (const config::Parameter* parameter : config::parameters_by_section()) {
+    head["config"][parameter->key] =
+        std::visit([](const auto& value) { return Json(value); }, config.value(*parameter));
+  }
+}
+
+Report Report::read(const std::string& path) {
+  Report report;
+  Document& document = *report.document_;
+  bool in_launches = false;
+  const auto keep_in_head = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth == 1 && event == Json::parse_event_t::key) in_launches = parsed == "launches";
+    if (!in_launches || depth != 2 || event != Json::parse_event_t::object_end) return true;
+    document.launches.emplace_back(parsed);
+    return false;
+  };
+
+  std::ifstream file(path);
+  if (!file) throw std::invalid_argument(path + ": cannot read");
+  try {
+    document.head = Json::parse(file, keep_in_head);
+    if (document.head.at("format") != format) {
+      throw std::invalid_argument(fmt::format("{}: not a report of format {}", path, format));
+    }
+  } catch (const Json::exception& error) {
+    throw std::invalid_argument(fmt::format("{}: not a warpsim report: {}", path, error.what()));
+  }
+  document.head.erase("launches");
+  return report;
+}
+
+void Report::set_mode(bool functional, bool cold_caches) {
+  document_->head["mode"] = {{"functional", functional}, {"cold_caches", cold_caches}};
+}
+
+void Report::add(const std::vector<stats::LaunchRecord>& launches) {
+  for (const stats::LaunchRecord& record : launches) append(*document_, Launch(to_json(record)));
+}
+
+void Report::merge(const Report& other, const std::string& program) {
+  const std::string program_field = program.empty() ? "" : fmt::format("\"program\":{},", dump(program));
+  for (Launch launch : other.document_->launches) {
+    launch.text = "{" + program_field + launch.text.substr(1);
+    append(*document_, std::move(launch));
+  }
+  const Json& head = other.document_->head;
+  for (const Json& text : head.at("notes")) note(text);
+  if (head.contains("error")) set_failure(document_->head, head.at("status"), head.at("error"));
+}
+
+void Report::note(const std::string& text) {
+  Json& notes = document_->head["notes"];
+  if (std::find(notes.begin(), notes.end(), text) == notes.end()) notes.push_back(text);
+}
+
+void Report::fail(const std::exception& error) {
+  if (const auto* fault = dynamic_cast<const exec::Fault*>(&error)) {
+    set_failure(document_->head, "fault", to_json(*fault));
+    return;
+  }
+  const bool bad_input = dynamic_cast<const std::invalid_argument*>(&error) != nullptr;
+  set_failure(document_->head, bad_input ? "bad_input" : "internal_error", {{"message", error.what()}});
+}
+
+void Report::fail_check(const std::string& message) {
+  Json& head = document_->head;
+  if (head.at("status") == "check_failed") head["error"]["message"] = failure() + "\n" + message;
+  set_failure(head, "check_failed", {{"message", message}});
+}
+
+size_t Report::launch_count() const { return document_->launches.size(); }
+
+std::string Report::failure() const {
+  const Json& head = document_->head;
+  return head.contains("error") ? head.at("error").at("message").get<std::string>() : "";
+}
+
+int Report::exit_status() const {
+  const Json& status = document_->head.at("status");
+  if (status == "ok") return 0;
+  return status == "bad_input" ? 2 : 1;
+}
+
+void Report::write(const std::string& path) const {
+  write_output(path, [&](std::ostream& out) {
+    out << "{\n";
+    for (const auto& field : document_->head.items()) out << dump(field.key()) << ": " << dump(field.value()) << ",\n";
+    out << "\"launches\": [";
+    const char* separator = "\n";
+    for (const Launch& launch : document_->launches) out << std::exchange(separator, ",\n") << launch.text;
+    out << "\n]\n}\n";
+  });
+}
+
+}  // namespace warpsim::report
