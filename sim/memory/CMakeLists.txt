@@ -1,0 +1,1 @@
+warpsim_folder(memory USES config stats SUBFOLDERS policies)

@@ -1,0 +1,64 @@
+#include "sim/memory/dram_channel.h"
+
+#include "sim/config/memory_parameters.h"
+#include "sim/stats/counters.h"
+
+namespace warpsim::memory {
+
+namespace dram = config::dram;
+
+double peak_dram_bytes_per_cycle(const config::Config& config) {
+  const uint64_t bits_per_microsecond = config[dram::channels] * config[dram::bus_bits] * 2 * config[dram::clock];
+  return static_cast<double>(bits_per_microsecond) / 8 / static_cast<double>(config[config::sm::clock]);
+}
+
+DramBanks::DramBanks(const config::Config& config)
+    : sector_time_(to_ticks(static_cast<double>(sector_bytes * config[dram::channels]) /
+                            peak_dram_bytes_per_cycle(config) / (1 - config[dram::refresh_share]))),
+      activate_(config[dram::activate] * ticks_per_cycle),
+      precharge_(config[dram::precharge] * ticks_per_cycle),
+      row_held_(std::max(config[dram::row_cycle] * ticks_per_cycle, precharge_) - precharge_),
+      activate_interval_(to_ticks(config[dram::activate_interval])),
+      turnaround_(config[dram::turnaround] * ticks_per_cycle),
+      banks_(config[dram::banks]) {}
+
+Ticks DramBanks::serve(const DramAccess& access) {
+  const Ticks start = earliest(access);
+  Bank& bank = banks_[access.bank];
+  if (!row_open(access)) {
+    const Ticks opened = activation(access);
+    activate_free_ = opened + activate_interval_;
+    bank = {access.row, opened + row_held_};
+  }
+  bus_free_ = start + access.sectors * sector_time_;
+  bank.closable = std::max(bank.closable, bus_free_);
+  writing_ = access.write;
+  return start;
+}
+
+void DramBanks::close_rows() { std::ranges::fill(banks_, Bank{}); }
+
+DramChannel::DramChannel(const config::Config& config, uint32_t number)
+    : number_(number),
+      depth_(config[dram::queue]),
+      latency_(config[dram::latency]),
+      banks_(config),
+      scheduler_(config::Policies<DramScheduler>::make(config, dram_scheduler)) {}
+
+void DramChannel::run(Fabric& fabric, Window window, Worker worker) {
+  queue_.collect(fabric.accesses, number_);
+  while (!queue_.empty()) {
+    const Cycle now = std::max(banks_.bus_free() / ticks_per_cycle, queue_.front().time);
+    if (now >= window.end) break;
+    std::span visible(queue_.begin(), std::min(queue_.size(), depth_));
+    while (visible.back().time > now) visible = visible.first(visible.size() - 1);
+
+    const DramAccess access = queue_.take(scheduler_->pick(visible, banks_));
+    stats::Counts& counts = fabric.counts[worker][access.launch];
+    ++counts[banks_.row_open(access) ? stats::dram_row_hits : stats::dram_row_misses];
+    const Cycle start = std::max(banks_.serve(access) / ticks_per_cycle, window.begin);
+    fabric.done.post(worker, access.group, {start + latency_, access.fetch});
+  }
+}
+
+}  // namespace warpsim::memory

@@ -1,0 +1,84 @@
+// One DRAM channel: a queue, banks that each have a row open, and a data bus.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/config/policy.h"
+#include "sim/memory/fabric.h"
+
+namespace warpsim::memory {
+
+// The state of a channel's banks and bus. Rows are opened while other banks use the bus, so an access that has been
+// waiting may already have its row open by the time that it is chosen.
+class DramBanks {
+ public:
+  explicit DramBanks(const config::Config& config);
+
+  [[nodiscard]] Ticks bus_free() const { return bus_free_; }
+  [[nodiscard]] bool row_open(const DramAccess& access) const { return banks_[access.bank].row == access.row; }
+  // When the access could have the bus, if it were next.
+  [[nodiscard]] Ticks earliest(const DramAccess& access) const {
+    const Ticks ready = row_open(access) ? access.time * ticks_per_cycle : activation(access) + activate_;
+    return std::max(ready, bus_free_ + (access.write == writing_ ? 0 : turnaround_));
+  }
+  // Returns when its transfer starts.
+  Ticks serve(const DramAccess& access);
+  void close_rows();
+
+ private:
+  struct Bank {
+    uint32_t row = 0xffffffff;
+    Ticks closable = 0;  // When it could start closing its row.
+  };
+
+  [[nodiscard]] Ticks activation(const DramAccess& access) const {
+    return std::max(std::max(access.time * ticks_per_cycle, banks_[access.bank].closable) + precharge_, activate_free_);
+  }
+
+  Ticks sector_time_;
+  Ticks activate_;
+  Ticks precharge_;
+  Ticks row_held_;
+  Ticks activate_interval_;
+  Ticks turnaround_;
+  Ticks bus_free_ = 0;
+  Ticks activate_free_ = 0;
+  bool writing_ = false;
+  std::vector<Bank> banks_;
+};
+
+class DramScheduler {
+ public:
+  virtual ~DramScheduler() = default;
+  // Returns the position of the access to serve next. `queue` is never empty, and has the oldest first.
+  virtual size_t pick(std::span<const DramAccess> queue, const DramBanks& banks) = 0;
+};
+
+inline const config::Choice dram_scheduler{"dram.scheduler", config::Policies<DramScheduler>::names,
+                                           "The order in which a channel serves its queue."};
+
+// With every channel busy, and no time lost.
+double peak_dram_bytes_per_cycle(const config::Config& config);
+
+class DramChannel {
+ public:
+  DramChannel(const config::Config& config, uint32_t number);
+
+  void run(Fabric& fabric, Window window, Worker worker);
+  [[nodiscard]] bool idle() const { return queue_.empty(); }
+  void close_rows() { banks_.close_rows(); }
+
+ private:
+  uint32_t number_;
+  size_t depth_;
+  Cycle latency_;
+  DramBanks banks_;
+  std::unique_ptr<DramScheduler> scheduler_;
+  Inbox<DramAccess> queue_;  // The scheduler sees the first `depth_`. The slices' credits bound the rest.
+};
+
+}  // namespace warpsim::memory

@@ -1,0 +1,81 @@
+// A cache's misses that are on their way, and who waits for each: its miss status holding registers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <utility>
+
+#include "sim/memory/pool.h"
+#include "sim/memory/request.h"
+
+namespace warpsim::memory {
+
+template <class Waiter>
+class Fetches {
+ public:
+  struct Fetch {
+    Line line = 0;
+    Cycle done = never;  // Known some time before it comes.
+    uint32_t next = no_id;
+    uint32_t waiters = no_id;
+    Sectors sectors = 0;
+  };
+
+  Fetches() { buckets_.fill(no_id); }
+
+  uint32_t add(Line line, Sectors sectors) {
+    uint32_t& head = bucket(line);
+    head = fetches_.add({.line = line, .next = head, .sectors = sectors});
+    ++size_;
+    return head;
+  }
+
+  void remove(uint32_t id) {
+    uint32_t* link = &bucket(fetches_[id].line);
+    while (*link != id) link = &fetches_[*link].next;
+    *link = fetches_[id].next;
+    fetches_.remove(id);
+    --size_;
+  }
+
+  // Calls `visit` with the id of each fetch that brings any of these sectors, newest first.
+  template <class Visit>
+  void for_each_bringing(Line line, Sectors sectors, Visit&& visit) {
+    if (size_ == 0) return;
+    for (uint32_t id = bucket(line); id != no_id; id = fetches_[id].next) {
+      if (fetches_[id].line == line && (fetches_[id].sectors & sectors) != 0) visit(id);
+    }
+  }
+
+  void wait(uint32_t id, const Waiter& waiter) { fetches_[id].waiters = waiters_.add({waiter, fetches_[id].waiters}); }
+
+  // Calls `visit` with each of a fetch's waiters, and forgets them.
+  template <class Visit>
+  void release(uint32_t id, Visit&& visit) {
+    for (uint32_t link = std::exchange(fetches_[id].waiters, no_id); link != no_id;) {
+      const Link taken = waiters_[link];
+      waiters_.remove(link);
+      link = taken.next;
+      visit(taken.waiter);
+    }
+  }
+
+  Fetch& operator[](uint32_t id) { return fetches_[id]; }
+  [[nodiscard]] uint32_t size() const { return size_; }
+
+ private:
+  struct Link {
+    Waiter waiter;
+    uint32_t next;
+  };
+
+  static constexpr unsigned bucket_bits = 9;
+  uint32_t& bucket(Line line) { return buckets_[(line * 0x9e3779b97f4a7c15ULL) >> (64 - bucket_bits)]; }
+
+  uint32_t size_ = 0;
+  Pool<Fetch> fetches_;
+  Pool<Link> waiters_;
+  std::array<uint32_t, 1U << bucket_bits> buckets_{};
+};
+
+}  // namespace warpsim::memory

@@ -1,0 +1,82 @@
+// An SM's data cache, for global, local and texture memory. It is sectored and writes through. A miss spends one of
+// the SM's credits, which the reply brings back; with none left, the cache refuses the access.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "sim/memory/fetches.h"
+#include "sim/memory/port.h"
+#include "sim/memory/tag_array.h"
+
+namespace warpsim::memory {
+
+struct L1Event {
+  enum class Kind : uint8_t { hit, miss, eviction };
+
+  Kind kind;
+  Line line;
+  uint32_t warp;  // The one whose access it is, or whose miss evicted the line.
+  uint32_t pc;
+};
+
+// What the lines of one instruction have in common.
+struct L1Access {
+  Request::Kind kind = Request::Kind::read;
+  bool bypass = false;  // A read that must come from L2.
+  bool streaming = false;
+  LaunchSlot launch = 0;
+  uint32_t warp = 0;
+  uint32_t pc = 0;
+  stats::Counts* counts = nullptr;
+};
+
+class L1Cache {
+ public:
+  struct Outcome {
+    Cycle accepted = 0;    // Later than asked if the crossbar is backed up.
+    uint32_t fetches = 0;  // How many replies will name the waiter.
+    uint32_t missed_sectors = 0;
+  };
+
+  L1Cache(const config::Config& config, Port& port);
+
+  // Nothing if it has to wait for a credit. Every write and reduction gets one reply for Client::l1_write.
+  std::optional<Outcome> access(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
+
+  // Calls `visit` with each waiter that the reply serves.
+  template <class Visit>
+  void receive_read(Reply reply, Visit&& visit) {
+    fetches_.release(reply.id(), visit);
+    fetches_.remove(reply.id());
+  }
+  // Returns the launch that made the write.
+  LaunchSlot receive_write(Reply reply) {
+    --writes_;
+    return static_cast<LaunchSlot>(reply.id());
+  }
+
+  void reset(uint64_t bytes) { tags_.reset(bytes); }
+  void invalidate() { tags_.clear(); }
+  void watch(std::function<void(const L1Event&)> observer) { observer_ = std::move(observer); }
+
+ private:
+  std::optional<Outcome> read(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
+  Outcome write(const L1Access& access, const LineAccess& line, Cycle now);
+  Outcome fetch(const L1Access& access, const LineAccess& line, Sectors kept, Cycle now, uint32_t waiter);
+  void prefetch(const L1Access& access, Line line, Cycle now);
+  Way& keep(const CacheAccess& access, Set set, Way* found);
+  void record(const CacheAccess& access, Sectors missed);
+  [[nodiscard]] CacheAccess for_policy(const L1Access& access, const LineAccess& line) const;
+
+  Port& port_;
+  uint32_t max_reads_;
+  uint32_t max_writes_;
+  uint32_t writes_ = 0;
+  TagArray tags_;  // A sector is valid from its miss on; `fetches_` says if it has yet to come.
+  std::function<void(const L1Event&)> observer_;
+  Fetches<uint32_t> fetches_;
+};
+
+}  // namespace warpsim::memory

@@ -1,0 +1,66 @@
+// An SM's link to the crossbar, with a bandwidth each way.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "sim/config/memory_parameters.h"
+#include "sim/memory/fabric.h"
+
+namespace warpsim::memory {
+
+class Port {
+ public:
+  Port(const config::Config& config, Fabric& fabric, uint32_t sm)
+      : fabric_(fabric),
+        sm_(sm),
+        header_time_(to_ticks(static_cast<double>(config[config::crossbar::header_bytes]) /
+                              config[config::crossbar::send_bandwidth])),
+        send_time_(to_ticks(sector_bytes / config[config::crossbar::send_bandwidth])),
+        receive_time_(to_ticks(sector_bytes / config[config::crossbar::receive_bandwidth])),
+        buffer_(config[config::crossbar::send_buffer]) {}
+
+  [[nodiscard]] uint32_t sm() const { return sm_; }
+
+  // Before the SM runs a window.
+  void open(Worker worker) {
+    worker_ = worker;
+    replies_.collect(fabric_.replies, sm_);
+  }
+
+  // Returns the cycle in which the buffer has room for the request.
+  Cycle send(Request request) {
+    const bool has_data = request.kind != Request::Kind::read;
+    const Ticks work = header_time_ + (has_data ? count(request.access.sectors) * send_time_ : 0);
+    const Cycle ready = request.time;
+    request.time = outward_.take(ready, std::max(work, ticks_per_cycle));
+    request.sm = static_cast<uint16_t>(sm_);
+    fabric_.requests.post(worker_, fabric_.map.group_of(request.access.line), request);
+    return std::max(ready + buffer_, request.time) - buffer_;
+  }
+
+  // When the next reply starts to come in.
+  [[nodiscard]] Cycle next_reply() const {
+    return replies_.empty() ? never : std::max(replies_.front().time(), inward_.free());
+  }
+
+  Reply receive() {
+    const Reply reply = replies_.take();
+    inward_.take(reply.time(), reply.data_sectors() * receive_time_);
+    return reply;
+  }
+
+ private:
+  Fabric& fabric_;
+  uint32_t sm_;
+  Worker worker_ = 0;
+  Ticks header_time_;
+  Ticks send_time_;
+  Ticks receive_time_;
+  Cycle buffer_;
+  Resource outward_;
+  Resource inward_;
+  Inbox<Reply> replies_;
+};
+
+}  // namespace warpsim::memory

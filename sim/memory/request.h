@@ -1,0 +1,66 @@
+// What travels between the SMs and L2. A request is one 128-byte line with a mask of its 32-byte sectors.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/memory/time.h"
+
+namespace warpsim::memory {
+
+inline constexpr uint32_t sector_bytes = 32;
+inline constexpr uint32_t line_bytes = 128;
+
+using Line = uint64_t;  // An address divided by line_bytes. Never 0.
+using Sectors = uint8_t;
+inline constexpr Sectors all_sectors = 0xf;
+
+constexpr uint32_t count(Sectors sectors) { return (0x4332322132212110ULL >> (4U * sectors)) & 7U; }
+
+// Tells apart the launches that are running, so that each has its own counters.
+using LaunchSlot = uint8_t;
+
+// Who in an SM gets the reply.
+enum class Client : uint8_t { l1_read, l1_write, read_only };
+
+// The part of a warp's access that falls in one line.
+struct LineAccess {
+  Line line = 0;
+  Sectors sectors = 0;
+  Sectors whole = 0;          // Those of them that a write covers completely.
+  uint8_t partial_bytes = 0;  // What it writes to the others.
+  uint8_t passes = 0;         // For an atomic: over its sectors, the sum of the most lanes on one word.
+};
+
+struct Request {
+  enum class Kind : uint8_t { read, write, atomic, reduction, fence };
+
+  Cycle time = 0;
+  LineAccess access;
+  uint16_t sm = 0;
+  Kind kind = Kind::read;
+  LaunchSlot launch = 0;
+  uint32_t id : 19 = 0;  // The client's own.
+  Client client : 2 = Client::l1_read;
+
+  // Unique, since an SM sends at most one request a cycle.
+  [[nodiscard]] uint64_t order() const { return time << 16U | sm; }
+};
+
+// One word, so that replies sort quickly, by arrival.
+class Reply {
+ public:
+  Reply() = default;
+  Reply(const Request& request, Cycle arrival, uint32_t data_sectors)
+      : bits_(arrival << 24U | data_sectors << 21U | static_cast<uint32_t>(request.client) << 19U | request.id) {}
+
+  [[nodiscard]] Cycle time() const { return bits_ >> 24U; }
+  [[nodiscard]] uint32_t data_sectors() const { return (bits_ >> 21U) & 7U; }
+  [[nodiscard]] Client client() const { return static_cast<Client>((bits_ >> 19U) & 3U); }
+  [[nodiscard]] uint32_t id() const { return bits_ & 0x7ffffU; }
+  [[nodiscard]] uint64_t order() const { return bits_; }
+
+ private:
+  uint64_t bits_ = 0;
+};
+
+}  // namespace warpsim::memory

@@ -1,0 +1,268 @@
+#include "sim/memory/slice_group.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/config/memory_parameters.h"
+#include "sim/stats/counters.h"
+
+namespace warpsim::memory {
+namespace {
+
+namespace l2 = config::l2;
+
+// Widens a mask to whole DRAM accesses of `size` sectors.
+Sectors widen(Sectors sectors, uint32_t size) {
+  if (size >= 4) return all_sectors;
+  if (size >= 2) return sectors | ((sectors & 0b0101U) << 1U) | ((sectors & 0b1010U) >> 1U);
+  return sectors;
+}
+
+}  // namespace
+
+SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t number)
+    : fabric_(fabric),
+      number_(number),
+      hit_latency_(config[l2::hit_latency]),
+      far_latency_(config[l2::far_latency]),
+      atomic_latency_(config[l2::atomic_latency]),
+      sector_time_(to_ticks(sector_bytes / config[l2::slice_bandwidth])),
+      request_time_(to_ticks(config[l2::request_interval])),
+      link_time_(to_ticks(sector_bytes / config[l2::link_bandwidth])),
+      partial_write_time_(to_ticks(config[l2::partial_write_interval])),
+      atomic_time_(to_ticks(config[l2::atomic_interval])),
+      dirty_ways_(std::lround(config[l2::dirty_share] * static_cast<double>(config[l2::ways]))),
+      access_sectors_(config[config::dram::access_bytes] / sector_bytes),
+      max_dram_accesses_(config[l2::max_misses] * fabric.map.partitions()) {
+  for (uint32_t i = 0; i < fabric.map.partitions(); ++i) {
+    slices_.push_back({TagArray(config::Policies<CachePolicy>::make(config, l2_policy),
+                                config[l2::size] / config[l2::slices], config[l2::ways])});
+  }
+}
+
+void SliceGroup::serve(Window window, Worker worker) {
+  std::erase_if(landing_, [&](const DramDone& fetch) {
+    if (fetch.time <= window.begin) fetches_.remove(fetch.fetch);
+    return fetch.time <= window.begin;
+  });
+  queue_.collect(fabric_.requests, number_);
+  while (!queue_.empty() && queue_.front().time < window.end && dram_accesses_ < max_dram_accesses_) {
+    serve(queue_.take(), window, worker);
+  }
+}
+
+void SliceGroup::serve(const Request& request, Window window, Worker worker) {
+  const AddressMap::L2Place place = fabric_.map.in_l2(request.access.line);
+  Slice& near = slices_[request.sm % slices_.size()];
+  Visit visit{.request = request,
+              .access = {.line = request.access.line,
+                         .sectors = request.access.sectors,
+                         .write = request.kind != Request::Kind::read,
+                         .sm = request.sm,
+                         .counts = &fabric_.counts[worker][request.launch]},
+              .worker = worker,
+              .time = std::max(request.time, window.begin),
+              .latency = hit_latency_,
+              .set = near.tags.set_number(place.index),
+              .near = near,
+              .home = slices_[place.home]};
+  (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
+  switch (request.kind) {
+    case Request::Kind::read:
+      return read(visit);
+    case Request::Kind::write:
+      return write(visit);
+    case Request::Kind::atomic:
+    case Request::Kind::reduction:
+      return atomic(visit);
+    case Request::Kind::fence:
+      return reply(request, visit.time + hit_latency_ + far_latency_, worker);
+  }
+}
+
+void SliceGroup::read(Visit& visit) {
+  Sectors wanted = visit.access.sectors;
+  visit.time = visit.near.port.take(visit.time, transfer(wanted));
+  if (&visit.near != &visit.home) {
+    Way& copy = line_in(visit.near, visit);
+    wanted &= ~copy.valid;
+    copy.valid |= wanted;
+    if (wanted == 0) return reply_when_present(visit);
+    cross(visit, wanted, transfer(wanted));
+  }
+  TagArray& tags = visit.home.tags;
+  Way bypassed{.line = visit.access.line};
+  const bool bypass = tags.policy().bypass(visit.access) && !TagArray::find(tags.set(visit.set), visit.access.line);
+  Way& way = bypass ? bypassed : line_in(visit.home, visit);
+  if ((wanted & ~way.valid) != 0) {
+    fill(visit, way, wanted);
+    prefetch(visit);
+  }
+  reply_when_present(visit);
+}
+
+void SliceGroup::write(Visit& visit) {
+  const LineAccess& written = visit.request.access;
+  const Ticks work = std::max(transfer(written.whole), count(written.sectors & ~written.whole) * partial_write_time_);
+  visit.time = visit.near.port.take(visit.time, work);
+  if (&visit.near != &visit.home) {
+    line_in(visit.near, visit).valid |= written.whole;
+    cross(visit, written.sectors, work);
+  }
+  Way& way = line_in(visit.home, visit);
+  way.valid |= written.whole;
+  // Hardware keeps a bit for each byte. A count of them is enough unless the same bytes are written again.
+  const Sectors partial = (way.written | written.sectors) & ~way.valid;
+  const uint32_t bytes = way.partial_bytes + written.partial_bytes;
+  const bool complete = bytes >= count(partial) * sector_bytes;
+  way.partial_bytes = complete ? 0 : bytes;
+  if (complete) way.valid |= partial;
+  mark_written(visit, way);
+  reply(visit.request, visit.time + visit.latency, visit.worker);
+}
+
+void SliceGroup::atomic(Visit& visit) {
+  const Sectors sectors = visit.access.sectors;
+  const Ticks work = visit.request.access.passes * atomic_time_;
+  if (&visit.near == &visit.home) {
+    visit.time = visit.home.port.take(visit.time, work);
+  } else {
+    cross(visit, sectors, work);
+  }
+  visit.latency += atomic_latency_ + work / ticks_per_cycle;
+  Way& way = line_in(visit.home, visit);
+  if ((sectors & ~way.valid) != 0) fill(visit, way, sectors);
+  mark_written(visit, way);
+  reply_when_present(visit);
+}
+
+// Takes the request on to its home partition.
+void SliceGroup::cross(Visit& visit, Sectors sectors, Ticks work) {
+  // The home's port is booked as of the request's arrival, so that a wait for the link does not hold it idle.
+  const Cycle linked = visit.home.link.take(visit.time, count(sectors) * link_time_);
+  visit.time = std::max(linked, visit.home.port.take(visit.request.time, work));
+  visit.latency += far_latency_;
+}
+
+void SliceGroup::reply_when_present(const Visit& visit) {
+  Cycle present = visit.time;
+  uint32_t awaited = no_id;  // Of several fetches, the newest is taken to be the last.
+  fetches_.for_each_bringing(visit.access.line, visit.access.sectors, [&](uint32_t id) {
+    if (fetches_[id].done != never) {
+      present = std::max(present, fetches_[id].done);
+    } else if (awaited == no_id) {
+      awaited = id;
+    }
+  });
+  if (awaited == no_id) return reply(visit.request, present + visit.latency, visit.worker);
+  Waiter waiter{visit.request, visit.latency};
+  waiter.request.time = present;
+  fetches_.wait(awaited, waiter);
+}
+
+void SliceGroup::reply(const Request& request, Cycle arrival, Worker worker) {
+  const bool has_data = request.kind == Request::Kind::read || request.kind == Request::Kind::atomic;
+  fabric_.replies.post(worker, request.sm, Reply(request, arrival, has_data ? count(request.access.sectors) : 0));
+}
+
+void SliceGroup::complete(Worker worker) {
+  const size_t known = landing_.size();
+  fabric_.done.collect(number_, landing_);
+  dram_accesses_ -= landing_.size() - known;
+  size_t kept = known;
+  for (size_t i = known; i < landing_.size(); ++i) {
+    const DramDone done = landing_[i];
+    if (done.fetch == no_id) continue;
+    fetches_[done.fetch].done = done.time;
+    fetches_.release(done.fetch, [&](const Waiter& waiter) {
+      reply(waiter.request, std::max(waiter.request.time, done.time) + waiter.latency, worker);
+    });
+    landing_[kept++] = done;
+  }
+  landing_.resize(kept);
+}
+
+Way& SliceGroup::line_in(Slice& slice, const Visit& visit) {
+  const Set set = slice.tags.set(visit.set);
+  if (Way* way = TagArray::find(set, visit.access.line)) return slice.tags.touch(visit.access, set, *way);
+  Way evicted{};
+  Way& way = slice.tags.insert(visit.access, set, evicted);
+  if (evicted.written != 0) write_back(visit, evicted);
+  return way;
+}
+
+void SliceGroup::fill(const Visit& visit, Way& way, Sectors wanted) {
+  const Sectors missing = wanted & ~way.valid;
+  (*visit.access.counts)[stats::l2_hits] -= count(missing & visit.access.sectors);
+  (*visit.access.counts)[stats::l2_misses] += count(missing & visit.access.sectors);
+  const Sectors fetched = widen(missing, access_sectors_) & ~way.valid;
+  way.valid |= fetched;
+  to_dram(visit, way.line, fetched, false, fetches_.add(way.line, fetched));
+}
+
+// Fetches the line that the policy asks for, if this group is the one that holds it.
+void SliceGroup::prefetch(const Visit& visit) {
+  const Line line = visit.home.tags.policy().prefetch(visit.access);
+  if (line == 0) return;
+  const AddressMap::L2Place place = fabric_.map.in_l2(line);
+  if (place.group != number_) return;
+  Visit ahead = visit;
+  ahead.access.line = line;
+  ahead.access.sectors = 0;
+  ahead.set = visit.home.tags.set_number(place.index);
+  Way& way = line_in(slices_[place.home], ahead);
+  if (way.valid != all_sectors) fill(ahead, way, all_sectors);
+}
+
+void SliceGroup::mark_written(const Visit& visit, Way& way) {
+  const bool was_clean = way.written == 0;
+  way.written |= visit.access.sectors;
+  if (!was_clean) return;
+  uint32_t dirty = 0;
+  for (Way& other : visit.home.tags.set(visit.set)) {
+    dirty += other.written != 0 ? 1 : 0;
+    if (dirty > dirty_ways_) return write_back(visit, other);
+  }
+}
+
+// A sector that was written only in part is read first, since DRAM's error-correcting code covers all of it.
+void SliceGroup::write_back(const Visit& visit, Way& way) {
+  if (const Sectors partial = way.written & ~way.valid) to_dram(visit, way.line, partial, false, no_id);
+  to_dram(visit, way.line, way.written, true, no_id);
+  way.valid |= way.written;
+  way.written = way.partial_bytes = 0;
+}
+
+void SliceGroup::to_dram(const Visit& visit, Line line, Sectors sectors, bool write, uint32_t fetch) {
+  (*visit.access.counts)[write ? stats::dram_write_bytes : stats::dram_read_bytes] += count(sectors) * sector_bytes;
+  const AddressMap::DramPlace place = fabric_.map.in_dram(line);
+  ++dram_accesses_;
+  fabric_.accesses.post(visit.worker, place.channel,
+                        {.time = visit.time,
+                         .row = place.row,
+                         .fetch = fetch,
+                         .sequence = sequence_++,
+                         .group = static_cast<uint16_t>(number_),
+                         .bank = static_cast<uint16_t>(place.bank),
+                         .sectors = static_cast<uint8_t>(count(sectors)),
+                         .write = write,
+                         .launch = visit.request.launch});
+}
+
+Ticks SliceGroup::transfer(Sectors sectors) const { return std::max(request_time_, count(sectors) * sector_time_); }
+
+void SliceGroup::clear() {
+  for (Slice& slice : slices_) slice.tags.clear();
+}
+
+void SliceGroup::install(Line line, stats::Counts& counts) {
+  const AddressMap::L2Place place = fabric_.map.in_l2(line);
+  TagArray& tags = slices_[place.home].tags;
+  const Set set = tags.set(tags.set_number(place.index));
+  const CacheAccess access{.line = line, .sectors = all_sectors, .write = true, .counts = &counts};
+  Way evicted{};
+  Way* way = TagArray::find(set, line);
+  (way != nullptr ? tags.touch(access, set, *way) : tags.insert(access, set, evicted)).valid = all_sectors;
+}
+
+}  // namespace warpsim::memory

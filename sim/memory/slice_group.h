@@ -1,0 +1,92 @@
+// The L2 slices that serve one share of the addresses: one slice in each partition.
+//
+// A request goes to the slice of its SM's partition. A line whose home is another partition is fetched from there and
+// kept as a copy; writes and atomics go on to the home. L2 is write-back, and a write miss does not read DRAM.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/memory/fabric.h"
+#include "sim/memory/fetches.h"
+#include "sim/memory/tag_array.h"
+
+namespace warpsim::memory {
+
+class SliceGroup {
+ public:
+  SliceGroup(const config::Config& config, Fabric& fabric, uint32_t number);
+
+  // Serves the requests that arrive in the window.
+  void serve(Window window, Worker worker);
+  // Replies to those whose DRAM reads were scheduled in it.
+  void complete(Worker worker);
+  [[nodiscard]] bool idle() const { return queue_.empty() && dram_accesses_ == 0; }
+
+  void clear();
+  // Leaves a line as a copy from the host does: present at its home.
+  void install(Line line, stats::Counts& counts);
+
+ private:
+  struct Slice {
+    TagArray tags;
+    Resource port;
+    Resource link;  // To and from the other partitions.
+  };
+
+  // A request on its way through.
+  struct Visit {
+    const Request& request;
+    CacheAccess access;
+    Worker worker;
+    Cycle time;
+    Cycle latency;
+    uint32_t set;
+    Slice& near;
+    Slice& home;
+  };
+
+  struct Waiter {
+    Request request;  // With the time at which it was served.
+    Cycle latency;
+  };
+
+  void serve(const Request& request, Window window, Worker worker);
+  void read(Visit& visit);
+  void write(Visit& visit);
+  void atomic(Visit& visit);
+  void cross(Visit& visit, Sectors sectors, Ticks work);
+  void reply_when_present(const Visit& visit);
+  void reply(const Request& request, Cycle arrival, Worker worker);
+
+  Way& line_in(Slice& slice, const Visit& visit);
+  void fill(const Visit& visit, Way& way, Sectors wanted);
+  void prefetch(const Visit& visit);
+  void mark_written(const Visit& visit, Way& way);
+  void write_back(const Visit& visit, Way& way);
+  void to_dram(const Visit& visit, Line line, Sectors sectors, bool write, uint32_t fetch);
+  [[nodiscard]] Ticks transfer(Sectors sectors) const;
+
+  Fabric& fabric_;
+  uint32_t number_;
+  Cycle hit_latency_;
+  Cycle far_latency_;
+  Cycle atomic_latency_;
+  Ticks sector_time_;
+  Ticks request_time_;
+  Ticks link_time_;
+  Ticks partial_write_time_;
+  Ticks atomic_time_;
+  uint32_t dirty_ways_;
+  uint32_t access_sectors_;
+  uint32_t max_dram_accesses_;
+
+  std::vector<Slice> slices_;
+  Inbox<Request> queue_;
+  Fetches<Waiter> fetches_;
+  std::vector<DramDone> landing_;  // Fetches whose time is known, and has not come.
+  uint32_t dram_accesses_ = 0;     // In the channels' queues.
+  uint16_t sequence_ = 0;
+};
+
+}  // namespace warpsim::memory

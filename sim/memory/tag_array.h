@@ -1,0 +1,62 @@
+// The tags of a set-associative, sectored cache, under a replacement policy.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/memory/cache_policy.h"
+#include "sim/memory/spread.h"
+
+namespace warpsim::memory {
+
+class TagArray {
+ public:
+  TagArray(std::unique_ptr<CachePolicy> policy, uint64_t bytes, uint32_t ways);
+
+  // Empties the cache, which may then have another size.
+  void reset(uint64_t bytes);
+  void clear() { ways_.clear(); }
+
+  // `index` numbers the lines that this cache can be asked for.
+  [[nodiscard]] uint32_t set_number(uint64_t index) const { return spread(index, set_count_).bin; }
+  Set set(uint32_t number) {
+    if (ways_.empty()) ways_.resize(size_t{set_count_} * way_count_);
+    return {&ways_[size_t{number} * way_count_], way_count_};
+  }
+
+  // Looks, and changes nothing.
+  static Way* find(Set set, Line line) {
+    for (Way& way : set) {
+      if (way.line == line) return &way;
+    }
+    return nullptr;
+  }
+
+  // Tells the policy of a hit. Returns the way at its new position.
+  Way& touch(const CacheAccess& access, Set set, Way& way) {
+    const auto position = static_cast<size_t>(&way - set.data());
+    return move(set, position, policy_->on_hit(access, set, position));
+  }
+
+  // Makes room for an absent line. `evicted` gets what was there, which may be an empty way.
+  Way& insert(const CacheAccess& access, Set set, Way& evicted);
+
+  CachePolicy& policy() { return *policy_; }
+
+ private:
+  static Way& move(Set set, size_t from, size_t to) {
+    const Way way = set[from];
+    for (; from > to; --from) set[from] = set[from - 1];
+    for (; from < to; ++from) set[from] = set[from + 1];
+    return set[to] = way;
+  }
+
+  std::unique_ptr<CachePolicy> policy_;
+  uint32_t most_ways_;
+  uint32_t way_count_ = 1;
+  uint32_t set_count_ = 1;
+  std::vector<Way> ways_;  // Empty until the cache is used.
+};
+
+}  // namespace warpsim::memory
