@@ -11,31 +11,41 @@ inline constexpr double gibi = kibi * mebi;
 
 namespace sm {
 inline const Integer count{"sm.count", Unit::count, {1, 4096}, "Streaming multiprocessors."};
+inline const Integer compute_capability{
+    "sm.compute_capability", Unit::count, {50, 90}, "What programs are told; 90 is 9.0."};
 inline const Integer clock{"sm.clock", Unit::megahertz, {1, 100000}, "The SMs' clock. All cycles are cycles of it."};
 inline const Integer sub_cores{"sm.sub_cores", Unit::count, {1, 16}, "Parts of an SM that each issue once a cycle."};
 inline const Integer warps_per_sub_core{"sm.warps_per_sub_core", Unit::count, {1, 64}, "Resident warps of each."};
 inline const Integer max_blocks{"sm.max_blocks", Unit::count, {1, 1024}, "Resident blocks."};
 inline const Integer registers{"sm.registers", Unit::count, {256, 16 * mebi}, "32-bit registers in an SM."};
-inline const Integer register_granule{"sm.register_granule", Unit::count, {32, 8192},
-                                      "A warp's registers are granted in multiples of this."};
+inline const Integer register_granule{
+    "sm.register_granule", Unit::count, {32, 8192}, "A warp's registers are granted in multiples of this."};
 inline const Choice divergence{"sm.divergence", [] { return std::vector<std::string>{"independent", "stack"}; },
                                "How the paths of a divergent warp take turns."};
 }  // namespace sm
 
 namespace block {
 inline const Integer max_threads{"block.max_threads", Unit::count, {1, 1024}, "Threads in a block."};
-inline const Integer max_registers_per_thread{"block.max_registers_per_thread", Unit::count, {16, 255},
-                                              "Registers of a thread."};
+inline const Integer max_registers_per_thread{
+    "block.max_registers_per_thread", Unit::count, {16, 255}, "Registers of a thread."};
 }  // namespace block
 
 namespace shared {
-inline const List carveouts{"shared.carveouts", Unit::bytes, {0, 15 * mebi},
-                            "The sizes that an SM's shared memory can take out of l1.size."};
+inline const List carveouts{
+    "shared.carveouts", Unit::bytes, {0, 15 * mebi}, "The sizes that an SM's shared memory can take out of l1.size."};
+inline const Real headroom{"shared.headroom",
+                           Unit::ratio,
+                           {1, 100},
+                           "The driver picks a carve-out this many times what the resident blocks need."};
+inline const Integer headroom_limit{"shared.headroom_limit",
+                                    Unit::bytes,
+                                    {0, 15 * mebi},
+                                    "The largest carve-out that the driver picks for the sake of headroom."};
 inline const Integer reserved{"shared.reserved", Unit::bytes, {0, 64 * kibi}, "What the system takes for each block."};
-inline const Integer granule{"shared.granule", Unit::bytes, {1, 64 * kibi},
-                             "A block's shared memory is granted in multiples of this."};
-inline const Integer default_limit{"shared.default_limit", Unit::bytes, {0, 15 * mebi},
-                                   "What a block may have unless its program asks for more."};
+inline const Integer granule{
+    "shared.granule", Unit::bytes, {1, 64 * kibi}, "A block's shared memory is granted in multiples of this."};
+inline const Integer default_limit{
+    "shared.default_limit", Unit::bytes, {0, 15 * mebi}, "What a block may have unless its program asks for more."};
 }  // namespace shared
 
 namespace l1 {

@@ -16,6 +16,8 @@ struct BlockNeeds {
   std::optional<uint32_t> preferred_carveout_pct;
 };
 
+uint32_t registers_per_warp(const config::Config& config, uint32_t registers_per_thread);
+
 // blocks_per_sm is 0 for a block that cannot run.
 stats::Occupancy occupancy(const config::Config& config, const BlockNeeds& needs);
 

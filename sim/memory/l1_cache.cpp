@@ -66,8 +66,8 @@ L1Cache::Outcome L1Cache::write(const L1Access& access, const LineAccess& line, 
                                      .access = line,
                                      .kind = access.kind,
                                      .launch = access.launch,
-                                     .id = access.launch,
-                                     .client = Client::l1_write});
+                                     .client = Client::l1_write,
+                                     .id = access.launch});
   return {.accepted = accepted, .missed_sectors = count(missing)};
 }
 
@@ -76,8 +76,12 @@ L1Cache::Outcome L1Cache::fetch(const L1Access& access, const LineAccess& line, 
                                 uint32_t waiter) {
   const uint32_t id = fetches_.add(line.line, kept);
   if (waiter != no_id) fetches_.wait(id, waiter);
-  const Cycle accepted = port_.send(
-      {.time = now, .access = line, .kind = access.kind, .launch = access.launch, .id = id, .client = Client::l1_read});
+  const Cycle accepted = port_.send({.time = now,
+                                     .access = line,
+                                     .kind = access.kind,
+                                     .launch = access.launch,
+                                     .client = Client::l1_read,
+                                     .id = static_cast<uint16_t>(id)});
   return {.accepted = accepted, .fetches = 1, .missed_sectors = count(line.sectors)};
 }
 
@@ -100,7 +104,8 @@ Way& L1Cache::keep(const CacheAccess& access, Set set, Way* found) {
 void L1Cache::record(const CacheAccess& access, Sectors missed) {
   (*access.counts)[stats::l1_hits] += count(access.sectors & ~missed);
   (*access.counts)[stats::l1_misses] += count(missed);
-  if (observer_) observer_({missed == 0 ? L1Event::Kind::hit : L1Event::Kind::miss, access.line, access.warp, access.pc});
+  if (observer_)
+    observer_({missed == 0 ? L1Event::Kind::hit : L1Event::Kind::miss, access.line, access.warp, access.pc});
 }
 
 CacheAccess L1Cache::for_policy(const L1Access& access, const LineAccess& line) const {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <vector>
 
 #include "sim/memory/time.h"
@@ -49,15 +48,11 @@ class Inbox {
  public:
   void collect(Mailbox<Message>& mailbox, size_t receiver) {
     if (mailbox.waiting(receiver) == 0) return;
-    thread_local std::vector<Message> fresh;
-    thread_local std::vector<Message> merged;
-    fresh.clear();
-    mailbox.collect(receiver, fresh);
-    std::ranges::sort(fresh, {}, &Message::order);
-    merged.clear();
-    std::ranges::merge(begin(), end(), fresh.begin(), fresh.end(), std::back_inserter(merged), {}, &Message::order,
-                       &Message::order);
-    messages_.assign(merged.begin(), merged.end());
+    messages_.erase(messages_.begin(), messages_.begin() + static_cast<ptrdiff_t>(first_));
+    const auto kept = static_cast<ptrdiff_t>(messages_.size());
+    mailbox.collect(receiver, messages_);
+    std::ranges::sort(messages_.begin() + kept, messages_.end(), {}, &Message::order);
+    std::ranges::inplace_merge(messages_, messages_.begin() + kept, {}, &Message::order);
     first_ = 0;
   }
 

@@ -39,8 +39,8 @@ struct Request {
   uint16_t sm = 0;
   Kind kind = Kind::read;
   LaunchSlot launch = 0;
-  uint32_t id : 19 = 0;  // The client's own.
-  Client client : 2 = Client::l1_read;
+  Client client = Client::l1_read;
+  uint16_t id = 0;  // The client's own.
 
   // Unique, since an SM sends at most one request a cycle.
   [[nodiscard]] uint64_t order() const { return time << 16U | sm; }

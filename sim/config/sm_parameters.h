@@ -1,0 +1,134 @@
+// The timing of an SM, and of a launch.
+#pragma once
+
+#include "sim/config/memory_parameters.h"
+
+namespace warpsim::config {
+
+// An arithmetic unit of a sub-core.
+struct PipeParameters {
+  Integer latency;
+  Integer interval;
+
+  PipeParameters(std::string_view latency_key, std::string_view interval_key, std::string_view latency_meaning)
+      : latency(latency_key, Unit::cycles, {1, 10000}, latency_meaning),
+        interval(interval_key, Unit::cycles, {1, 10000}, "From one of these instructions to the next, in a sub-core.") {
+  }
+};
+
+inline const PipeParameters alu{"alu.latency", "alu.interval", "Logic, shifts, integer adds and comparisons."};
+inline const PipeParameters fma{"fma.latency", "fma.interval", "Single-precision arithmetic and integer multiplies."};
+inline const PipeParameters fp16{"fp16.latency", "fp16.interval", "Half-precision arithmetic."};
+inline const PipeParameters fp64{"fp64.latency", "fp64.interval", "Double-precision arithmetic."};
+inline const PipeParameters xu{"xu.latency", "xu.interval", "Transcendentals, conversions and bit counts."};
+inline const PipeParameters uniform{"uniform.latency", "uniform.interval", "The scalar datapath."};
+
+inline const Flag fma_lite{"fma.lite", "Whether a second unit takes single precision, but no integer multiplies."};
+inline const Integer xu_queue{"xu.queue", Unit::count, {0, 64}, "Instructions that may wait for the unit."};
+
+namespace tensor {
+inline const Integer latency{
+    "tensor.latency", Unit::cycles, {1, 10000}, "A matrix multiply, after its turn on the unit."};
+inline const Real rate{"tensor.rate", Unit::count, {1, 65536}, "16-bit multiply-adds a cycle, in a sub-core."};
+inline const Real fp64_rate{"tensor.fp64_rate", Unit::count, {0.1, 65536}, "The same in double precision."};
+}  // namespace tensor
+
+namespace sm {
+inline const Integer register_banks{
+    "sm.register_banks", Unit::count, {1, 4}, "In a sub-core. Each gives one register a cycle."};
+inline const Integer read_window{"sm.read_window",
+                                 Unit::cycles,
+                                 {1, 16},
+                                 "The time that an instruction has to read its registers before it holds up the next."};
+inline const Flag reuse_cache{"sm.reuse_cache", "Whether operands that the compiler flags are kept for the next use."};
+inline const Integer predicate_latency{"sm.predicate_latency", Unit::cycles, any_delay,
+                                       "More, before a predicate can guard an instruction."};
+inline const Integer barrier_latency{"sm.barrier_latency", Unit::cycles, some_delay,
+                                     "From the last arrival at a block's barrier to its release."};
+inline const Integer warp_launch_interval{"sm.warp_launch_interval", Unit::cycles, any_delay,
+                                          "Between the starts of new warps."};
+inline const Integer exit_latency{"sm.exit_latency", Unit::cycles, any_delay, "From a warp's exit to its release."};
+}  // namespace sm
+
+namespace branch {
+inline const Integer interval{"branch.interval", Unit::cycles, {1, 10000}, "Between branches in a sub-core."};
+inline const Integer latency{"branch.latency", Unit::cycles, {1, 10000}, "From a branch to its warp's next issue."};
+inline const Integer taken{"branch.taken", Unit::cycles, any_delay, "More, if it is taken."};
+inline const Integer divergent{"branch.divergent", Unit::cycles, any_delay, "More again, if the active lanes change."};
+}  // namespace branch
+
+namespace fetch {
+inline const Integer l0_size{"fetch.l0_size", Unit::bytes, {128, mebi}, "A sub-core's instruction cache."};
+inline const Integer l0_miss{"fetch.l0_miss", Unit::cycles, any_delay, "The cost of a jump to code that it lacks."};
+inline const Integer size{"fetch.size", Unit::bytes, {128, 16 * mebi}, "An SM's instruction cache."};
+inline const Integer miss{"fetch.miss", Unit::cycles, any_delay, "What a miss there costs, besides L2's time."};
+inline const Integer prefetch{"fetch.prefetch", Unit::count, {0, 64}, "128-byte lines of code that are fetched ahead."};
+}  // namespace fetch
+
+namespace constant {
+inline const Integer size{"constant.size", Unit::bytes, {64, mebi}, "An SM's first-level constant cache."};
+inline const Integer line{"constant.line", Unit::bytes, {4, 128}, "A line of it."};
+inline const Integer latency{"constant.latency", Unit::cycles, some_delay, "A constant load that hits."};
+inline const Real interval{"constant.interval", Unit::cycles, any_delay, "For each distinct address in such a load."};
+inline const Integer second_size{"constant.second_size", Unit::bytes, {128, 16 * mebi}, "The second-level cache."};
+inline const Integer miss{"constant.miss", Unit::cycles, any_delay, "What a hit in the second level adds."};
+}  // namespace constant
+
+namespace special {
+inline const Integer latency{"special.latency", Unit::cycles, some_delay, "Reading a special register, such as tid."};
+inline const Real interval{"special.interval", Unit::cycles, any_delay, "Between such reads in an SM."};
+}  // namespace special
+
+namespace lsu {
+inline const Integer queue{"lsu.queue", Unit::count, {1, 64}, "A sub-core's waiting global and local accesses."};
+inline const Integer short_queue{"lsu.short_queue",
+                                 Unit::count,
+                                 {1, 64},
+                                 "Its waiting shared accesses, shuffles, constant loads and special reads."};
+inline const Real interval{"lsu.interval", Unit::cycles, any_delay, "Between instructions from one sub-core."};
+inline const Integer read_latency{"lsu.read_latency", Unit::cycles, any_delay,
+                                  "From an instruction's turn until its source registers are free."};
+inline const Integer shuffle_latency{"lsu.shuffle_latency", Unit::cycles, some_delay, "A shuffle."};
+inline const Real shuffle_interval{"lsu.shuffle_interval", Unit::cycles, any_delay, "Between shuffles in an SM."};
+inline const Integer fence_latency{"lsu.fence_latency", Unit::cycles, any_delay,
+                                   "What a fence wider than the block costs, besides its trip through L2."};
+}  // namespace lsu
+
+namespace shared {
+inline const Integer banks{"shared.banks", Unit::count, {1, 64}, "Each gives one 4-byte word a cycle."};
+inline const Integer latency{"shared.latency", Unit::cycles, some_delay, "A load with no bank conflict."};
+inline const Real atomic_interval{"shared.atomic_interval", Unit::cycles, any_delay, "For each pass of an atomic."};
+}  // namespace shared
+
+namespace l1 {
+inline const Integer latency{"l1.latency", Unit::cycles, some_delay, "A load of one line that hits."};
+inline const Integer fill_latency{"l1.fill_latency", Unit::cycles, any_delay, "From L2's reply to the register."};
+inline const Real bandwidth{"l1.bandwidth", Unit::bytes_per_cycle, any_bandwidth, "To and from the registers."};
+inline const Real line_interval{"l1.line_interval", Unit::cycles, any_delay, "For each line that a load touches."};
+inline const Real store_interval{"l1.store_interval", Unit::cycles, any_delay, "For each line that a store touches."};
+}  // namespace l1
+
+namespace texture {
+inline const Integer queue{"texture.queue", Unit::count, {1, 64}, "A sub-core's waiting texture instructions."};
+inline const Integer latency{"texture.latency", Unit::cycles, some_delay, "A fetch that hits."};
+inline const Real rate{"texture.rate", Unit::count, {0.1, 32}, "Lanes that an SM samples a cycle."};
+}  // namespace texture
+
+namespace launch {
+inline const Integer start{"launch.start", Unit::cycles, {0, 1e7}, "From a launch's turn to its first block."};
+inline const Integer end{"launch.end", Unit::cycles, {0, 1e7}, "From its last block and store to its completion."};
+inline const Real block_interval{"launch.block_interval", Unit::cycles, any_delay, "Between blocks, over the GPU."};
+inline const Integer block_latency{"launch.block_latency", Unit::cycles, some_delay,
+                                   "From a block's end until another can start in its place."};
+inline const Integer max_concurrent{"launch.max_concurrent", Unit::count, {1, 256}, "Launches that may run at once."};
+}  // namespace launch
+
+namespace host {
+inline const Integer call{"host.call", Unit::nanoseconds, {0, 1e9}, "The host's time to queue a launch or copy."};
+inline const Integer poll{"host.poll", Unit::nanoseconds, {1, 1e9}, "How far a query advances the GPU."};
+inline const Integer copy_latency{
+    "host.copy_latency", Unit::nanoseconds, {0, 1e9}, "The fixed cost of a copy or fill."};
+inline const Real bandwidth{"host.bandwidth", Unit::gigabytes_per_second, {0.001, 1e6}, "To and from host memory."};
+}  // namespace host
+
+}  // namespace warpsim::config

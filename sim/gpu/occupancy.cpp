@@ -1,0 +1,70 @@
+#include "sim/gpu/occupancy.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "isa/lanes.h"
+#include "sim/config/device_parameters.h"
+
+namespace warpsim::gpu {
+namespace {
+
+namespace shared = config::shared;
+
+uint64_t round_up(uint64_t value, uint64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+// The smallest carve-out that holds `bytes`, or else the largest.
+uint64_t carveout_for(const config::Config& config, uint64_t bytes) {
+  uint64_t chosen = std::ranges::max(config[shared::carveouts]);
+  for (const uint64_t size : config[shared::carveouts]) {
+    if (size >= bytes) chosen = std::min(chosen, size);
+  }
+  return chosen;
+}
+
+}  // namespace
+
+uint32_t registers_per_warp(const config::Config& config, uint32_t registers_per_thread) {
+  return round_up(std::max(registers_per_thread, 1U) * isa::warp_size, config[config::sm::register_granule]);
+}
+
+stats::Occupancy occupancy(const config::Config& config, const BlockNeeds& needs) {
+  const uint64_t warps = round_up(std::max(needs.threads, 1U), isa::warp_size) / isa::warp_size;
+  const uint64_t sub_cores = config[config::sm::sub_cores];
+  const uint64_t max_warps = sub_cores * config[config::sm::warps_per_sub_core];
+  const uint64_t max_blocks = config[config::sm::max_blocks];
+
+  // A warp's registers come from its own sub-core's part of the file.
+  const uint64_t register_warps =
+      config[config::sm::registers] / sub_cores / registers_per_warp(config, needs.registers_per_thread) * sub_cores;
+  const uint64_t bytes = round_up(needs.shared_bytes + config[shared::reserved], config[shared::granule]);
+  const uint64_t largest = std::ranges::max(config[shared::carveouts]);
+  const uint64_t offered = needs.preferred_carveout_pct
+                               ? carveout_for(config, std::max(bytes, largest * *needs.preferred_carveout_pct / 100))
+                               : largest;
+
+  stats::Occupancy result;
+  const auto limit = [&](const char* resource, bool allowed, uint64_t blocks) {
+    result.limits.push_back({resource, static_cast<uint32_t>(allowed ? blocks : 0)});
+  };
+  limit("warps", needs.threads <= config[config::block::max_threads], max_warps / warps);
+  limit("registers", needs.registers_per_thread <= config[config::block::max_registers_per_thread],
+        register_warps / warps);
+  limit("blocks", true, max_blocks);
+  limit("shared_memory", true, bytes == 0 ? max_blocks : offered / bytes);
+
+  const auto& least = *std::ranges::min_element(result.limits, {}, &stats::Occupancy::Limit::blocks);
+  result.limiter = least.resource;
+  result.blocks_per_sm = least.blocks;
+  result.warps_per_sm = least.blocks * warps;
+  result.theoretical_pct = 100.0 * result.warps_per_sm / static_cast<double>(max_warps);
+  result.shared_bytes_per_block = std::min<uint64_t>(bytes, std::numeric_limits<uint32_t>::max());
+
+  const auto roomy_blocks = std::min(max_blocks, static_cast<uint64_t>(least.blocks * config[shared::headroom]));
+  const uint64_t wanted =
+      std::max(least.blocks * bytes, std::min(roomy_blocks * bytes, config[shared::headroom_limit]));
+  result.shared_carveout_bytes = needs.preferred_carveout_pct ? offered : carveout_for(config, wanted);
+  return result;
+}
+
+}  // namespace warpsim::gpu
