@@ -2,36 +2,79 @@
 // and stores, atomics, services and faults go into the core's log. So different threads may step different cores.
 #pragma once
 
+#include <cfenv>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <vector>
 
+#include "sim/exec/block.h"
 #include "sim/exec/fault.h"
 #include "sim/exec/launch.h"
+#include "sim/exec/log.h"
 #include "sim/exec/step.h"
 #include "sim/exec/warp.h"
 
 namespace warpsim::exec {
 
-class Block {
- public:
-  [[nodiscard]] std::span<Warp> warps();
-};
-
 class Core {
  public:
-  Core(Environment& environment, uint32_t sm);
+  // A functional core has no log and keeps no record of accesses: everything acts at once.
+  enum class Mode : uint8_t { timed, functional };
+
+  Core(Environment& environment, uint32_t sm, Mode mode = Mode::timed);
 
   // Blocks are numbered with x fastest. `slots` are its warps' places in the SM, which they read as warpid.
+  // Cores draw on common storage here, so only one may start a block at a time.
   Block& start_block(Launch& launch, uint64_t index, std::span<const uint16_t> slots);
   // Once its warps have exited and no deferred result of theirs is outstanding. Its storage is reused.
   void retire(Block& block);
+  // Drops its blocks and its log, after a fault.
+  void reset();
 
-  // Executes the running warp's next instruction, and returns the lanes that passed its guard. Defined inline.
-  isa::LaneMask step(Warp& warp, uint64_t cycle);
-  [[nodiscard]] Step& record();
+  // Executes the running warp's next instruction, and returns the lanes that passed its guard.
+  isa::LaneMask step(Warp& warp, uint64_t cycle) {
+    const isa::Op& op = warp.ops[warp.pc++];
+    const isa::LaneMask lanes = warp.active & warp.registers.mask(op.guard);
+    cycle_ = cycle;
+    try {
+      if (lanes != 0) op.run(warp.registers, op, lanes);
+    } catch (const isa::Violation& violation) {
+      log_fault(warp, op, violation);
+    }
+    return lanes;
+  }
+  [[nodiscard]] Step& record() { return record_; }
 
-  [[nodiscard]] bool log_empty() const;
+  [[nodiscard]] bool log_empty() const { return log_.size() == 0 && held_.empty(); }
+
+  // For its warps, and for the functional runner.
+  [[nodiscard]] Environment& environment() const { return environment_; }
+  [[nodiscard]] bool timed() const { return mode_ == Mode::timed; }
+  [[nodiscard]] uint32_t sm() const { return sm_; }
+  [[nodiscard]] uint64_t cycle() const { return cycle_; }
+  void advance_clock(uint64_t cycles) { cycle_ += cycles; }
+  [[nodiscard]] Log& log() { return log_; }
+  void hold(Warp& warp);
+  void end_window();
+  [[nodiscard]] std::span<const std::unique_ptr<Block>> blocks() const { return blocks_; }
+
+ private:
+  void log_fault(Warp& warp, const isa::Op& op, const isa::Violation& violation);
+
+  uint64_t cycle_ = 0;
+  Environment& environment_;
+  uint32_t sm_;
+  Mode mode_;
+  std::vector<Warp*> held_;
+  Step record_;
+  Log log_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  std::vector<std::unique_ptr<Block>> retired_;
 };
+
+// The fault of a warp's instruction.
+Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation);
 
 // Ends a window: applies the logs in (cycle, SM, issue) order, writes deferred results, and lets held warps run.
 // Throws the first Fault in that order. `cores` are in SM order.
@@ -45,6 +88,11 @@ class FloatingPointScope {
  public:
   FloatingPointScope();
   ~FloatingPointScope();
+  FloatingPointScope(const FloatingPointScope&) = delete;
+  FloatingPointScope& operator=(const FloatingPointScope&) = delete;
+
+ private:
+  std::fenv_t saved_{};
 };
 
 }  // namespace warpsim::exec

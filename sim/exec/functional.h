@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
-#include "sim/exec/launch.h"
+#include "sim/exec/core.h"
 
 namespace warpsim::exec {
 
@@ -15,10 +16,26 @@ class FunctionalRun {
   // Runs about `instructions` more warp instructions, and says whether the launch has finished. Throws Fault.
   bool advance(uint64_t instructions);
 
-  [[nodiscard]] uint64_t blocks_done() const;
+  [[nodiscard]] uint64_t blocks_done() const { return blocks_done_; }
   // In machine instructions (Cost::issues). Threads count if active, whatever their guard says.
-  [[nodiscard]] uint64_t warp_instructions() const;
-  [[nodiscard]] uint64_t thread_instructions() const;
+  [[nodiscard]] uint64_t warp_instructions() const { return warp_instructions_; }
+  [[nodiscard]] uint64_t thread_instructions() const { return thread_instructions_; }
+
+ private:
+  void admit_blocks();
+  void run(Block& block);
+  bool run(Warp& warp);
+
+  Core core_;
+  Launch& launch_;
+  uint64_t resident_blocks_;
+  std::vector<Block*> alive_;
+  size_t turn_ = 0;           // Into alive_.
+  bool finished_one_ = true;  // In this pass over alive_.
+  uint64_t blocks_started_ = 0;
+  uint64_t blocks_done_ = 0;
+  uint64_t warp_instructions_ = 0;
+  uint64_t thread_instructions_ = 0;
 };
 
 }  // namespace warpsim::exec

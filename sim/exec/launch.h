@@ -1,9 +1,11 @@
 // What all the blocks of one kernel launch share.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +28,10 @@ struct Environment {
   uint64_t heap_limit = 8ULL << 20U;  // For device-side malloc.
   bool stack_divergence = false;      // The classic reconvergence stack, instead of independent thread scheduling.
   std::function<void(std::string_view)> print;  // Takes device printf's output.
+
+  // The resident blocks' registers and shared memory, which are densely used, and their stacks, which are not.
+  Arena block_storage{1ULL << 38U, Arena::Pages::huge};
+  Arena stack_storage{1ULL << 40U, Arena::Pages::small};
 };
 
 struct LaunchRequest {
@@ -41,11 +47,43 @@ struct LaunchRequest {
 class Launch {
  public:
   Launch(Environment& environment, LaunchRequest request, uint64_t grid_id);
+  ~Launch();
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
 
-  [[nodiscard]] const LaunchRequest& request() const;
-  [[nodiscard]] const isa::Kernel& kernel() const;
-  [[nodiscard]] uint32_t warps_per_block() const;
-  [[nodiscard]] uint32_t local_bytes_per_thread() const;
+  [[nodiscard]] const LaunchRequest& request() const { return request_; }
+  [[nodiscard]] const LoadedKernel& loaded() const { return *request_.kernel; }
+  [[nodiscard]] const isa::Kernel& kernel() const { return loaded().kernel; }
+  [[nodiscard]] uint64_t grid_id() const { return grid_id_; }
+  [[nodiscard]] uint32_t warps_per_block() const { return static_cast<uint32_t>(thread_indices_.size()); }
+  [[nodiscard]] uint32_t local_bytes_per_thread() const { return local_bytes_; }
+  // One past the last valid shared address.
+  [[nodiscard]] uint32_t shared_end() const;
+
+  // Empty if there is no such bank.
+  [[nodiscard]] std::span<std::byte> bank(uint64_t number) {
+    return number < banks_.size() ? std::span<std::byte>(banks_[number]) : std::span<std::byte>();
+  }
+  // Where a bank's copy in global memory is, if it has one.
+  [[nodiscard]] Module::Symbol bank_window(uint32_t number) const;
+  [[nodiscard]] isa::Row* pool() { return pool_.data(); }
+  [[nodiscard]] const std::array<isa::Row, 3>& thread_indices(uint32_t warp) const { return thread_indices_[warp]; }
+
+ private:
+  void fill_launch_bank();
+  void fill_pool();
+  void number_threads();
+  Address allocate(uint64_t size, const char* name);
+
+  Memory& memory_;
+  LaunchRequest request_;
+  uint64_t grid_id_;
+  uint32_t local_bytes_;
+  Address launch_bank_copy_ = 0;
+  Address grid_workspace_ = 0;
+  std::array<std::vector<std::byte>, 5> banks_;
+  std::vector<isa::Row> pool_;
+  std::vector<std::array<isa::Row, 3>> thread_indices_;
 };
 
 }  // namespace warpsim::exec

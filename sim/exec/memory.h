@@ -4,9 +4,13 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+
+#include "sim/exec/arena.h"
 
 namespace warpsim::exec {
 
@@ -20,6 +24,11 @@ struct Allocation {
   uint64_t size = 0;
   Kind kind = Kind::device;
   std::string name;  // For messages, such as "argument 2"; may be empty.
+
+  std::byte* host = nullptr;  // Where its bytes are.
+  Address physical = 0;       // Where the caches see it, which never depends on the host.
+  uint32_t serial = 0;        // Counts allocations.
+  bool live = true;
 };
 
 class Memory {
@@ -30,18 +39,63 @@ class Memory {
   std::optional<Address> allocate(uint64_t size, Allocation::Kind kind, std::string name = {});
   // False if it overlaps memory that is already known.
   bool register_host(void* start, uint64_t size);
+  // For device-side malloc: closely packed, and counted against `limit` instead.
+  std::optional<Address> allocate_on_heap(uint64_t size, uint64_t limit);
+  [[nodiscard]] bool on_heap(Address address) const { return address - heap_.start < heap_.size; }
   // False unless a live allocation starts at `address`.
   bool free(Address address);
 
   // The live allocation that holds `address`, if any.
-  [[nodiscard]] const Allocation* find(Address address) const;
+  [[nodiscard]] const Allocation* find(Address address) const {
+    const uint64_t granule = (address - device_start) >> granule_bits;
+    const Allocation* found = granule < granule_count ? table()[granule] : nullptr;
+    return found != nullptr && address - found->address < found->size ? found : search(address);
+  }
+  // The allocation that is closest to `address`, live or lately freed; null if there is none.
+  [[nodiscard]] const Allocation* nearest(Address address) const;
   // The host's view of a range. Empty unless it lies within one live allocation.
   [[nodiscard]] std::span<std::byte> bytes(Address address, uint64_t size) const;
   // Whether `address` is in the range that device allocations come from. Safe in a signal handler.
-  [[nodiscard]] bool in_device_range(Address address) const;
+  [[nodiscard]] bool in_device_range(Address address) const {
+    return address - device_.start < device_.size || on_heap(address);
+  }
 
-  [[nodiscard]] uint64_t capacity() const;
-  [[nodiscard]] uint64_t allocated() const;
+  [[nodiscard]] uint64_t capacity() const { return capacity_; }
+  [[nodiscard]] uint64_t allocated() const { return device_.used + visible_.used - pinned_; }
+
+ private:
+  // A range of addresses with its backing.
+  struct Zone {
+    Zone(Address wanted_start, uint64_t bytes, bool host_visible);
+
+    Arena arena;
+    Address start;
+    uint64_t size;
+    uint64_t used = 0;
+    std::deque<Address> resting;  // Freed, oldest first.
+  };
+
+  // Device memory, then memory that the host can see, then the heap. A table covers the first two by granules.
+  static constexpr Address device_start = 0x2000'0000'0000;
+  static constexpr uint64_t zone_bytes = 1ULL << 41U;
+  static constexpr unsigned granule_bits = 16;
+  static constexpr uint64_t granule_count = 2 * zone_bytes >> granule_bits;
+
+  [[nodiscard]] const Allocation** table() const { return reinterpret_cast<const Allocation**>(table_.data()); }
+  [[nodiscard]] const Allocation* search(Address address) const;
+  Allocation* place(Zone& zone, uint64_t size, uint64_t gap, uint64_t alignment);
+  void index(const Allocation& allocation, const Allocation* entry);
+  void reuse_oldest(Zone& zone);
+
+  Mapping table_;
+  uint64_t capacity_;
+  uint64_t pinned_ = 0;
+  Zone device_;
+  Zone visible_;
+  Zone heap_;
+  Address next_registered_;
+  uint32_t next_serial_ = 0;
+  std::map<Address, Allocation> allocations_;
 };
 
 }  // namespace warpsim::exec

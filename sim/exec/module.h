@@ -1,9 +1,13 @@
 // A program loaded on a device: its variables in memory, and its kernels, each lowered when first wanted.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "isa/decoded.h"
 #include "isa/program.h"
@@ -13,10 +17,21 @@ namespace warpsim::exec {
 
 class Module;
 
+// Instructions up to `end` that can be run back to back, and how many machine instructions they stand for.
+struct Run {
+  uint32_t end = 0;
+  uint32_t issues = 0;
+};
+
 struct LoadedKernel {
   const Module* module = nullptr;
   isa::Kernel kernel;
   isa::DecodedKernel decoded;
+  std::vector<Run> runs;                   // The one from each instruction on.
+  std::vector<uint32_t> index_by_address;  // Into the code, for each abi::instruction_bytes of code address.
+  std::vector<std::byte> relocation_bank;  // With the addresses filled in.
+  bool points_to_arguments = false;        // It needs a copy of them in global memory.
+  bool uses_reserved_shared = false;       // It may touch the shared memory below abi::shared_start.
 };
 
 class Module {
@@ -28,10 +43,20 @@ class Module {
 
   Module(std::unique_ptr<isa::Program> program, Memory& memory);
 
-  [[nodiscard]] const isa::Program& program() const;
+  [[nodiscard]] const isa::Program& program() const { return *program_; }
   [[nodiscard]] std::optional<Symbol> symbol(std::string_view name) const;
   // program().kernels()[index], valid for as long as the module is.
   const LoadedKernel& kernel(size_t index);
+  // Where the __constant__ variables are.
+  [[nodiscard]] Symbol constant_bank() const { return constant_bank_; }
+
+ private:
+  void relocate(std::span<std::byte> bytes, const std::vector<isa::Relocation>& relocations) const;
+
+  std::unique_ptr<isa::Program> program_;
+  std::map<std::string, Symbol, std::less<>> symbols_;
+  Symbol constant_bank_;
+  std::vector<std::unique_ptr<LoadedKernel>> kernels_;
 };
 
 }  // namespace warpsim::exec

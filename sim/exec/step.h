@@ -4,22 +4,20 @@
 #include <array>
 #include <cstdint>
 
-#include "isa/lanes.h"
+#include "isa/machine.h"
 #include "sim/exec/memory.h"
 
 namespace warpsim::exec {
 
-enum class Space : uint8_t { global, shared, local, constant, texture };
+using Space = isa::Space;
 
 // Addresses are: for global and texture, global ones; for shared, offsets in the block's shared memory; for local,
 // offsets from 0 to Launch::local_bytes_per_thread(); for constant, bank * 0x10000 + offset.
 struct Access {
-  enum class Kind : uint8_t { load, store, atomic };
-  enum class Pattern : uint8_t {
-    uniform,    // Every lane is at `base`.
-    unit,       // Lane i is at base + i * bytes.
-    scattered,  // Lane i is at addresses[i]. Only this pattern fills them, and only for `lanes`.
-  };
+  using Kind = isa::Footprint::Kind;
+  // uniform: every lane is at `base`. unit: lane i is at base + i * bytes. scattered: lane i is at addresses[i]; only
+  // this pattern fills them, and only for `lanes`.
+  using Pattern = isa::Footprint::Pattern;
 
   Space space = Space::global;
   Kind kind = Kind::load;
@@ -28,6 +26,11 @@ struct Access {
   isa::LaneMask lanes = 0;
   Address base = 0;
   alignas(64) std::array<Address, isa::warp_size> addresses{};
+
+  [[nodiscard]] Address address(unsigned lane) const {
+    if (pattern == Pattern::scattered) return addresses[lane];
+    return pattern == Pattern::unit ? base + Address{lane} * bytes : base;
+  }
 };
 
 // Instructions only ever add to it. Whoever reads it clears it.
@@ -35,6 +38,7 @@ struct Step {
   uint32_t access_count = 0;
   uint32_t released_warps = 0;  // Warps of the block, a bit each, that a barrier let go: the stepped one too.
   uint32_t sleep_nanoseconds = 0;
+  bool yielded = false;   // The warp is probably waiting for another.
   bool deferred = false;  // The destination is written only when the log is applied.
   // One for most instructions. A generic access has one for each space that it reaches, an asynchronous copy its
   // global load and then its shared store, and a filtered texture fetch one for each texel of the footprint.
@@ -42,8 +46,10 @@ struct Step {
 
   void clear() {
     access_count = released_warps = sleep_nanoseconds = 0;
-    deferred = false;
+    yielded = deferred = false;
   }
+  // An instruction's footprints of one space and kind become one access. `shift` is added to the addresses.
+  void add(const isa::Footprint& footprint, uint64_t shift);
 };
 
 }  // namespace warpsim::exec

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "isa/program.h"
 #include "sim/exec/memory.h"
@@ -35,6 +37,8 @@ struct Image {
 
   [[nodiscard]] uint64_t storage_bytes() const;
   [[nodiscard]] Image level(uint32_t index) const;
+  // From `address` to byte x of row (y, z).
+  [[nodiscard]] uint64_t offset(uint64_t x, uint32_t y, uint32_t z) const;
   // Copy `count` bytes of row (y, z), from byte x on.
   void write_row(const Memory& memory, uint64_t x, uint32_t y, uint32_t z, const std::byte* from, uint64_t count) const;
   void read_row(const Memory& memory, uint64_t x, uint32_t y, uint32_t z, std::byte* to, uint64_t count) const;
@@ -54,11 +58,21 @@ struct Sampler {
   float max_level = 0;
 };
 
+struct Texture {
+  Image image;
+  Sampler sampler;
+};
+
 class Textures {
  public:
   // Returns a handle, never zero. A surface is an image whose sampler is not used.
   uint32_t create(const Image& image, const Sampler& sampler = {});
   bool destroy(uint32_t handle);
+  [[nodiscard]] const Texture* find(uint32_t handle) const;
+
+ private:
+  std::vector<std::optional<Texture>> textures_;  // By handle, less one.
+  std::vector<uint32_t> unused_handles_;
 };
 
 }  // namespace warpsim::exec
