@@ -1,0 +1,120 @@
+// Control flow, warm: branches, divergence, barriers, fences, special registers and the instruction caches.
+// Most readings are the cycles of one round of a loop: compare them with control.loop.
+#include "probe.cuh"
+
+namespace {
+
+using u32 = uint32_t;
+
+template <int Count, class Body>
+__global__ void repeat(Stopwatch watch, u32* words, Body body) {
+  u32 value = words[threadIdx.x];
+  watch.time([&] {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) value = body(value, words);
+  });
+  watch.keep(value);
+}
+
+// The cycles of one `body`, which is given its own last result (at first, zero) and zeroed memory.
+template <int Count, class Body>
+void each(const Name& name, int warps, Body body, int rounds = 64) {
+  probe(name, [&] {
+    return cycles_per_round(repeat<Count, Body>, warps * warp_size, rounds, Buffer<u32>(64 * kibi), body) / Count;
+  });
+}
+
+template <int Count>
+__device__ u32 square(u32 value) {
+#pragma unroll
+  for (int i = 0; i < Count; ++i) value = value * value + value;
+  return value;
+}
+
+// A branch round 20 dependent instructions, which the lanes in `lanes` enter. With `Else`, the others do 20 too.
+template <bool Else>
+struct Branch {
+  u32 lanes;
+  __device__ u32 operator()(u32 value, u32*) const {
+    if (value < (lanes & 1u << threadIdx.x % warp_size)) return square<20>(value);
+    for (int i = 0; Else && i < 20; ++i) value = value * lanes + value;
+    return value;
+  }
+};
+
+void branches() {
+  constexpr u32 even_lanes = 0x55555555;
+  for (const int warps : {1, 4, 16, 32}) {
+    each<1>({"control.loop.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return square<1>(x); }, 256);
+    each<8>({"control.skip.warps_%d", warps}, warps, Branch<false>{0});
+    each<8>({"control.enter.warps_%d", warps}, warps, Branch<false>{all_lanes});
+    each<8>({"control.half_enter.warps_%d", warps}, warps, Branch<false>{even_lanes});
+    each<8>({"control.two_ways.warps_%d", warps}, warps, Branch<true>{even_lanes});
+  }
+  each<8>("control.straight_20", 1, [] __device__(u32 x, u32*) { return square<20>(x); });
+}
+
+void barriers() {
+  for (const int warps : {1, 2, 4, 8, 16, 32}) {
+    each<16>({"control.barrier.warps_%d", warps}, warps, [] __device__(u32 x, u32*) {
+      __syncthreads();
+      return x;
+    });
+    each<16>({"control.barrier_count.warps_%d", warps}, warps,
+             [] __device__(u32 x, u32*) { return static_cast<u32>(__syncthreads_count(x)); });
+  }
+}
+
+void fences() {
+  each<4>("control.fence.block", 1, [] __device__(u32 x, u32*) { return __threadfence_block(), x; });
+  each<4>("control.fence.device", 1, [] __device__(u32 x, u32*) { return __threadfence(), x; });
+  each<4>("control.fence.block_after_store", 1,
+          [] __device__(u32 x, u32 * words) { return words[threadIdx.x] = x, __threadfence_block(), x; });
+  each<4>("control.fence.device_after_store", 1,
+          [] __device__(u32 x, u32 * words) { return words[threadIdx.x] = x, __threadfence(), x; });
+}
+
+// A special register's read cannot be chained to another's, so each round of a loop waits for one.
+void special_registers() {
+  for (const int warps : {1, 32}) {
+    each<1>(
+        {"control.s2r.warps_%d", warps}, warps,
+        [] __device__(u32 x, u32*) {
+          u32 slot;
+          asm volatile("mov.u32 %0, %%warpid;" : "=r"(slot));
+          return x * slot + x;
+        },
+        256);
+  }
+}
+
+// A loop of `Bytes` of independent instructions.
+template <int Bytes>
+__global__ void long_loop(Stopwatch watch) {
+  float values[4] = {1.0f * threadIdx.x, 2.0f * threadIdx.x, 3.0f * threadIdx.x, 5.0f * threadIdx.x};
+  wait_until(now() + threadIdx.x / warp_size * (Bytes / 64));  // so that the warps do not share their fetches
+  watch.time([&] {
+#pragma unroll
+    for (int i = 0; i < Bytes / 16; ++i) values[i % 4] = fmaf(values[i % 4], values[i % 4], 1.0f);
+  });
+  watch.keep(values[0] + values[1] + values[2] + values[3]);
+}
+
+template <int... Sizes>
+void instruction_caches() {
+  for (const int warps : {1, 4}) {
+    (probe({"control.code_%dk.warps_%d", Sizes, warps},
+           [&] { return cycles_per_round(long_loop<Sizes * kibi>, warps * warp_size, 16) / (Sizes * kibi / 16); }),
+     ...);
+  }
+}
+
+}  // namespace
+
+void take_readings() {
+  branches();
+  barriers();
+  fences();
+  special_registers();
+  instruction_caches<2, 16, 32, 64, 120, 160>();
+}

@@ -1,0 +1,88 @@
+// A kernel that makes global memory traffic of a given kind and shape.
+#pragma once
+
+#include "probe.cuh"
+
+enum class Access { load, load_past_l1, store, update, reduce, reduce_float, atomic };
+
+// A warp's lanes form groups that each touch adjacent elements. Successive instructions move on by `step` bytes
+// until they have filled the space between the groups. Everything is a power of two.
+struct Shape {
+  uint32_t footprint;
+  uint32_t group_lanes;
+  uint32_t group_stride;
+  uint32_t step;
+  bool random = false;  // each group goes to any multiple of group_stride instead
+
+  static Shape dense(uint32_t footprint, uint32_t width) {
+    return {footprint, warp_size, warp_size * width, warp_size * width};
+  }
+  static Shape strided(uint32_t footprint, uint32_t stride, uint32_t lanes = 1) {
+    return {footprint, lanes, stride, stride};
+  }
+  static Shape scattered(uint32_t footprint, uint32_t stride, uint32_t lanes = 1) {
+    return {footprint, lanes, stride, stride, true};
+  }
+};
+
+__device__ inline uint32_t scramble(uint32_t x) {
+  x = (x ^ (x >> 16)) * 0x7feb352d;
+  x = (x ^ (x >> 15)) * 0x846ca68b;
+  return x ^ (x >> 16);
+}
+
+__device__ inline uint32_t fold(uint32_t value) { return value; }
+__device__ inline uint32_t fold(uint2 value) { return value.x | value.y; }
+__device__ inline uint32_t fold(uint4 value) { return value.x | value.y | value.z | value.w; }
+
+template <Access Kind, class T>
+__device__ T touch(T* element, uint32_t zero) {
+  if constexpr (Kind == Access::load) return __ldca(element);
+  if constexpr (Kind == Access::load_past_l1 || Kind == Access::update) return __ldcg(element);
+  if constexpr (Kind == Access::store) *element = T{zero};
+  if constexpr (Kind == Access::reduce) atomicAdd(element, zero);
+  if constexpr (Kind == Access::reduce_float) atomicAdd(reinterpret_cast<float*>(element), 1.0f);
+  if constexpr (Kind == Access::atomic) return atomicAdd(element, zero);
+  return {};
+}
+
+// In each round a warp makes `Depth` accesses, a footprint / Depth apart, and waits for them.
+// `warm` passes come first, untimed.
+template <Access Kind, class T, int Depth>
+__global__ void __launch_bounds__(1024) traffic(Stopwatch watch, char* memory, Shape shape, int warm) {
+  const uint32_t lane = threadIdx.x % warp_size, group = lane / shape.group_lanes;
+  const uint32_t groups = warp_size / shape.group_lanes, warps = gridDim.x * blockDim.x / warp_size;
+  const uint32_t within = lane % shape.group_lanes * sizeof(T), part = shape.footprint / Depth / sizeof(T) * sizeof(T);
+  uint32_t start = 0, seen = 0;
+#pragma unroll 1
+  for (int pass = 0; pass <= warm; ++pass) {
+    start = now();
+    uint32_t index = (blockIdx.x * blockDim.x + threadIdx.x) / warp_size;
+#pragma unroll 1
+    for (int round = 0; round < watch.rounds; ++round, index += warps) {
+      const uint32_t position = index * shape.step, low = position & (shape.group_stride - 1);
+      const uint32_t first = shape.random ? scramble(index * groups + group) * shape.group_stride
+                                          : (position - low) * groups + low + group * shape.group_stride;
+      char* address = memory + ((first + within + (seen & watch.zero)) & (part ? part - 1 : 0));
+      T values[Depth];
+      for (int i = 0; i < Depth; ++i) values[i] = touch<Kind>(reinterpret_cast<T*>(address + i * part), watch.zero);
+      for (int i = 0; i < Depth; ++i) {
+        seen |= fold(values[i]);
+        if (Kind == Access::update) __stcg(reinterpret_cast<T*>(address + i * part), values[i]);
+      }
+    }
+    watch.keep(seen);
+    __syncthreads();
+    if (Kind != Access::load && Kind != Access::load_past_l1) __threadfence();
+  }
+  if (threadIdx.x == 0) watch.cycles[blockIdx.x] = now() - start;
+}
+
+// Runs the traffic, and returns the cycles for each warp instruction that one SM makes.
+template <Access Kind, class T = uint32_t, int Depth = 8>
+double cycles_per_access(int blocks, int warps, int rounds, Shape shape, int warm) {
+  const Buffer<char> memory(std::max<size_t>(shape.footprint, 2 * mebi));
+  const Buffer<uint32_t> cycles(blocks);
+  traffic<Kind, T, Depth><<<blocks, warps * warp_size>>>(Stopwatch{cycles, rounds, 0}, memory, shape, warm);
+  return percentile(cycles.read(), 90) / (rounds * warps * Depth);
+}
