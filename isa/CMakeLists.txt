@@ -1,2 +1,2 @@
 find_package(hwy REQUIRED)
-warpsim_folder(isa SUBFOLDERS ops LIBRARIES hwy::hwy)
+warpsim_folder(isa SUBFOLDERS ops text LIBRARIES hwy::hwy)

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/program.h"
+
 namespace warpsim::isa {
 namespace {
 
@@ -48,11 +50,13 @@ template std::string_view name_of(Type);
 template std::string_view name_of(Modifier);
 template std::string_view name_of(Special);
 template std::string_view name_of(Pipe);
+template std::string_view name_of(Route);
 template std::optional<Opcode> from_name(std::string_view);
 template std::optional<Type> from_name(std::string_view);
 template std::optional<Modifier> from_name(std::string_view);
 template std::optional<Special> from_name(std::string_view);
 template std::optional<Pipe> from_name(std::string_view);
+template std::optional<Route> from_name(std::string_view);
 
 std::vector<Modifier> members_of(const Modifiers& modifiers) {
   std::vector<Modifier> members;

@@ -10,7 +10,7 @@
 
 namespace warpsim::isa {
 
-// For Opcode, Type, Modifier, Special and Pipe.
+// For Opcode, Type, Modifier, Special, Pipe and Route.
 template <class Enum>
 std::string_view name_of(Enum value);
 

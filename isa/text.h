@@ -12,6 +12,7 @@ namespace warpsim::isa {
 // `file` names the text in messages and source lines.
 std::unique_ptr<Program> parse_text(std::string_view text, const std::string& file);
 
+// Its meaning alone, on one line. A kernel has the costs too.
 std::string to_text(const Instruction& instruction);
 std::string to_text(const Kernel& kernel);
 std::string to_text(const Variable& variable);
