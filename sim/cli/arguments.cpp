@@ -80,13 +80,17 @@ std::vector<std::string> Arguments::all(std::string_view name) const {
 std::optional<uint64_t> Arguments::integer(std::string_view name, uint64_t least, uint64_t most) const {
   const std::optional<std::string> given = text(name);
   if (!given) return std::nullopt;
-  const std::optional<uint64_t> value = config::whole(config::parse_number(*given));
-  if (!value || *value < least || *value > most) {
-    const std::string range =
-        most == UINT64_MAX ? fmt::format("of {} or more", least) : fmt::format("from {} to {}", least, most);
-    throw std::invalid_argument(fmt::format("{} must be an integer {}, not '{}'", name, range, *given));
+  return config::at_place(std::string(name), [&] { return config::parse_integer(*given, least, most); });
+}
+
+const std::string& Arguments::file() const {
+  if (operands_.empty()) throw std::invalid_argument("no file is named; --help has examples");
+  if (operands_.size() > 1) {
+    throw std::invalid_argument(
+        fmt::format("unexpected '{}' after the file '{}'; each value needs its own option, such as --arg", operands_[1],
+                    operands_[0]));
   }
-  return value;
+  return operands_.front();
 }
 
 std::string describe(const std::vector<OptionGroup>& groups) {

@@ -33,6 +33,8 @@ class Arguments {
 
   // The words before any "--" that are not options.
   [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
+  // The only operand. Throws if there are none, or several.
+  [[nodiscard]] const std::string& file() const;
   // Every word after the first "--", untouched.
   [[nodiscard]] const std::vector<std::string>& passed_on() const { return passed_on_; }
 

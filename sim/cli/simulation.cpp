@@ -76,8 +76,15 @@ Simulation::Simulation(const Arguments& arguments)
       quiet(arguments.has("--quiet")) {
   for (const std::string& test : arguments.all("--require"))
     requirements.emplace_back(test, config, !device.functional);
-  if (json) report::check_output_path(*json, arguments.all("--gpu"));
+  if (json) {
+    std::vector<std::string> inputs = arguments.all("--gpu");
+    inputs.insert(inputs.end(), arguments.operands().begin(), arguments.operands().end());
+    if (!arguments.passed_on().empty()) inputs.push_back(arguments.passed_on().front());
+    report::check_output_path(*json, inputs);
+  }
 }
+
+std::FILE* Simulation::text_stream(std::FILE* usual) const { return json == report::standard_output ? stderr : usual; }
 
 int Simulation::conclude(report::Report& report, std::FILE* out) const {
   report.set_mode(device.functional, device.cold_caches);
@@ -85,7 +92,7 @@ int Simulation::conclude(report::Report& report, std::FILE* out) const {
     for (const report::Requirement& requirement : requirements) requirement.test(report);
   }
   const bool nothing_ran = report.launch_count() == 0 && !report.failure().empty();
-  if (!quiet && !nothing_ran) fmt::print(json == report::standard_output ? stderr : out, "{}", report::to_text(report));
+  if (!quiet && !nothing_ran) fmt::print(text_stream(out), "{}", report::to_text(report));
   std::fflush(stdout);
   if (!report.failure().empty())
     fmt::print(stderr, "{}warpsim: {}\n", quiet || nothing_ran ? "" : "\n", report.failure());

@@ -35,6 +35,9 @@ struct Simulation {
   // Returns the report's exit status.
   int conclude(report::Report& report, std::FILE* out) const;
 
+  // `usual`, unless the JSON is going there.
+  [[nodiscard]] std::FILE* text_stream(std::FILE* usual) const;
+
   config::Config config;
   gpu::Options device;  // With no on_progress.
   isa::CodeChoice code = isa::CodeChoice::automatic;

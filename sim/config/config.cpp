@@ -1,7 +1,6 @@
 #include "sim/config/config.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,6 +10,7 @@
 
 #include "sim/config/input.h"
 #include "sim/config/presets.h"
+#include "sim/config/toml_file.h"
 
 namespace warpsim::config {
 namespace {
@@ -24,21 +24,6 @@ std::string_view section_of(const Parameter* parameter) { return parameter->key.
 const Parameter* find_parameter(std::string_view key) {
   const auto found = std::ranges::find(Parameter::all(), key, &Parameter::key);
   return found == Parameter::all().end() ? nullptr : *found;
-}
-
-// A TOML value as it would be written after --set.
-std::string text_of(const toml::node& node) {
-  if (const auto* text = node.as_string()) return text->get();
-  if (const auto* integer = node.as_integer()) return fmt::to_string(integer->get());
-  if (const auto* real = node.as_floating_point()) return fmt::to_string(real->get());
-  if (const auto* array = node.as_array()) {
-    std::vector<std::string> items;
-    for (const toml::node& item : *array) items.push_back(text_of(item));
-    return fmt::to_string(fmt::join(items, ", "));
-  }
-  std::ostringstream text;
-  text << toml::toml_formatter(node);
-  return text.str();
 }
 
 std::optional<Value> fallback_of(const Parameter& parameter) {
@@ -68,17 +53,17 @@ class Layers {
   std::string add(const std::string& gpu, const fs::path& folder, const std::string& place, int depth = 0) {
     if (depth > max_base_depth) throw std::invalid_argument(place + ": the files name each other as `base`");
     const auto preset = presets().find(gpu);
-    const Source source{preset == presets().end() ? (folder / gpu).string() : gpu, preset != presets().end()};
-    toml::table table =
-        parse(source.is_preset ? std::string(preset->second) : read_gpu_file(source.path, place), source);
+    const bool is_preset = preset != presets().end();
+    const std::string path = is_preset ? gpu : (folder / gpu).string();
+    toml::table table = parse_toml(is_preset ? std::string(preset->second) : read_gpu_file(path, place), path);
 
     if (const toml::node* base = table.get("base")) {
-      add(text_of(*base), fs::path(source.path).parent_path(), source.place_of(*base), depth + 1);
+      add(text_of(*base), fs::path(path).parent_path(), place_of(*base), depth + 1);
     }
-    const std::string name = table.contains("name") ? text_of(*table.get("name")) : fs::path(gpu).stem().string();
+    std::string name = table.contains("name") ? text_of(*table.get("name")) : fs::path(gpu).stem().string();
     table.erase("base");
     table.erase("name");
-    add_table(table, "", source);
+    add_table(table, "", is_preset);
     return name;
   }
 
@@ -102,34 +87,16 @@ class Layers {
   }
 
  private:
-  struct Source {
-    std::string path;
-    bool is_preset = false;
-
-    [[nodiscard]] std::string place_of(const toml::node& node) const {
-      return fmt::format("{}:{}", path, node.source().begin.line);
-    }
-  };
-
-  static toml::table parse(const std::string& text, const Source& source) {
-    try {
-      return toml::parse(text);
-    } catch (const toml::parse_error& error) {
-      throw std::invalid_argument(
-          fmt::format("{}:{}: {}", source.path, error.source().begin.line, error.description()));
-    }
-  }
-
-  void add_table(const toml::table& table, const std::string& prefix, const Source& source) {
+  void add_table(const toml::table& table, const std::string& prefix, bool is_preset) {
     for (const auto& [name, node] : table) {
       const std::string key = prefix + std::string(name.str());
       const Parameter* parameter = find_parameter(key);
       if (parameter == nullptr && node.is_table()) {
-        add_table(*node.as_table(), key + ".", source);
-      } else if (source.is_preset && parameter != nullptr && parameter->kind == Parameter::Kind::choice) {
-        values_[parameter->id] = text_of(node);  // A preset may name a policy that this program has not linked,
-      } else if (!source.is_preset || parameter != nullptr) {  // and may hold its keys.
-        set(key, text_of(node), source.place_of(node));
+        add_table(*node.as_table(), key + ".", is_preset);
+      } else if (is_preset && parameter != nullptr && parameter->kind == Parameter::Kind::choice) {
+        values_[parameter->id] = text_of(node);         // A preset may name a policy that this program has not linked,
+      } else if (!is_preset || parameter != nullptr) {  // and may hold its keys.
+        set(key, text_of(node), place_of(node));
       }
     }
   }

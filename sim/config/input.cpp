@@ -17,12 +17,6 @@
 namespace warpsim::config {
 namespace {
 
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
-
 // Levenshtein's.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -63,6 +57,12 @@ std::string read_text_file(const std::string& path) {
   return text;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
@@ -101,6 +101,14 @@ std::optional<double> parse_size(std::string_view text) {
 std::optional<uint64_t> whole(std::optional<double> number) {
   if (!number || *number < 0 || *number >= 0x1p64 || *number != std::floor(*number)) return std::nullopt;
   return static_cast<uint64_t>(*number);
+}
+
+uint64_t parse_integer(std::string_view text, uint64_t least, uint64_t most) {
+  const std::optional<uint64_t> value = whole(parse_number(text));
+  if (value && *value >= least && *value <= most) return *value;
+  const std::string range =
+      most == UINT64_MAX ? fmt::format("of {} or more", least) : fmt::format("from {} to {}", least, most);
+  throw std::invalid_argument(fmt::format("expected an integer {}, not '{}'", range, text));
 }
 
 std::string format_size(uint64_t bytes) {

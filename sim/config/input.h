@@ -3,17 +3,29 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace warpsim::config {
 
+// Returns `read()`. If that finds bad input, the message gets the place in front.
+template <class Reader>
+auto at_place(const std::string& place, const Reader& read) {
+  try {
+    return read();
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(place + ": " + error.what());
+  }
+}
+
 // Throws std::invalid_argument with the path and the system's reason.
 std::string read_file(const std::string& path);
 // Also drops a UTF-8 byte-order mark, and refuses UTF-16 and binary files by name.
 std::string read_text_file(const std::string& path);
 
+std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
 // The trimmed parts between separators. Empty text has one empty part.
 std::vector<std::string> split(std::string_view text, char separator);
@@ -24,6 +36,8 @@ std::optional<double> parse_number(std::string_view text);
 std::optional<double> parse_size(std::string_view text);
 // Nothing unless it is a whole number, not negative, that fits.
 std::optional<uint64_t> whole(std::optional<double> number);
+// Throws std::invalid_argument, with no place.
+uint64_t parse_integer(std::string_view text, uint64_t least, uint64_t most);
 // In the largest unit that keeps it whole: "50 MiB", "100 B".
 std::string format_size(uint64_t bytes);
 

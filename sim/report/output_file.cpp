@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void cannot_write(const std::string& path, int error) {
-  throw std::invalid_argument(fmt::format("{}: cannot write: {}", path, std::generic_category().message(error)));
+  throw BadOutputPath(fmt::format("{}: cannot write: {}", path, std::generic_category().message(error)));
 }
 
 // /dev/stdout may lead to a regular file, which must not be replaced under the process that has it open.
@@ -42,7 +42,7 @@ void check_output_path(const std::string& path, const std::vector<std::string>& 
   if (fs::exists(target) && access(target.c_str(), W_OK) != 0) cannot_write(path, errno);
   for (const std::string& other : keep) {
     if (behind_links(other) == target) {
-      throw std::invalid_argument(path + ": this run already uses that file, and would overwrite it");
+      throw BadOutputPath(path + ": this run already uses that file, and would overwrite it");
     }
   }
 }

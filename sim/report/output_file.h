@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <iosfwd>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,11 +12,15 @@ namespace warpsim::report {
 
 inline constexpr std::string_view standard_output = "-";
 
-// Throws std::invalid_argument if `path` could not be written, or is one of the files to `keep`. Changes nothing.
+struct BadOutputPath : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+// Throws BadOutputPath if `path` could not be written, or is one of the files to `keep`. Changes nothing.
 void check_output_path(const std::string& path, const std::vector<std::string>& keep = {});
 
 // Replaces the file once `write` has returned. A device or a pipe is written directly.
-// Throws std::invalid_argument.
+// Throws BadOutputPath.
 void write_output(const std::string& path, const std::function<void(std::ostream&)>& write);
 
 }  // namespace warpsim::report

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
+#include <sstream>
 #include <stdexcept>
 #include <utility>
 
@@ -47,31 +47,45 @@ void append(Document& document, Launch launch) {
   document.launches.push_back(std::move(launch));
 }
 
+// A field or a launch to each line, for grep and diff.
+void serialize(const Document& document, std::ostream& out, std::string_view line_break) {
+  out << '{' << line_break;
+  for (const auto& field : document.head.items())
+    out << dump(field.key()) << ": " << dump(field.value()) << ',' << line_break;
+  out << "\"launches\": [";
+  const char* comma = "";
+  for (const Launch& launch : document.launches) out << std::exchange(comma, ",") << line_break << launch.text;
+  out << line_break << "]}" << line_break;
+}
+
 }  // namespace
 
 std::string_view version() { return WARPSIM_VERSION; }
 
-Report::Report() : document_(std::make_unique<Document>()) {}
+Report::Report() : document_(std::make_unique<Document>()) {
+  Json& head = document_->head;
+  head["format"] = format;
+  head["status"] = "ok";
+  head["total"] = {{"launches", 0}, {"warp_instructions", 0}};
+  head["notes"] = Json::array();
+}
+
 Report::Report(Report&& other) noexcept = default;
 Report& Report::operator=(Report&& other) noexcept = default;
 Report::~Report() = default;
 
 Report::Report(const config::Config& config) : Report() {
   Json& head = document_->head;
-  head["format"] = format;
-  head["status"] = "ok";
   head["version"] = version();
   head["gpu"] = config.name();
   set_mode(false, false);
-  head["notes"] = Json::array();
-  head["total"] = {{"launches", 0}, {"warp_instructions", 0}};
   for (const config::Parameter* parameter : config::parameters_by_section()) {
     head["config"][parameter->key] =
         std::visit([](const auto& value) { return Json(value); }, config.value(*parameter));
   }
 }
 
-Report Report::read(const std::string& path) {
+Report Report::from_line(std::string_view json) {
   Report report;
   Document& document = *report.document_;
   bool in_launches = false;
@@ -82,15 +96,12 @@ Report Report::read(const std::string& path) {
     return false;
   };
 
-  std::ifstream file(path);
-  if (!file) throw std::invalid_argument(path + ": cannot read");
   try {
-    document.head = Json::parse(file, keep_in_head);
-    if (document.head.at("format") != format) {
-      throw std::invalid_argument(fmt::format("{}: not a report of format {}", path, format));
-    }
+    document.head = Json::parse(json, keep_in_head);
+    if (document.head.at("format") != format)
+      throw std::invalid_argument(fmt::format("not a report of format {}", format));
   } catch (const Json::exception& error) {
-    throw std::invalid_argument(fmt::format("{}: not a warpsim report: {}", path, error.what()));
+    throw std::invalid_argument(fmt::format("not a warpsim report: {}", error.what()));
   }
   document.head.erase("launches");
   return report;
@@ -149,14 +160,13 @@ int Report::exit_status() const {
 }
 
 void Report::write(const std::string& path) const {
-  write_output(path, [&](std::ostream& out) {
-    out << "{\n";
-    for (const auto& field : document_->head.items()) out << dump(field.key()) << ": " << dump(field.value()) << ",\n";
-    out << "\"launches\": [";
-    const char* separator = "\n";
-    for (const Launch& launch : document_->launches) out << std::exchange(separator, ",\n") << launch.text;
-    out << "\n]\n}\n";
-  });
+  write_output(path, [&](std::ostream& out) { serialize(*document_, out, "\n"); });
+}
+
+std::string Report::to_line() const {
+  std::ostringstream out;
+  serialize(*document_, out, "");
+  return out.str();
 }
 
 }  // namespace warpsim::report

@@ -20,9 +20,11 @@ struct Document;
 
 class Report {
  public:
+  // A part, with no configuration, to be merged into a whole report.
+  Report();
   explicit Report(const config::Config& config);
-  // Reads what `write` wrote. Throws std::invalid_argument.
-  static Report read(const std::string& path);
+  // Reads what `write` or `to_line` gave. Throws std::invalid_argument.
+  static Report from_line(std::string_view json);
 
   Report(Report&& other) noexcept;
   Report& operator=(Report&& other) noexcept;
@@ -50,12 +52,12 @@ class Report {
 
   // Whole or not at all. Throws std::invalid_argument.
   void write(const std::string& path) const;
+  // The same JSON with no line break.
+  [[nodiscard]] std::string to_line() const;
   // For the views in this folder.
   [[nodiscard]] const Document& document() const { return *document_; }
 
  private:
-  Report();
-
   std::unique_ptr<Document> document_;
 };
 

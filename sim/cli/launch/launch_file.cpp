@@ -1,0 +1,269 @@
+#include "sim/cli/launch/launch_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <stdexcept>
+
+#include "sim/config/input.h"
+#include "sim/config/toml_file.h"
+
+namespace warpsim::cli {
+namespace {
+
+using config::place_of;
+using config::text_of;
+using Names = std::vector<std::string>;
+
+constexpr uint64_t most_repeats = 1'000'000;
+
+[[noreturn]] void refuse(const toml::node& node, const std::string& message) {
+  throw std::invalid_argument(fmt::format("{}: {}", place_of(node), message));
+}
+
+// A table with known keys, so that a misspelt one is an error.
+class Fields {
+ public:
+  Fields(const toml::node& node, const Names& keys) : table_(node.as_table()) {
+    if (table_ == nullptr) refuse(node, fmt::format("expected a table, with keys among {}", fmt::join(keys, ", ")));
+    for (const auto& [key, value] : *table_) {
+      if (std::ranges::count(keys, key.str()) != 0) continue;
+      const std::string hint = config::did_you_mean(key.str(), keys);
+      refuse(value, fmt::format("unknown key '{}'{}", key.str(),
+                                hint.empty() ? fmt::format("; the keys here are {}", fmt::join(keys, ", ")) : hint));
+    }
+  }
+
+  [[nodiscard]] const toml::node* find(std::string_view key) const { return table_->get(key); }
+  [[nodiscard]] const toml::node& required(std::string_view key) const {
+    if (find(key) == nullptr) refuse(*table_, fmt::format("`{}` is missing", key));
+    return *find(key);
+  }
+
+  // What `parse` makes of the key's text.
+  template <class T, class Parser>
+  [[nodiscard]] T get(std::string_view key, T otherwise, const Parser& parse) const {
+    const toml::node* node = find(key);
+    if (node == nullptr) return otherwise;
+    return config::at_place(fmt::format("{}: {}", place_of(*node), key),
+                            [&] { return static_cast<T>(parse(text_of(*node))); });
+  }
+  [[nodiscard]] std::string text(std::string_view key) const { return get(key, std::string(), std::identity{}); }
+  [[nodiscard]] uint64_t integer(std::string_view key, uint64_t least, uint64_t most, uint64_t otherwise) const {
+    return get(key, otherwise, [&](const std::string& text) { return config::parse_integer(text, least, most); });
+  }
+  // The index of the key's value among `names`. The first is the default.
+  [[nodiscard]] size_t choice(std::string_view key, const Names& names) const {
+    return get(key, size_t{0}, [&](const std::string& text) { return index_among(names, text); });
+  }
+  [[nodiscard]] bool flag(std::string_view key) const { return choice(key, {"false", "true"}) == 1; }
+
+  // The items of a list. Anything else is a list of one.
+  [[nodiscard]] std::vector<const toml::node*> list(std::string_view key) const {
+    const toml::node* node = find(key);
+    if (node == nullptr) return {};
+    if (!node->is_array()) return {node};
+    std::vector<const toml::node*> items;
+    for (const toml::node& item : *node->as_array()) items.push_back(&item);
+    return items;
+  }
+  // The entries of a table whose keys are the user's own names, in the order written.
+  [[nodiscard]] std::vector<std::pair<std::string, const toml::node*>> entries(std::string_view key) const {
+    const toml::node* node = find(key);
+    if (node == nullptr) return {};
+    if (!node->is_table()) refuse(*node, fmt::format("expected a [{}] table of NAME = ...", key));
+    std::vector<std::pair<std::string, const toml::node*>> result;
+    for (const auto& [name, value] : *node->as_table()) result.emplace_back(name.str(), &value);
+    std::ranges::stable_sort(result, {}, [](const auto& entry) { return entry.second->source().begin.line; });
+    return result;
+  }
+
+  static size_t index_among(const Names& names, const std::string& text) {
+    const auto found = std::ranges::find(names, text);
+    if (found == names.end())
+      throw std::invalid_argument(fmt::format("expected one of {}, not '{}'", fmt::join(names, ", "), text));
+    return static_cast<size_t>(found - names.begin());
+  }
+
+ private:
+  const toml::table* table_;
+};
+
+// Nested lists give the shape.
+void collect_values(const toml::node& node, size_t axis, std::vector<uint64_t>& shape, Names& values) {
+  const toml::array* list = node.as_array();
+  if (list != nullptr && axis == shape.size() && values.empty()) shape.push_back(list->size());
+  const bool regular =
+      list == nullptr ? axis == shape.size() : axis < shape.size() && list->size() == shape[axis] && !list->empty();
+  if (!regular) refuse(node, "the rows of `values` must be of one length, and not empty");
+  if (list == nullptr) {
+    values.push_back(text_of(node));
+    return;
+  }
+  for (const toml::node& item : *list) collect_values(item, axis + 1, shape, values);
+}
+
+exec::Sampler read_sampler(const Fields& fields) {
+  exec::Sampler sampler{.linear_filter = fields.choice("filter", {"point", "linear"}) == 1,
+                        .normalized_coordinates = fields.flag("normalized_coordinates"),
+                        .normalized_values = fields.flag("normalized_values")};
+  // One value serves every axis or channel.
+  const auto spread = [&](std::string_view key, auto& values, const auto& parse) {
+    values = fields.get(key, values, [&](const std::string& text) {
+      const Names items = config::split(text, ',');
+      if (items.size() > values.size())
+        throw std::invalid_argument(fmt::format("expected at most {} values", values.size()));
+      for (size_t i = 0; i < values.size(); ++i) values[i] = parse(items[std::min(i, items.size() - 1)]);
+      return values;
+    });
+  };
+  spread("border", sampler.border,
+         [](const std::string& text) { return static_cast<float>(Element::named("f32").parse(text)); });
+  spread("address", sampler.address_modes, [&](const std::string& text) {
+    if ((text == "wrap" || text == "mirror") && !sampler.normalized_coordinates) {
+      throw std::invalid_argument(text + " needs normalized_coordinates = true, as on a GPU");
+    }
+    return static_cast<exec::Sampler::AddressMode>(Fields::index_among({"wrap", "clamp", "mirror", "border"}, text));
+  });
+  return sampler;
+}
+
+class Reader {
+ public:
+  explicit Reader(const std::string& path) : folder_(std::filesystem::path(path).parent_path()) {}
+
+  Plan read(const toml::table& table) {
+    const Fields top(table, {"source", "include", "define", "max_registers", "print", "buffers", "symbols", "textures",
+                             "launch", "expect"});
+    read_source(top);
+    for (const auto& [name, node] : top.entries("buffers"))
+      plan_.buffers.push_back({place_of(*node), name, input(*node, data_fields(*node))});
+    for (const auto& [name, node] : top.entries("symbols"))
+      plan_.symbols.push_back({place_of(*node), name, input(*node, data_fields(*node))});
+    for (const auto& [name, node] : top.entries("textures")) plan_.textures.push_back(texture(name, *node));
+    for (const toml::node* node : top.list("launch")) plan_.launches.push_back(launch(*node));
+    if (plan_.launches.empty()) refuse(table, "there is no [[launch]]");
+    for (const auto& [name, node] : top.entries("expect")) plan_.expectations.push_back(expectation(name, *node));
+    for (const toml::node* node : top.list("print"))
+      plan_.printings.push_back(Printing::parse(text_of(*node), place_of(*node)));
+    return std::move(plan_);
+  }
+
+ private:
+  void read_source(const Fields& top) {
+    plan_.source.path = folder_ / text_of(top.required("source"));
+    for (const toml::node* node : top.list("include")) plan_.source.include_folders.push_back(folder_ / text_of(*node));
+    for (const toml::node* node : top.list("define")) plan_.source.definitions.push_back(text_of(*node));
+    plan_.source.max_registers =
+        static_cast<uint32_t>(top.integer("max_registers", Source::least_registers, Source::most_registers, 0));
+  }
+
+  // Data is a string, or a table that has `data`, or `type` and `values`.
+  static std::optional<Fields> data_fields(const toml::node& node, Names other_keys = {}) {
+    if (node.is_string()) return std::nullopt;
+    if (!node.is_table())
+      refuse(node, R"(expected a string such as "f32x64=iota", or { type = "f32", values = [...] })");
+    other_keys.insert(other_keys.begin(), {"data", "type", "values"});
+    return Fields(node, other_keys);
+  }
+
+  Data data(const toml::node& node, const std::optional<Fields>& fields) {
+    if (fields &&
+        (fields->find("data") != nullptr) == (fields->find("type") != nullptr || fields->find("values") != nullptr)) {
+      refuse(node, "give either `data`, or `type` and `values`");
+    }
+    const toml::node* text = fields ? fields->find("data") : &node;
+    if (text != nullptr)
+      return config::at_place(place_of(*text), [&] { return parse_data(text_of(*text), folder_, ++seed_); });
+
+    Layout layout;
+    Names values;
+    const toml::node& type = fields->required("type");
+    layout.element = config::at_place(place_of(type), [&] { return &Element::named(text_of(type)); });
+    collect_values(fields->required("values"), 0, layout.shape, values);
+    return config::at_place(place_of(fields->required("values")), [&] { return data_from(layout, values); });
+  }
+
+  Data input(const toml::node& node, const std::optional<Fields>& fields) {
+    Data result = data(node, fields);
+    plan_.note_input(result);
+    return result;
+  }
+
+  TexturePlan texture(const std::string& name, const toml::node& node) {
+    const std::optional<Fields> fields = data_fields(node, {"buffer", "channels", "layered", "filter", "address",
+                                                            "border", "normalized_coordinates", "normalized_values"});
+    TexturePlan result{place_of(node), name};
+    if (fields) {
+      result.buffer = fields->text("buffer");
+      result.channels = static_cast<uint8_t>(1U << fields->choice("channels", {"1", "2", "4"}));
+      result.layered = fields->flag("layered");
+      result.sampler = read_sampler(*fields);
+    }
+    if (!fields || result.buffer.empty()) {
+      result.data = input(node, fields);
+    } else if (result.layered || fields->find("data") != nullptr || fields->find("values") != nullptr) {
+      refuse(node, "a texture that views a `buffer` has no data or layers of its own");
+    }
+    return result;
+  }
+
+  Argument argument(const toml::node& node) {
+    if (const toml::array* members = node.as_array()) {
+      Argument structure{.kind = Argument::Kind::structure, .place = place_of(node)};
+      for (const toml::node& member : *members) structure.members.push_back(argument(member));
+      return structure;
+    }
+    if (node.is_table()) refuse(node, "a struct argument is a list of its members, in order");
+    const std::string text = node.is_boolean() ? (node.value_or(false) ? "u8=1" : "u8=0") : text_of(node);
+    Argument result = Argument::parse(text, place_of(node), folder_, ++seed_);
+    plan_.note_input(result.data);
+    return result;
+  }
+
+  LaunchPlan launch(const toml::node& node) {
+    const Fields fields(node, {"kernel", "grid", "block", "shared", "stream", "repeat", "cooperative", "args"});
+    for (const std::string_view key : {"grid", "block"}) static_cast<void>(fields.required(key));
+    LaunchPlan result{.place = place_of(node),
+                      .kernel = fields.text("kernel"),
+                      .grid = fields.get("grid", isa::Dim3{}, parse_shape),
+                      .block = fields.get("block", isa::Dim3{}, parse_shape),
+                      .shared_bytes = fields.get("shared", 0U, parse_shared_bytes),
+                      .stream = static_cast<uint32_t>(fields.integer("stream", 0, UINT32_MAX, 0)),
+                      .repeat = fields.integer("repeat", 1, most_repeats, 1),
+                      .cooperative = fields.flag("cooperative")};
+    for (const toml::node* item : fields.list("args")) result.arguments.push_back(argument(*item));
+    return result;
+  }
+
+  Expectation expectation(const std::string& name, const toml::node& node) {
+    const std::optional<Fields> fields = data_fields(node, {"rtol", "atol"});
+    Expectation result{place_of(node), name, data(node, fields)};
+    if (fields)
+      result.tolerance = {fields->get("rtol", 0.0, parse_tolerance), fields->get("atol", 0.0, parse_tolerance)};
+    return result;
+  }
+
+  std::filesystem::path folder_;
+  Plan plan_;
+  uint64_t seed_ = 0;
+};
+
+}  // namespace
+
+bool is_launch_file(const std::string& path) { return extension_of(path) == ".toml"; }
+
+Source source_of(const Arguments& arguments) {
+  const std::string& path = arguments.file();
+  Source source = is_launch_file(path) ? read_launch_file(path).source : Source{.path = path};
+  source.add_options(arguments);
+  return source;
+}
+
+Plan read_launch_file(const std::string& path) {
+  return Reader(path).read(config::parse_toml(config::read_text_file(path), path));
+}
+
+}  // namespace warpsim::cli

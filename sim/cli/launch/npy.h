@@ -1,0 +1,18 @@
+// NumPy's .npy files: versions 1 to 3, of either byte order and either index order.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+
+#include "sim/cli/launch/data.h"
+
+namespace warpsim::cli {
+
+// The data comes in C order. Booleans are u8, and a complex number is a last axis of two floats.
+// Throws std::invalid_argument.
+Data read_npy(const std::string& path);
+
+void write_npy(const std::string& path, const Layout& layout, std::span<const std::byte> bytes);
+
+}  // namespace warpsim::cli

@@ -1,0 +1,165 @@
+#include "sim/cli/launch/runner.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <stdexcept>
+
+#include "sim/cli/launch/npy.h"
+#include "sim/cli/launch/packing.h"
+#include "sim/cli/launch/parameters.h"
+#include "sim/config/input.h"
+#include "sim/report/progress.h"
+#include "sim/report/wording.h"
+
+namespace warpsim::cli {
+namespace {
+
+using config::at_place;
+
+constexpr uint64_t values_per_line = 8;
+
+void print(std::FILE* out, const Object& object, std::span<const std::byte> bytes, uint64_t most) {
+  const Layout& layout = object.layout;
+  const uint64_t row = layout.shape.empty() ? 1 : layout.shape.back();
+  const uint64_t count = std::min(layout.count(), most);
+  fmt::print(out, "{} ({}):", object.name, layout.text());
+  for (uint64_t i = 0; i < count; ++i) {
+    if (i % row % values_per_line == 0 && !layout.shape.empty()) fmt::print(out, "\n  {}", index_text(layout, i));
+    fmt::print(out, " {}", layout.element->format(layout.element->load(&bytes[i * layout.element->bytes])));
+  }
+  fmt::print(out, "{}\n\n", count < layout.count() ? " ..." : "");
+}
+
+class Runner {
+ public:
+  Runner(const Plan& plan, std::unique_ptr<isa::Program> program, const Simulation& simulation, report::Report& report)
+      : plan_(plan),
+        report_(report),
+        out_(simulation.text_stream(stdout)),
+        quiet_(simulation.quiet),
+        device_(simulation.config, with_progress(simulation.device)),
+        module_(device_.load(std::move(program))),
+        storage_(device_.environment(), module_) {
+    device_.environment().print = [this](std::string_view text) {
+      progress_.clear();
+      std::fwrite(text.data(), 1, text.size(), out_);
+    };
+  }
+
+  void run() {
+    set_up_storage();
+    std::vector<exec::LaunchRequest> requests;
+    for (const LaunchPlan& launch : plan_.launches) requests.push_back(prepare(launch));
+    check_targets();
+    try {
+      for (size_t i = 0; i < requests.size(); ++i) enqueue(plan_.launches[i], requests[i]);
+      device_.synchronize();
+    } catch (const std::exception&) {
+      report_.add(device_.launches());
+      throw;
+    }
+    report_.add(device_.launches());
+    progress_.clear();
+    show_results();
+  }
+
+ private:
+  gpu::Options with_progress(gpu::Options options) {
+    if (!quiet_) options.on_progress = [this](const gpu::Progress& progress) { progress_.show(progress); };
+    return options;
+  }
+
+  void set_up_storage() {
+    for (const NamedData& buffer : plan_.buffers)
+      at_place(buffer.place, [&] { storage_.add_buffer(buffer.name, buffer.name, buffer.data); });
+    for (const NamedData& symbol : plan_.symbols)
+      at_place(symbol.place, [&] { storage_.set_symbol(symbol.name, symbol.data); });
+    for (const TexturePlan& texture : plan_.textures) at_place(texture.place, [&] { storage_.add_texture(texture); });
+  }
+
+  exec::LaunchRequest prepare(const LaunchPlan& launch) {
+    const std::vector<isa::Signature>& kernels = module_.program().kernels();
+    const size_t index = at_place(launch.place, [&] { return find_kernel(kernels, launch.kernel); });
+    PackedArguments packed = pack_arguments(launch, kernels[index], storage_);
+    for (const std::string& doubt : packed.doubts) report_.note(doubt);
+    last_arguments_ = packed.objects;
+    return {&module_.kernel(index),  launch.grid,       launch.block, launch.shared_bytes,
+            std::move(packed.bytes), launch.cooperative};
+  }
+
+  void enqueue(const LaunchPlan& launch, const exec::LaunchRequest& request) {
+    if (!streams_.contains(launch.stream)) streams_[launch.stream] = device_.create_stream();
+    try {
+      for (uint64_t i = 0; i < launch.repeat; ++i) device_.launch(streams_[launch.stream], request);
+    } catch (const gpu::BadLaunch& error) {
+      throw std::invalid_argument(fmt::format("{}: {}", launch.place, error.what()));
+    }
+  }
+
+  [[nodiscard]] const Object& target(const std::string& name, const std::string& place) const {
+    return *at_place(place, [&] {
+      const std::optional<uint64_t> number = config::whole(config::parse_number(name));
+      if (!number) return &storage_.find(name);
+      if (*number >= last_arguments_.size()) {
+        throw std::invalid_argument(
+            fmt::format("the kernel has {}, counted from 0", report::counted(last_arguments_.size(), "argument")));
+      }
+      if (last_arguments_[*number] == nullptr)
+        throw std::invalid_argument(fmt::format("argument {}, counted from 0, is not a buffer", name));
+      return last_arguments_[*number];
+    });
+  }
+
+  void check_targets() const {
+    for (const Printing& printing : plan_.printings) static_cast<void>(target(printing.target, printing.place));
+    for (const Saving& saving : plan_.savings) static_cast<void>(target(saving.target, saving.place));
+    for (const Expectation& expectation : plan_.expectations) {
+      const Object& object = target(expectation.target, expectation.place);
+      if (object.layout.count() != expectation.data.layout.count()) {
+        throw std::invalid_argument(fmt::format("{}: {} is {}, so it cannot equal {}", expectation.place, object.name,
+                                                object.layout.text(), expectation.data.layout.text()));
+      }
+    }
+  }
+
+  void show_results() {
+    for (const Printing& printing : plan_.printings) {
+      const Object& object = target(printing.target, printing.place);
+      print(out_, object, storage_.contents(object), printing.count);
+    }
+    for (const Expectation& expectation : plan_.expectations) {
+      const Object& object = target(expectation.target, expectation.place);
+      const std::string wrong =
+          mismatches(object.layout, storage_.contents(object), expectation.data, expectation.tolerance);
+      if (!wrong.empty()) report_.fail_check(fmt::format("{}: {}: {}", expectation.place, object.name, wrong));
+      if (wrong.empty() && !quiet_) fmt::print(out_, "{} is as expected.\n\n", object.name);
+    }
+    for (const Saving& saving : plan_.savings) {
+      const Object& object = target(saving.target, saving.place);
+      write_npy(saving.path, object.layout, storage_.contents(object));
+    }
+  }
+
+  const Plan& plan_;
+  report::Report& report_;
+  std::FILE* out_;
+  bool quiet_;
+  report::ProgressLine progress_;
+  gpu::Device device_;
+  exec::Module& module_;
+  Storage storage_;
+  std::map<uint32_t, gpu::StreamId> streams_{{0, gpu::default_stream}};
+  std::vector<const Object*> last_arguments_;
+};
+
+}  // namespace
+
+void run_plan(const Plan& plan, std::unique_ptr<isa::Program> program, const Simulation& simulation,
+              report::Report& report) {
+  Runner(plan, std::move(program), simulation, report).run();
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,21 @@
+// CUDA C++, through NVIDIA's compiler. A missing compiler or a failed compilation is a std::invalid_argument.
+#pragma once
+
+#include <string>
+
+#include "sim/cli/source.h"
+#include "sim/cli/temporary_folder.h"
+
+namespace warpsim::cli {
+
+// Appends to PATH the toolkit that scripts/install-cuda made, and the system's, where they exist.
+void add_toolkits_to_path();
+
+// Whether CUDA C++ text mentions `main(`, outside comments and strings.
+bool has_main(const std::string& text);
+
+std::string compile_fat_binary(const Source& source);
+// Returns the program's path, in `folder`.
+std::string compile_program(const Source& source, const TemporaryFolder& folder);
+
+}  // namespace warpsim::cli

@@ -1,0 +1,73 @@
+#include "sim/cli/source.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+
+#include "isa/ptx/ptx.h"
+#include "isa/text.h"
+#include "sim/cli/nvcc.h"
+#include "sim/config/input.h"
+
+namespace warpsim::cli {
+namespace {
+
+void refuse_unused_options(const Source& source, const std::string& extension, isa::CodeChoice code) {
+  if (extension == ".cu") return;
+  const bool assembled = extension == ".ptx" && code == isa::CodeChoice::machine;
+  if (!source.include_folders.empty() || !source.definitions.empty() ||
+      (!source.compiler_flags.empty() && !assembled)) {
+    throw std::invalid_argument(source.path + ": -I, -D and --compiler-flag are for .cu files");
+  }
+  if (extension == ".isa" && (source.max_registers != 0 || code != isa::CodeChoice::automatic)) {
+    throw std::invalid_argument(source.path + ": .isa code runs as written, so it takes no --max-registers or --code");
+  }
+}
+
+}  // namespace
+
+OptionGroup source_options() {
+  return {"Compiling",
+          {{"-I", "FOLDER", "Look there for included files", true},
+           {"-D", "NAME[=VALUE]", "Define a macro", true},
+           {"--max-registers", "N", "Registers that a thread may have; the rest spill"},
+           {"--compiler-flag", "FLAG", "Pass it to nvcc, as in --compiler-flag=--use_fast_math", true}}};
+}
+
+void Source::add_options(const Arguments& arguments) {
+  for (const std::string& folder : arguments.all("-I")) include_folders.push_back(folder);
+  for (const std::string& definition : arguments.all("-D")) definitions.push_back(definition);
+  compiler_flags = arguments.all("--compiler-flag");
+  max_registers = static_cast<uint32_t>(
+      arguments.integer("--max-registers", least_registers, most_registers).value_or(max_registers));
+}
+
+std::string extension_of(const std::string& path) {
+  return config::lower_case(std::filesystem::path(path).extension().string());
+}
+
+SourceProgram::SourceProgram(const Source& source, isa::CodeChoice code) {
+  const std::string extension = extension_of(source.path);
+  if (extension != ".ptx" && extension != ".isa" && extension != ".cu") {
+    throw std::invalid_argument(
+        fmt::format("{}: expected a .ptx, .isa or .cu file, or a .toml launch file. To run a compiled program, use "
+                    "`warpsim exec -- PROGRAM`",
+                    source.path));
+  }
+  refuse_unused_options(source, extension, code);
+  std::string text = config::read_text_file(source.path);
+  if (extension == ".isa") {
+    program_ = isa::parse_text(text, source.path);
+  } else if (extension == ".ptx" && code != isa::CodeChoice::machine) {
+    program_ =
+        isa::ptx::parse({{std::move(text), source.path}},
+                        {.max_registers = source.max_registers != 0 ? source.max_registers : Source::most_registers});
+  } else {
+    fat_binary_ = compile_fat_binary(source);
+    program_ = isa::load_fat_binary({std::as_bytes(std::span(fat_binary_))}, source.path, code);
+  }
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,47 @@
+// The file that holds the kernels, and how it is to be compiled.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "isa/binary/fat_binary.h"
+#include "sim/cli/arguments.h"
+
+namespace warpsim::cli {
+
+struct Source {
+  static constexpr uint32_t least_registers = 16;
+  static constexpr uint32_t most_registers = 255;
+
+  // Adds what source_options() say.
+  void add_options(const Arguments& arguments);
+
+  std::string path;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> definitions;
+  std::vector<std::string> compiler_flags;
+  uint32_t max_registers = 0;  // 0 leaves it to the compiler.
+};
+
+// -I, -D, --max-registers and --compiler-flag.
+OptionGroup source_options();
+
+// In lower case, with its dot.
+std::string extension_of(const std::string& path);
+
+// The kernels of a .ptx, .isa or .cu file. All bad input is a std::invalid_argument.
+class SourceProgram {
+ public:
+  SourceProgram(const Source& source, isa::CodeChoice code);
+
+  // It may be moved out, but must not outlive this object.
+  std::unique_ptr<isa::Program>& program() { return program_; }
+
+ private:
+  std::string fat_binary_;
+  std::unique_ptr<isa::Program> program_;
+};
+
+}  // namespace warpsim::cli
