@@ -33,15 +33,20 @@ PROGRAMS = {
     "texture": "l1",
     "pipe": "pipes",
     "control": "control",
+    "host": "host",
+    "clock": "clock",
 }
 # The programs whose launches are timed from outside, with cold caches, and what is kept of each launch.
 PROFILED = {
     "launch": ["cycles", "sm_active"],
     "cold": ["cycles", "sm_active"],
+    "clock": ["cycles", "nanoseconds", "l2_cycles"],
     "dram": ["cycles", "dram_read_bytes", "dram_write_bytes"],
 }
 NSIGHT_METRICS = {
     "cycles": "gpc__cycles_elapsed.max",
+    "nanoseconds": "gpu__time_duration.sum",
+    "l2_cycles": "lts__cycles_elapsed.max",
     "sm_active": "sm__cycles_active.max",
     "dram_read_bytes": "dram__bytes_read.sum",
     "dram_write_bytes": "dram__bytes_write.sum",

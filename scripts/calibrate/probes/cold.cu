@@ -167,6 +167,36 @@ void global_misses() {
   }
 }
 
+// Stores to `lanes` words of a new line, waits, and times a load of the first.
+template <bool PastL1>
+__global__ void sample_after_store(uint32_t* out, uint32_t* words, int lanes, uint32_t pause, int offset) {
+  __shared__ volatile uint32_t samples[steps], arrived;
+  uint32_t total = 0;
+#pragma unroll 1
+  for (int i = 0; i < steps; ++i, words += (4 * kibi + line_bytes) / 4) {
+    if (threadIdx.x < lanes) words[threadIdx.x] = i;
+    wait_until(now() + pause);
+    const uint32_t start = now();
+    arrived = PastL1 ? __ldcg(words + offset) : __ldca(words + offset);
+    samples[i] = total += now() - start;
+  }
+  publish<steps>(samples, out);
+}
+
+template <bool PastL1>
+void loads_after_stores(const char* level) {
+  for (const int lanes : {1, 8}) {
+    for (const int pause : {0, 2000}) {
+      for (const int offset : {0, 1}) {
+        const Name name{"cold.after_store.%s.words_%d.pause_%d.word_%d", level, lanes, pause, offset};
+        profile_steps(name, 1, steps, [&](uint32_t* out) {
+          sample_after_store<PastL1><<<1, 32>>>(out, Buffer<uint32_t>(mebi), lanes, pause, offset);
+        });
+      }
+    }
+  }
+}
+
 constexpr int visits = 128;
 constexpr const char* phases[] = {"dram", "own_again", "other_sms_line", "other_again", "atomic", "after_other_store"};
 constexpr int phase_count = std::size(phases);
@@ -230,6 +260,8 @@ void take_readings() {
   instructions();
   constant_misses();
   global_misses();
+  loads_after_stores<false>("l1");
+  loads_after_stores<true>("l2");
   latency_map("cold.map.lines", line_bytes);
   latency_map("cold.map.pages", 4 * kibi + line_bytes);
 }

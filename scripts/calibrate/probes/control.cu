@@ -88,6 +88,41 @@ void special_registers() {
   }
 }
 
+// When each warp ends, of those that compete for issue from the same moment on. Each has `Chains` independent chains.
+template <class T, int Chains>
+__global__ void race(u32* ends, int rounds) {
+  __shared__ u32 start;
+  T values[Chains];
+  for (int i = 0; i < Chains; ++i) values[i] = threadIdx.x + i;
+  if (threadIdx.x == 0) start = now();
+  __syncthreads();
+#pragma unroll 1
+  for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+    for (int i = 0; i < 256; ++i) values[i % Chains] = values[i % Chains] * values[i % Chains] + 1;
+  }
+  for (int i = 1; i < Chains; ++i) values[0] += values[i];
+  ends[threadIdx.x / warp_size] = now() - start + (values[0] == 12345);
+}
+
+template <class T, int Chains>
+void priority(const Name& name, int rounds) {
+  if (!wanted(name)) return;
+  const Buffer<u32> ends(32);
+  race<T, Chains><<<1, 1024>>>(ends, rounds);
+  race<T, Chains><<<1, 1024>>>(ends, rounds);
+  const std::vector<u32> cycles = ends.read();
+  for (int warp = 0; warp < 32; warp += 4) report(Name{"%s.warp_%d", name.c_str(), warp}, cycles[warp]);
+}
+
+void priorities() {
+  for (const int rounds : {1, 16}) {
+    priority<u32, 4>({"control.race.imad_%d", 256 * rounds}, rounds);
+    priority<float, 8>({"control.race.ffma_%d", 256 * rounds}, rounds);
+    priority<float, 1>({"control.race.dependent_ffma_%d", 256 * rounds}, rounds);
+  }
+}
+
 // A loop of `Bytes` of independent instructions.
 template <int Bytes>
 __global__ void long_loop(Stopwatch watch) {
@@ -116,5 +151,6 @@ void take_readings() {
   barriers();
   fences();
   special_registers();
+  priorities();
   instruction_caches<2, 16, 32, 64, 120, 160>();
 }

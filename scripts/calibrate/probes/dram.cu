@@ -10,8 +10,8 @@ __global__ void sweep(uint4* elements, uint32_t count, int passes, int shift) {
     const uint32_t first = (blockIdx.x + pass * shift) % gridDim.x * blockDim.x + threadIdx.x;
 #pragma unroll 1
     for (uint32_t i = first; i < count; i += gridDim.x * blockDim.x) {
-      const uint4 value = Read ? __ldcg(elements + i) : uint4{i};
-      if (Write || fold(value)) __stcg(elements + i, value);
+      const uint4 value = Read ? __ldcg(elements + i) : uint4{i, ~i, i * 77777, i * 999999};
+      if (Write || fold(value) == 1) __stcg(elements + i, value);
     }
   }
 }
@@ -20,6 +20,7 @@ template <bool Read, bool Write>
 void profile_sweep(const char* kind, int size, int passes = 1, int shift = 0) {
   profile({"dram.%s.%dm", kind, size}, [&] {
     const Buffer<uint4> elements(size * mebi / sizeof(uint4));
+    fill_with_noise(elements, size * mebi);
     sweep<Read, Write><<<2 * sm_count(), 1024>>>(elements, size * mebi / sizeof(uint4), passes, shift);
     check(cudaDeviceSynchronize());
   });

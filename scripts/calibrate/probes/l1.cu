@@ -18,6 +18,7 @@ struct Places {
   char* global;
   u32 shared;
   cudaTextureObject_t texture;
+  u32 warp_step;  // only every so many warps take part
 };
 
 // Every access reads zero, which `Chained` adds to the next one's address.
@@ -25,8 +26,9 @@ template <bool Chained, class Access>
 __global__ void __launch_bounds__(1024) repeat(Stopwatch watch, const u32* offsets, Places places, Access access) {
   __shared__ uint4 shared[shared_bytes / sizeof(uint4)];
   for (u32 i = threadIdx.x; i < std::size_t{shared_bytes} / sizeof(uint4); i += blockDim.x) shared[i] = {};
-  places.shared = __cvta_generic_to_shared(shared);
+  places.shared = __cvta_generic_to_shared(shared) + watch.zero;
   u32 offset = offsets[threadIdx.x % warp_size], seen = 0;
+  if (threadIdx.x / warp_size % places.warp_step) watch.rounds = 0;
   __syncthreads();
   watch.time([&] {
 #pragma unroll
@@ -41,13 +43,15 @@ __global__ void __launch_bounds__(1024) repeat(Stopwatch watch, const u32* offse
 }
 
 template <bool Chained, class Access>
-double cycles_each(Access access, const LaneOffset& offset_of, int warps, cudaTextureObject_t texture) {
+double cycles_each(Access access, const LaneOffset& offset_of, int warps, cudaTextureObject_t texture,
+                   u32 warp_step = 1) {
   std::vector<u32> offsets;
   for (u32 lane = 0; lane < warp_size; ++lane) offsets.push_back(offset_of(lane));
   const Buffer<u32> on_device(offsets);
   const Buffer<char> global(mebi);
-  const Places places{global, 0, texture};
-  return cycles_per_round(repeat<Chained, Access>, warps * warp_size, 8, on_device, places, access) / (warps * burst);
+  const Places places{global, 0, texture, warp_step};
+  return cycles_per_round(repeat<Chained, Access>, warps * warp_size, 32, on_device, places, access) /
+         (warps / warp_step * burst);
 }
 
 template <class Access>
@@ -55,12 +59,13 @@ void interval(const Name& name, Access access, const LaneOffset& offset_of, cuda
   probe({"%s.interval", name.c_str()}, [&] { return cycles_each<false>(access, offset_of, 32, texture); });
 }
 
-// Also the latency (with the address arithmetic), and the cycles for each access of one warp's bursts.
+// Also the latency (with the address arithmetic), and the interval of one warp and of one sub-core's warps.
 template <class Access>
 void timings(const Name& name, Access access, const LaneOffset& offset_of, cudaTextureObject_t texture = 0) {
   interval(name, access, offset_of, texture);
   probe({"%s.latency", name.c_str()}, [&] { return cycles_each<true>(access, offset_of, 1, texture); });
   probe({"%s.one_warp", name.c_str()}, [&] { return cycles_each<false>(access, offset_of, 1, texture); });
+  probe({"%s.one_sub_core", name.c_str()}, [&] { return cycles_each<false>(access, offset_of, 32, texture, 4); });
 }
 
 LaneOffset every(u32 bytes) {
@@ -174,6 +179,24 @@ void global_hits() {
   for (const u32 stride : {0, 4, 16, 32, 128}) timings({"l1.bypass.stride_%d", stride}, past_l1, every(stride));
 }
 
+void asynchronous_copies() {
+  const auto copy_16 = [] __device__(const Places& at, u32 offset, int step) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(at.shared + threadIdx.x * 16 + step),
+                 "l"(at.global + offset + step * 8 + threadIdx.x / warp_size * burst * spacing * 8));
+    if (step == (burst - 1) * spacing) asm volatile("cp.async.wait_all;");
+    return 0u;
+  };
+  const auto copy_4 = [] __device__(const Places& at, u32 offset, int step) {
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at.shared + threadIdx.x * 4 + step),
+                 "l"(at.global + offset + step));
+    if (step == (burst - 1) * spacing) asm volatile("cp.async.wait_all;");
+    return 0u;
+  };
+  timings("l1.async_16_from_l2.dense", copy_16, every(16));
+  timings("l1.async_16_from_l2.half_lines", copy_16, [](u32 lane) { return lane / 4 * line_bytes + lane % 4 * 16; });
+  timings("l1.async_4_from_l1.dense", copy_4, every(4));
+}
+
 void constant_hits() {
   const auto load = [] __device__(const Places&, u32 offset, int step) {
     return *reinterpret_cast<const u32*>(reinterpret_cast<const char*>(constants) + offset + step / 64);
@@ -285,7 +308,7 @@ double queue_depth(const char* name) {
   fill_queue<Shared><<<1, warp_size>>>(out, global, 3);
   const std::vector<u32> issued = out.read();
   trace(name, issued);
-  return std::adjacent_find(issued.begin(), issued.end() - 1, [](u32 a, u32 b) { return b - a > 20; }) - issued.begin();
+  return std::adjacent_find(issued.begin(), issued.end() - 1, [](u32 a, u32 b) { return b - a > 50; }) - issued.begin();
 }
 
 }  // namespace
@@ -294,6 +317,7 @@ void take_readings() {
   shared_memory();
   shared_atomics();
   global_hits();
+  asynchronous_copies();
   constant_hits();
   textures();
   capacities();

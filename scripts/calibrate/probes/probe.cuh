@@ -134,6 +134,12 @@ __device__ inline void wait_until(uint32_t cycle) {
   }
 }
 
+// A warp may read the clock before a barrier has released it, but not before the barrier before that has.
+__device__ inline void wait_for_block() {
+  __syncthreads();
+  __syncthreads();
+}
+
 // Where a kernel leaves its time, and values that the compiler must not drop.
 struct Stopwatch {
   uint32_t* cycles;  // by block
@@ -149,7 +155,7 @@ struct Stopwatch {
       start = now();
 #pragma unroll 1
       for (int round = 0; round < rounds; ++round) body();
-      __syncthreads();
+      wait_for_block();
     }
     const uint32_t end = now();
     if (threadIdx.x == 0) cycles[blockIdx.x] = end - start;

@@ -3,7 +3,7 @@
 
 #include "probe.cuh"
 
-enum class Access { load, load_past_l1, store, update, reduce, reduce_float, atomic };
+enum class Access { load, load_past_l1, store, reduce, reduce_float, atomic };
 
 // A warp's lanes form groups that each touch adjacent elements. Successive instructions move on by `step` bytes
 // until they have filled the space between the groups. Everything is a power of two.
@@ -25,24 +25,37 @@ struct Shape {
   }
 };
 
-__device__ inline uint32_t scramble(uint32_t x) {
+__host__ __device__ inline uint32_t scramble(uint32_t x) {
   x = (x ^ (x >> 16)) * 0x7feb352d;
   x = (x ^ (x >> 15)) * 0x846ca68b;
   return x ^ (x >> 16);
 }
 
+// Hardware may move zeros faster than real data.
+inline void fill_with_noise(void* memory, size_t bytes) {
+  std::vector<uint32_t> noise(mebi / sizeof(uint32_t));
+  for (size_t i = 0; i < noise.size(); ++i) noise[i] = scramble(i);
+  check(cudaMemcpy(memory, noise.data(), mebi, cudaMemcpyHostToDevice));
+  for (size_t done = mebi; done < bytes; done *= 2) {
+    check(
+        cudaMemcpy(static_cast<char*>(memory) + done, memory, std::min(done, bytes - done), cudaMemcpyDeviceToDevice));
+  }
+}
+
 __device__ inline uint32_t fold(uint32_t value) { return value; }
-__device__ inline uint32_t fold(uint2 value) { return value.x | value.y; }
 __device__ inline uint32_t fold(uint4 value) { return value.x | value.y | value.z | value.w; }
 
 template <Access Kind, class T>
-__device__ T touch(T* element, uint32_t zero) {
+__device__ T touch(T* element, uint32_t noise) {
   if constexpr (Kind == Access::load) return __ldca(element);
-  if constexpr (Kind == Access::load_past_l1 || Kind == Access::update) return __ldcg(element);
-  if constexpr (Kind == Access::store) *element = T{zero};
-  if constexpr (Kind == Access::reduce) atomicAdd(element, zero);
+  if constexpr (Kind == Access::load_past_l1) return __ldcg(element);
+  if constexpr (Kind == Access::store) {
+    if constexpr (sizeof(T) == sizeof(uint4)) *element = {noise, ~noise, noise * 3, noise * 5};
+    if constexpr (sizeof(T) == sizeof(uint32_t)) *element = noise;
+  }
+  if constexpr (Kind == Access::reduce) atomicAdd(element, noise);
   if constexpr (Kind == Access::reduce_float) atomicAdd(reinterpret_cast<float*>(element), 1.0f);
-  if constexpr (Kind == Access::atomic) return atomicAdd(element, zero);
+  if constexpr (Kind == Access::atomic) return atomicAdd(element, noise);
   return {};
 }
 
@@ -53,6 +66,7 @@ __global__ void __launch_bounds__(1024) traffic(Stopwatch watch, char* memory, S
   const uint32_t lane = threadIdx.x % warp_size, group = lane / shape.group_lanes;
   const uint32_t groups = warp_size / shape.group_lanes, warps = gridDim.x * blockDim.x / warp_size;
   const uint32_t within = lane % shape.group_lanes * sizeof(T), part = shape.footprint / Depth / sizeof(T) * sizeof(T);
+  const uint32_t noise = scramble(threadIdx.x);
   uint32_t start = 0, seen = 0;
 #pragma unroll 1
   for (int pass = 0; pass <= warm; ++pass) {
@@ -65,15 +79,13 @@ __global__ void __launch_bounds__(1024) traffic(Stopwatch watch, char* memory, S
                                           : (position - low) * groups + low + group * shape.group_stride;
       char* address = memory + ((first + within + (seen & watch.zero)) & (part ? part - 1 : 0));
       T values[Depth];
-      for (int i = 0; i < Depth; ++i) values[i] = touch<Kind>(reinterpret_cast<T*>(address + i * part), watch.zero);
-      for (int i = 0; i < Depth; ++i) {
-        seen |= fold(values[i]);
-        if (Kind == Access::update) __stcg(reinterpret_cast<T*>(address + i * part), values[i]);
-      }
+      for (int i = 0; i < Depth; ++i) values[i] = touch<Kind>(reinterpret_cast<T*>(address + i * part), noise);
+      for (int i = 0; i < Depth; ++i) seen |= fold(values[i]);
     }
     watch.keep(seen);
     __syncthreads();
     if (Kind != Access::load && Kind != Access::load_past_l1) __threadfence();
+    wait_for_block();
   }
   if (threadIdx.x == 0) watch.cycles[blockIdx.x] = now() - start;
 }
@@ -81,7 +93,9 @@ __global__ void __launch_bounds__(1024) traffic(Stopwatch watch, char* memory, S
 // Runs the traffic, and returns the cycles for each warp instruction that one SM makes.
 template <Access Kind, class T = uint32_t, int Depth = 8>
 double cycles_per_access(int blocks, int warps, int rounds, Shape shape, int warm) {
-  const Buffer<char> memory(std::max<size_t>(shape.footprint, 2 * mebi));
+  const size_t bytes = std::max<size_t>(shape.footprint, 2 * mebi);
+  const Buffer<char> memory(bytes);
+  fill_with_noise(memory, bytes);
   const Buffer<uint32_t> cycles(blocks);
   traffic<Kind, T, Depth><<<blocks, warps * warp_size>>>(Stopwatch{cycles, rounds, 0}, memory, shape, warm);
   return percentile(cycles.read(), 90) / (rounds * warps * Depth);
