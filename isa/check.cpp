@@ -44,9 +44,10 @@ void check_modifiers(const Instruction& instruction) {
 
 // These return what is wrong with an operand, or null.
 
-const char* kind_problem(const Operand& operand, Role role, Type type) {
+const char* kind_problem(const Operand& operand, Role role) {
   if (role == Role::any) return nullptr;
-  if (role == Role::predicate || type == Type::pred) return operand.is_predicate() ? nullptr : "should be a predicate";
+  if (role == Role::predicate) return operand.is_predicate() ? nullptr : "should be a predicate";
+  if (role == Role::immediate) return operand.kind == Kind::immediate ? nullptr : "should be a number";
   if (role == Role::label) return operand.kind == Kind::label ? nullptr : "should be a label";
   if (role == Role::barrier) return operand.kind == Kind::barrier ? nullptr : "should be a convergence barrier";
   if (role == Role::special) return operand.kind == Kind::special ? nullptr : "should be a special register";
@@ -100,7 +101,8 @@ void check(const Instruction& instruction, size_t code_size) {
                                               definition_of(instruction.opcode).operands));
     }
     for (size_t i = 0; i < operands.size(); ++i) {
-      for (const char* problem : {kind_problem(operands[i], list.roles[i], instruction.type()),
+      const bool is_logical = instruction.type() == Type::pred && list.roles[i] == Role::value;
+      for (const char* problem : {kind_problem(operands[i], is_logical ? Role::predicate : list.roles[i]),
                                   range_problem(operands[i], code_size), side_problem(operands[i], instruction)}) {
         if (problem != nullptr) throw std::invalid_argument(fmt::format("{} {} {}", side, i + 1, problem));
       }

@@ -13,11 +13,19 @@ namespace {
 
 using Role = OperandList::Role;
 
+struct StoredForm {
+  Types types;
+  Selector select;
+  Modifiers needs;
+  Modifiers takes;
+};
+
 struct Entry {
   const Family* family = nullptr;
   const Definition* definition = nullptr;
   OperandList destinations;
   OperandList sources;
+  std::vector<StoredForm> forms;
 };
 
 auto& registry() {
@@ -34,6 +42,7 @@ const Entry& entry_of(Opcode opcode) {
 Role role_of(std::string_view name) {
   if (name.find(" or ") != std::string_view::npos) return Role::any;
   if (name == "p" || name == "q" || name == "x" || name == "y") return Role::predicate;
+  if (name == "table") return Role::immediate;
   if (name == "ADDR") return Role::address;
   if (name == "label") return Role::label;
   if (name == "barrier") return Role::barrier;
@@ -69,15 +78,48 @@ void expect_widths(const std::vector<Operand>& operands, std::initializer_list<u
   }
 }
 
+Handler select_form(const Instruction& instruction, Op& op) {
+  for (const StoredForm& form : entry_of(instruction.opcode).forms) {
+    const Modifiers& given = instruction.modifiers;
+    if (!form.types.has(instruction.type()) || !form.needs.within(given) || !given.within(form.takes)) continue;
+    Op attempt = op;
+    if (const Handler handler = form.select(instruction, attempt)) {
+      op = attempt;
+      return handler;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+Definition define(Opcode opcode, std::string_view operands, std::string_view summary, Pipe (*pipe)(const Instruction&),
+                  std::initializer_list<Form> forms) {
+  Definition definition{opcode, operands, summary, {}, pipe, select_form};
+  std::vector<StoredForm>& stored = registry().at(static_cast<size_t>(opcode)).forms;
+  for (const Form& form : forms) {
+    stored.push_back({form.types, form.select, form.needs, Modifiers(form.needs) | form.allows});
+    definition.modifiers = definition.modifiers | stored.back().takes;
+  }
+  return definition;
+}
+
+Types types_of(Opcode opcode) {
+  Types types{};
+  for (const StoredForm& form : entry_of(opcode).forms) types = types | form.types;
+  return types;
+}
 
 Family::Family(std::string_view heading, std::initializer_list<Definition> members, Sources reads)
     : title(heading), definitions(members), sources(reads) {
   for (const Definition& definition : definitions) {
     const size_t arrow = definition.operands.find("<-");
     const std::string_view after = arrow == std::string_view::npos ? "" : definition.operands.substr(arrow + 2);
-    registry().at(static_cast<size_t>(definition.opcode)) = {
-        this, &definition, parse_list(definition.operands.substr(0, arrow)), parse_list(after)};
+    Entry& entry = registry().at(static_cast<size_t>(definition.opcode));
+    entry.family = this;
+    entry.definition = &definition;
+    entry.destinations = parse_list(definition.operands.substr(0, arrow));
+    entry.sources = parse_list(after);
   }
 }
 

@@ -9,19 +9,53 @@
 
 namespace warpsim::isa {
 
+// Picks the handler, and may set op.detail; the slots are already filled. Null if there is no such form. It may also
+// throw std::invalid_argument, to which `decode` adds the place.
+using Selector = Handler (*)(const Instruction&, Op& op);
+
+class Types {
+ public:
+  constexpr Types(std::initializer_list<Type> types) {
+    for (const Type type : types) bits_ |= uint64_t{1} << static_cast<unsigned>(type);
+  }
+
+  [[nodiscard]] constexpr bool has(Type type) const { return (bits_ >> static_cast<unsigned>(type) & 1) != 0; }
+  [[nodiscard]] constexpr Types operator|(Types others) const {
+    others.bits_ |= bits_;
+    return others;
+  }
+
+ private:
+  uint64_t bits_ = 0;
+};
+
+// One way to use an operation: with one of `types` as its first, all of `needs`, and any of `allows`.
+struct Form {
+  Types types;
+  Selector select;
+  std::initializer_list<Modifier> needs;
+  std::initializer_list<Modifier> allows;
+};
+
 struct Definition {
   Opcode opcode;
   // As the reference shows them, such as "d [p] <- a, b". `decode` checks their number and kinds against this:
-  // p, q, x and y are predicates; `label`, `barrier` and `special` are what they say; ADDR is three values; a name
-  // with " or " in it may be anything; and the rest are values, or predicates if the type is .pred.
+  // p, q, x and y are predicates; `label`, `barrier` and `special` are what they say; `table` is a number; ADDR is
+  // three values; a name with " or " in it may be anything; and the rest are values, or predicates if the type is
+  // .pred.
   std::string_view operands;
   std::string_view summary;
   Modifiers modifiers;  // All that it may carry.
   Pipe (*pipe)(const Instruction&);
-  // Picks the handler, and may set op.detail; the slots are already filled. Null if there is no such form. It may
-  // also throw std::invalid_argument, to which `decode` adds the place.
-  Handler (*select)(const Instruction&, Op& op);
+  Selector select;
 };
+
+// A definition that is a table of forms. The first that fits, and whose selector finds a handler, is used.
+Definition define(Opcode opcode, std::string_view operands, std::string_view summary, Pipe (*pipe)(const Instruction&),
+                  std::initializer_list<Form> forms);
+
+// All that an operation's forms take; none if it has no table.
+Types types_of(Opcode opcode);
 
 // For an operation whose pipe is always the same.
 template <Pipe pipe>
@@ -57,7 +91,7 @@ void expect_widths(const Instruction& instruction, std::initializer_list<unsigne
 
 // Definition::operands, taken apart.
 struct OperandList {
-  enum class Role : uint8_t { value, address, predicate, label, barrier, special, any };
+  enum class Role : uint8_t { value, immediate, address, predicate, label, barrier, special, any };
 
   std::vector<Role> roles;  // ADDR is `address`, and then two values.
   size_t required = 0;

@@ -171,6 +171,7 @@ enum class Modifier : uint8_t {
   NaN,
   xorsign,
   abs,
+  turns,
   // Parts of a result or an operand.
   lo,
   hi,
@@ -320,6 +321,10 @@ class Modifiers {
   [[nodiscard]] bool has_any(const Modifiers& others) const { return (bits_ & others.bits_).any(); }
   [[nodiscard]] bool empty() const { return bits_.none(); }
   void add(Modifier modifier) { bits_[static_cast<size_t>(modifier)] = true; }
+  [[nodiscard]] Modifiers operator|(Modifiers others) const {
+    others.bits_ |= bits_;
+    return others;
+  }
   void remove(Modifier modifier) { bits_[static_cast<size_t>(modifier)] = false; }
   [[nodiscard]] bool within(const Modifiers& others) const { return (bits_ & ~others.bits_).none(); }
   [[nodiscard]] size_t count_of(const Modifiers& others) const { return (bits_ & others.bits_).count(); }

@@ -64,8 +64,9 @@ enum class Route : uint8_t { isa, ptx, machine };
 struct Kernel {
   Signature signature;
   Route route = Route::isa;
-  std::string route_reason;  // Why it is not from machine code, with the cure.
-  std::string compiler;      // What produced the input, if it says.
+  std::string route_reason;    // Why it is not from machine code, with the cure.
+  std::string compiler;        // What produced the input, if it says.
+  uint32_t architecture = 90;  // The compute_ architecture that it was compiled for.
 
   std::vector<Instruction> code;
   std::vector<std::string> files;
@@ -80,7 +81,7 @@ struct Kernel {
   Dim3 required_block{0, 0, 0};
 
   std::vector<std::byte> kernel_bank;
-  std::vector<Relocation> relocations;  // Into the relocation bank,
+  std::vector<Relocation> relocations;     // Into the relocation bank,
   std::vector<std::byte> relocation_bank;  // which otherwise holds this.
 };
 

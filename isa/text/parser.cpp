@@ -233,6 +233,7 @@ class Parser {
     else if (name == "route") kernel.route = parse_route(scanner);
     else if (name == "reason") kernel.route_reason = scanner.name();
     else if (name == "compiler") kernel.compiler = scanner.name();
+    else if (name == "architecture") kernel.architecture = scanner.number<uint32_t>();
     else if (name == "file") kernel.files.push_back(scanner.name());
     else if (name == "loc") open.location = parse_location(scanner, kernel);
     else if (name == "function") add_function(open, scanner);

@@ -166,6 +166,7 @@ std::string directives_text(const Kernel& kernel) {
   add(kernel.route != Route::isa, "route", name_of(kernel.route));
   add(!kernel.route_reason.empty(), "reason", quoted(kernel.route_reason));
   add(!kernel.compiler.empty(), "compiler", quoted(kernel.compiler));
+  add(kernel.architecture != Kernel{}.architecture, "architecture", kernel.architecture);
   add(true, "registers", kernel.registers);
   add(kernel.shared_bytes != 0, "shared", kernel.shared_bytes);
   add(kernel.stack_bytes != 0, "stack", kernel.stack_bytes);
