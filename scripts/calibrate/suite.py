@@ -34,12 +34,16 @@ PROGRAMS = {
     "pipe": "pipes",
     "control": "control",
     "host": "host",
+    "device": "host",
+    "beside": "beside",
+    "start": "start",
     "clock": "clock",
 }
 # The programs whose launches are timed from outside, with cold caches, and what is kept of each launch.
 PROFILED = {
     "launch": ["cycles", "sm_active"],
     "cold": ["cycles", "sm_active"],
+    "start": ["cycles", "sm_active"],
     "clock": ["cycles", "nanoseconds", "l2_cycles"],
     "dram": ["cycles", "dram_read_bytes", "dram_write_bytes"],
 }

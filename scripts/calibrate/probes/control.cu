@@ -74,9 +74,17 @@ void fences() {
           [] __device__(u32 x, u32 * words) { return words[threadIdx.x] = x, __threadfence(), x; });
 }
 
+// Calls keep the compiler from reading these once, before the loop.
+__device__ __noinline__ u32 thread_place(u32 x) { return x ^ threadIdx.x ^ threadIdx.y ^ threadIdx.z; }
+__device__ __noinline__ u32 block_place(u32 x) { return x ^ blockIdx.x ^ blockIdx.y ^ blockIdx.z; }
+__device__ __noinline__ u32 no_place(u32 x) { return x * x; }
+
 // A special register's read cannot be chained to another's, so each round of a loop waits for one.
 void special_registers() {
   for (const int warps : {1, 32}) {
+    each<8>({"control.call.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return no_place(x); });
+    each<8>({"control.call_3_tid.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return thread_place(x); });
+    each<8>({"control.call_3_ctaid.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return block_place(x); });
     each<1>(
         {"control.s2r.warps_%d", warps}, warps,
         [] __device__(u32 x, u32*) {
@@ -88,39 +96,70 @@ void special_registers() {
   }
 }
 
-// When each warp ends, of those that compete for issue from the same moment on. Each has `Chains` independent chains.
+// Multiply-adds, 256 to a round, in `Chains` independent chains.
 template <class T, int Chains>
+struct Stream {
+  __device__ static bool run(int rounds) {
+    T values[Chains];
+    for (int i = 0; i < Chains; ++i) values[i] = threadIdx.x + i;
+#pragma unroll 1
+    for (int round = 0; round < rounds; ++round) {
+#pragma unroll
+      for (int i = 0; i < 256; ++i) values[i % Chains] = values[i % Chains] * values[i % Chains] + 1;
+    }
+    for (int i = 1; i < Chains; ++i) values[0] += values[i];
+    return values[0] == 12345;
+  }
+};
+
+// When each warp ends, of those that compete for issue from the same moment on. The first 16 run `Low`.
+template <class Low, class High>
 __global__ void race(u32* ends, int rounds) {
   __shared__ u32 start;
-  T values[Chains];
-  for (int i = 0; i < Chains; ++i) values[i] = threadIdx.x + i;
   if (threadIdx.x == 0) start = now();
   __syncthreads();
-#pragma unroll 1
-  for (int round = 0; round < rounds; ++round) {
-#pragma unroll
-    for (int i = 0; i < 256; ++i) values[i % Chains] = values[i % Chains] * values[i % Chains] + 1;
-  }
-  for (int i = 1; i < Chains; ++i) values[0] += values[i];
-  ends[threadIdx.x / warp_size] = now() - start + (values[0] == 12345);
+  const bool never = std::is_same_v<Low, High> || threadIdx.x < 512 ? Low::run(rounds) : High::run(rounds);
+  ends[(blockIdx.x * blockDim.x + threadIdx.x) / warp_size] = now() - start + never;
 }
 
-template <class T, int Chains>
+template <class Low, class High = Low>
 void priority(const Name& name, int rounds) {
   if (!wanted(name)) return;
   const Buffer<u32> ends(32);
-  race<T, Chains><<<1, 1024>>>(ends, rounds);
-  race<T, Chains><<<1, 1024>>>(ends, rounds);
+  for (int pass = 0; pass < 2; ++pass) race<Low, High><<<1, 1024>>>(ends, rounds);
   const std::vector<u32> cycles = ends.read();
   for (int warp = 0; warp < 32; warp += 4) report(Name{"%s.warp_%d", name.c_str(), warp}, cycles[warp]);
 }
 
-void priorities() {
-  for (const int rounds : {1, 16}) {
-    priority<u32, 4>({"control.race.imad_%d", 256 * rounds}, rounds);
-    priority<float, 8>({"control.race.ffma_%d", 256 * rounds}, rounds);
-    priority<float, 1>({"control.race.dependent_ffma_%d", 256 * rounds}, rounds);
+// The same among the four blocks of an SM: the mean life of each quarter of the grid.
+template <class Work>
+void block_priority(const Name& name) {
+  if (!wanted(name)) return;
+  const int sms = sm_count(), quarter = sms * 16;
+  const Buffer<u32> ends(4 * quarter);
+  race<Work, Work><<<4 * sms, 512>>>(ends, 4);
+  std::vector<u32> cycles = ends.read();
+  std::sort(cycles.begin(), cycles.end());
+  for (int i = 0; i < 4; ++i) {
+    report(Name{"%s.quarter_%d", name.c_str(), i}, mean({&cycles[i * quarter], &cycles[i * quarter] + quarter}));
   }
+}
+
+void priorities() {
+  using Fast = Stream<float, 8>;
+  using Dependent = Stream<float, 1>;
+  for (const int rounds : {1, 16}) {
+    priority<Stream<u32, 4>>({"control.race.imad_%d", 256 * rounds}, rounds);
+    priority<Fast>({"control.race.ffma_%d", 256 * rounds}, rounds);
+    priority<Dependent>({"control.race.dependent_%d", 256 * rounds}, rounds);
+  }
+  block_priority<Fast>("control.block_race.ffma");
+  block_priority<Dependent>("control.block_race.dependent");
+  block_priority<Stream<u32, 4>>("control.block_race.imad");
+  priority<Fast, Dependent>("control.race.ffma_and_dependent", 16);
+  priority<Dependent, Fast>("control.race.dependent_and_ffma", 16);
+  priority<Fast, Stream<double, 4>>("control.race.ffma_and_dfma", 16);
+  priority<Stream<double, 4>, Fast>("control.race.dfma_and_ffma", 16);
 }
 
 // A loop of `Bytes` of independent instructions.

@@ -26,7 +26,33 @@ void profile_sweep(const char* kind, int size, int passes = 1, int shift = 0) {
   });
 }
 
+// Writes one array from `inputs` others.
+template <int Inputs>
+__global__ void combine(uint4* elements, uint32_t count) {
+#pragma unroll 1
+  for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+    uint4 value = elements[count + i];
+    for (int input = 2; input <= Inputs; ++input) value.x += fold(elements[input * count + i]);
+    elements[i] = value;
+  }
+}
+
+template <int Inputs>
+void profile_combine(const char* kind) {
+  for (const int size : {4, 16, 48, 96}) {
+    profile({"dram.%s.%dm", kind, size}, [&] {
+      const uint32_t count = size * mebi / sizeof(uint4);
+      const Buffer<uint4> elements((Inputs + 1) * count);
+      fill_with_noise(elements, (Inputs + 1) * size * mebi);
+      combine<Inputs><<<2 * sm_count(), 1024>>>(elements, count);
+      check(cudaDeviceSynchronize());
+    });
+  }
+}
+
 void sweeps() {
+  profile_combine<1>("copy");
+  profile_combine<2>("add");
   for (const int size : {1, 4, 16, 64, 128}) profile_sweep<true, false>("read", size);
   for (const int size : {4, 12, 16, 24, 32, 64, 128}) profile_sweep<false, true>("write", size);
   for (const int size : {8, 16, 24, 64, 128}) profile_sweep<true, true>("update", size);

@@ -1,4 +1,5 @@
-// What launches and copies cost a program that is not being profiled, in nanoseconds between CUDA events.
+// What a program that is not being profiled sees: the device's properties, and the nanoseconds between CUDA events
+// that launches and copies take.
 #include "probe.cuh"
 
 namespace {
@@ -52,9 +53,21 @@ void copies(const char* kind, void* host, void* device) {
   }
 }
 
+void properties() {
+  const std::pair<const char*, cudaDeviceAttr> attributes[] = {{"device.sms", cudaDevAttrMultiProcessorCount},
+                                                               {"device.sm_kilohertz", cudaDevAttrClockRate},
+                                                               {"device.l2_bytes", cudaDevAttrL2CacheSize},
+                                                               {"device.dram_kilohertz", cudaDevAttrMemoryClockRate},
+                                                               {"device.dram_bits", cudaDevAttrGlobalMemoryBusWidth}};
+  for (const auto& entry : attributes) {
+    probe(entry.first, [&] { return attribute(entry.second); });
+  }
+}
+
 }  // namespace
 
 void take_readings() {
+  properties();
   const int sms = sm_count();
   const Buffer<uint32_t> words(8 * mebi);
   both_ways("nothing", [] {});

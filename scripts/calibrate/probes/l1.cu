@@ -180,20 +180,12 @@ void global_hits() {
 }
 
 void asynchronous_copies() {
-  const auto copy_16 = [] __device__(const Places& at, u32 offset, int step) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(at.shared + threadIdx.x * 16 + step),
-                 "l"(at.global + offset + step * 8 + threadIdx.x / warp_size * burst * spacing * 8));
-    if (step == (burst - 1) * spacing) asm volatile("cp.async.wait_all;");
-    return 0u;
-  };
   const auto copy_4 = [] __device__(const Places& at, u32 offset, int step) {
     asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(at.shared + threadIdx.x * 4 + step),
                  "l"(at.global + offset + step));
     if (step == (burst - 1) * spacing) asm volatile("cp.async.wait_all;");
     return 0u;
   };
-  timings("l1.async_16_from_l2.dense", copy_16, every(16));
-  timings("l1.async_16_from_l2.half_lines", copy_16, [](u32 lane) { return lane / 4 * line_bytes + lane % 4 * 16; });
   timings("l1.async_4_from_l1.dense", copy_4, every(4));
 }
 

@@ -28,11 +28,13 @@ inline void check(cudaError_t status) {
   std::exit(1);
 }
 
-inline int sm_count() {
-  int count = 0;
-  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0));
-  return count;
+inline int attribute(cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, 0));
+  return value;
 }
+
+inline int sm_count() { return attribute(cudaDevAttrMultiProcessorCount); }
 
 // Device memory, zeroed.
 template <class T>
@@ -82,7 +84,7 @@ inline bool wanted(const std::string& name) {
   return prefixes.empty() || std::any_of(prefixes.begin(), prefixes.end(), matches);
 }
 
-inline void report(const std::string& name, double value) { std::printf("reading %s %.6g\n", name.c_str(), value); }
+inline void report(const std::string& name, double value) { std::printf("reading %s %.10g\n", name.c_str(), value); }
 
 inline void trace(const std::string& name, const std::vector<uint32_t>& values) {
   std::printf("trace %s", name.c_str());
