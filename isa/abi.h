@@ -19,6 +19,12 @@ inline constexpr uint32_t shared_window = 0x18;
 inline constexpr uint32_t local_window = 0x20;
 inline constexpr uint32_t stack_top = 0x28;
 inline constexpr uint32_t dynamic_shared_bytes = 0x2c;
+inline constexpr uint32_t grid_id = 0x30;
+inline constexpr uint32_t environment_registers = 0x40;  // %envreg1 and 2: the grid's workspace, high word first.
+inline constexpr uint32_t module_bank_pointer = 0xd0;    // Generic.
+inline constexpr uint32_t sm_count = 0x10c;
+inline constexpr uint32_t reserved_shared_bytes = 0x114;
+inline constexpr uint32_t arguments_pointer = 0x198;  // Generic, for __grid_constant__.
 inline constexpr uint32_t arguments = 0x210;
 
 inline constexpr uint32_t stack_pointer = 1;   // The register; the stack grows down.

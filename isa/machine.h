@@ -12,6 +12,31 @@
 
 namespace warpsim::isa {
 
+inline uint64_t wide_value(const Row* rows, unsigned lane) {
+  return rows[0].lane[lane] | uint64_t{rows[1].lane[lane]} << 32U;
+}
+
+inline void set_wide_value(Row* rows, unsigned lane, uint64_t value) {
+  rows[0].lane[lane] = static_cast<uint32_t>(value);
+  rows[1].lane[lane] = static_cast<uint32_t>(value >> 32U);
+}
+
+inline unsigned first_lane(LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
+
+// A bit for each lane of `row` that holds `value`.
+LaneMask lanes_holding(const Row& row, uint32_t value);
+
+// Calls `visit(value, lanes)` for each different value that `lanes` hold.
+template <class Visit>
+void for_each_value(const Row& row, LaneMask lanes, Visit visit) {
+  while (lanes != 0) {
+    const uint32_t value = row.lane[first_lane(lanes)];
+    const LaneMask same = lanes & lanes_holding(row, value);
+    visit(value, same);
+    lanes &= ~same;
+  }
+}
+
 enum class Space : uint8_t { global, shared, local, constant, texture };
 
 // The high words of the generic addresses through which shared and local memory are reached.
@@ -44,8 +69,13 @@ struct Footprint {
 };
 
 // The half of a memory instruction that moves data. `memory` is the byte at the footprint's lowest address. In local
-// memory it is address 0 of the warp, and the lanes are interleaved by word, so that one word of them all is a Row.
+// memory it is the start of the warp's: see local_position.
 using Transfer = void (*)(std::byte* memory, const Footprint& footprint, const Row* operands, Row* results);
+
+// A warp's lanes are interleaved by word in local memory, so that one word of them all is a Row.
+constexpr size_t local_position(size_t address, size_t lane) {
+  return address / 4 * sizeof(Row) + lane * 4 + address % 4;
+}
 
 struct Place {
   std::byte* memory = nullptr;  // Null if the lanes have to be taken one at a time.
@@ -53,6 +83,16 @@ struct Place {
 };
 
 enum class Geometry : uint8_t { d1, d2, d3, a1d, a2d, cube, acube };
+
+constexpr bool has_layer(Geometry geometry) {
+  return geometry == Geometry::a1d || geometry == Geometry::a2d || geometry == Geometry::acube;
+}
+
+// The coordinates other than the layer.
+constexpr unsigned axes_of(Geometry geometry) {
+  if (geometry == Geometry::d1 || geometry == Geometry::a1d) return 1;
+  return geometry == Geometry::d2 || geometry == Geometry::a2d ? 2 : 3;
+}
 
 struct TextureFetch {
   enum class Level : uint8_t { base, given, gradients };
@@ -141,7 +181,7 @@ class Machine {
   [[nodiscard]] virtual uint64_t special(Special which) const = 0;
   [[nodiscard]] virtual const Row& thread_index(unsigned axis) const = 0;
 
-  // Targets are indices into the kernel's code.
+  // Targets are indices into the kernel's code. `lanes` may be none.
   virtual void branch(LaneMask lanes, uint32_t target) = 0;
   virtual void branch(LaneMask lanes, const Row& targets) = 0;
   [[nodiscard]] virtual uint32_t target_at(uint64_t code_address, unsigned lane) const = 0;

@@ -4,13 +4,18 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <optional>
+#include <utility>
 
 namespace warpsim::exec {
+
+constexpr uint64_t round_up(uint64_t value, uint64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 // Zeros at first.
 class Mapping {
  public:
+  static constexpr uint64_t largest_page_bytes = 64ULL << 10U;  // Of the ordinary pages of any host.
   static constexpr uint64_t huge_page_bytes = 2ULL << 20U;
 
   // It starts on a huge page: at `hint` if the host has nothing there.
@@ -30,7 +35,7 @@ class Mapping {
   std::byte* data_;
 };
 
-// Hands out pieces of a mapping, the lowest that fits first. A piece holds whatever was last left in it.
+// Hands out pieces of a mapping, the lowest that fits first, to any thread. A piece holds what was last left in it.
 class Arena : public Mapping {
  public:
   enum class Pages : uint8_t { small, huge };
@@ -43,8 +48,9 @@ class Arena : public Mapping {
   void give(uint64_t offset);
 
  private:
-  std::map<uint64_t, uint64_t> free_;  // Starts, to sizes.
-  std::map<uint64_t, uint64_t> taken_;
+  std::mutex mutex_;
+  std::map<uint64_t, uint64_t> free_;                        // Starts, to sizes.
+  std::map<uint64_t, std::pair<uint64_t, uint64_t>> taken_;  // Offsets, to the starts and ends of their pieces.
 };
 
 }  // namespace warpsim::exec

@@ -27,10 +27,8 @@ class Block {
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
-  // Registers, shared and local memory hold whatever was last left there, as on hardware.
+  // Registers, shared and local memory hold whatever its core last left there, as on hardware.
   void start(Core& core, Launch& launch, uint64_t index, std::span<const uint16_t> slots);
-  // Gives back the storage that it kept for the next start.
-  void release_storage();
   // Whether it can start with the storage that it has.
   [[nodiscard]] bool fits(const Launch& launch) const;
 
@@ -56,6 +54,8 @@ class Block {
     uint64_t size = 0;
   };
 
+  void release_storage();
+  void take_storage(const Launch& launch);
   uint32_t open_if_complete(uint32_t id);
 
   Environment& environment_;

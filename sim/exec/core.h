@@ -25,7 +25,6 @@ class Core {
   Core(Environment& environment, uint32_t sm, Mode mode = Mode::timed);
 
   // Blocks are numbered with x fastest. `slots` are its warps' places in the SM, which they read as warpid.
-  // Cores draw on common storage here, so only one may start a block at a time.
   Block& start_block(Launch& launch, uint64_t index, std::span<const uint16_t> slots);
   // Once its warps have exited and no deferred result of theirs is outstanding. Its storage is reused.
   void retire(Block& block);
@@ -73,7 +72,7 @@ class Core {
   std::vector<std::unique_ptr<Block>> retired_;
 };
 
-// The fault of a warp's instruction.
+// The fault of one of a warp's instructions.
 Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation);
 
 // Ends a window: applies the logs in (cycle, SM, issue) order, writes deferred results, and lets held warps run.

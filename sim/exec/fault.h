@@ -37,4 +37,7 @@ struct Fault : std::runtime_error {
 
 std::string_view name_of(Fault::Kind kind);
 
+// A C++ name as people write it. Any other name stays as it is.
+std::string demangled(const std::string& name);
+
 }  // namespace warpsim::exec

@@ -23,7 +23,7 @@ class FunctionalRun {
 
  private:
   void admit_blocks();
-  void run(Block& block);
+  void run(Block& block, uint64_t limit);
   bool run(Warp& warp);
 
   Core core_;

@@ -43,6 +43,9 @@ struct LaunchRequest {
   bool cooperative = false;  // Its blocks may synchronise as a grid.
 };
 
+// Where the thread or block with this number is: x runs fastest.
+isa::Dim3 position_in(isa::Dim3 shape, uint64_t index);
+
 // Made when the launch starts to run: it takes its copy of the constant banks then.
 class Launch {
  public:
@@ -70,7 +73,7 @@ class Launch {
   [[nodiscard]] const std::array<isa::Row, 3>& thread_indices(uint32_t warp) const { return thread_indices_[warp]; }
 
  private:
-  void fill_launch_bank();
+  void fill_launch_bank(uint32_t sm_count);
   void fill_pool();
   void number_threads();
   Address allocate(uint64_t size, const char* name);

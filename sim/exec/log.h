@@ -50,7 +50,7 @@ class Log {
   [[nodiscard]] const isa::Row* operands_of(const Entry& entry) const;
   void update_filter();
   [[nodiscard]] bool may_overlap(const isa::Footprint& footprint) const;
-  isa::Place overlay(std::byte* memory, const isa::Footprint& footprint);
+  isa::Place overlay(std::byte* memory, const isa::Footprint& load);
 
   uint64_t written_ = 0;  // The allocations that it writes, hashed to a bit each.
   std::vector<Entry> entries_;
@@ -59,7 +59,7 @@ class Log {
   // The sectors that the first `filtered_` entries write, hashed to a bit each. Filled only when a load needs it.
   size_t filtered_ = 0;
   std::array<uint64_t, (1U << filter_bits) / 64> filter_{};
-  std::array<std::byte, 1024> patched_{};  // A load's view.
+  alignas(64) std::array<std::byte, 1024> patched_{};  // A load's view.
 };
 
 }  // namespace warpsim::exec

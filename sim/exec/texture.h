@@ -35,7 +35,27 @@ struct Image {
   bool cube = false;
   uint32_t levels = 1;
 
-  [[nodiscard]] uint64_t storage_bytes() const;
+  // A tile is 64 bytes by 8 rows, as on hardware. Its sectors are 16 bytes by 2 rows, and its lines 32 bytes by 4.
+  static constexpr uint32_t tile_width = 64;
+  static constexpr uint32_t tile_height = 8;
+  static constexpr uint32_t piece_bytes = 16;
+  static constexpr uint32_t cube_faces = 6;
+  // What byte x of a row, and row y, each add to an offset.
+  template <class T>
+  static T tiled_x(T x) {
+    return x / 32 * 256 + x / 16 % 2 * 32 + x % 16;
+  }
+  template <class T>
+  static T tiled_y(T y, T bytes_in_row) {
+    return y / tile_height * tile_height * bytes_in_row + y / 2 % 4 * 64 + y % 2 * 16;
+  }
+
+  [[nodiscard]] bool is_tiled() const { return layout == Layout::tiled && size.y > 1; }
+  // With their padding.
+  [[nodiscard]] uint64_t row_bytes() const;
+  [[nodiscard]] uint64_t slice_bytes() const;
+  [[nodiscard]] uint64_t level_bytes() const;
+  [[nodiscard]] uint64_t storage_bytes() const;  // Of all levels.
   [[nodiscard]] Image level(uint32_t index) const;
   // From `address` to byte x of row (y, z).
   [[nodiscard]] uint64_t offset(uint64_t x, uint32_t y, uint32_t z) const;

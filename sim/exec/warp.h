@@ -24,7 +24,7 @@ class alignas(64) Warp final : public isa::Machine {
 
   // Lanes that are not running, and what they wait for.
   struct Path {
-    enum class Wait : uint8_t { turn, turn_after_yield, convergence, meeting, collective, block_barrier };
+    enum class Wait : uint8_t { turn, turn_after_yield, convergence, meeting, collective, lent, block_barrier };
 
     uint32_t pc = 0;  // Where they will go on.
     isa::LaneMask lanes = 0;
@@ -48,8 +48,10 @@ class alignas(64) Warp final : public isa::Machine {
   [[nodiscard]] uint32_t index() const { return index_; }
   [[nodiscard]] isa::LaneMask alive() const { return alive_; }
   [[nodiscard]] std::span<const Path> parked() const { return {parked_.data(), parked_count_}; }
-  // The memory at a generic address as one lane sees it, up to the end of what holds it. Empty if there is none.
-  [[nodiscard]] std::span<const std::byte> peek(uint64_t address, unsigned lane) const;
+  // The lanes that a parked path still waits for.
+  [[nodiscard]] isa::LaneMask awaited(const Path& path) const;
+  // The byte at a generic address, as a lane sees it outside the log. Throws isa::Violation.
+  [[nodiscard]] std::byte peek(uint64_t address, unsigned lane) const;
 
   isa::Place locate(const isa::Footprint& footprint) override;
   void defer(std::byte* memory, const isa::Footprint& footprint, isa::Transfer transfer,
@@ -83,19 +85,24 @@ class alignas(64) Warp final : public isa::Machine {
 
  private:
   isa::Place locate_global(const isa::Footprint& footprint);
+  [[nodiscard]] std::byte* locate_on_chip(const isa::Footprint& footprint) const;
   [[nodiscard]] isa::Place refuse(const isa::Footprint& footprint) const;
+  [[nodiscard]] isa::Violation violation_of(const isa::Footprint& footprint) const;
 
   void park(isa::LaneMask lanes, uint32_t at, Path::Wait wait, uint32_t key = 0);
-  Path unpark(size_t position);
-  [[nodiscard]] isa::LaneMask waiting(Path::Wait wait, uint32_t key) const;
-  [[nodiscard]] isa::LaneMask awaited(const Path& path) const;
-  void release(Path::Wait wait, uint32_t key);
-  bool release_satisfied();
-  bool resume_last(Path::Wait wait);
-  bool resume_first(Path::Wait wait);
-  bool give_up_converging();
+  void stop(isa::LaneMask lanes);
+  template <class Test>
+  [[nodiscard]] isa::LaneMask parked_lanes(Test test) const;
+  void unpark(isa::LaneMask lanes);
+  void release(isa::LaneMask lanes);
+  [[nodiscard]] isa::LaneMask group_of(const Path& path) const;
+  [[nodiscard]] const Path* newest(Path::Wait wait) const;
+  void release_complete_groups();
+  void let_through(const Path& path);
+  bool start_collective();
+  bool resume();
   void reschedule();
-  void arrive_at_block();
+  void arrive_at_block(const isa::BarrierArrival& arrival);
 
   Core* core_ = nullptr;
   Block* block_ = nullptr;
@@ -108,7 +115,7 @@ class alignas(64) Warp final : public isa::Machine {
   uint16_t slot_ = 0;
   std::byte* local_ = nullptr;
   isa::BarrierArrival arrival_;  // What its lanes at a block barrier have brought.
-  // The most recently parked last. Lanes that a collective has borrowed stay here too, with Wait::collective.
+  // The most recently parked last. Lanes that are running in a collective stay here too, as Wait::lent.
   std::array<Path, isa::warp_size> parked_;
 };
 

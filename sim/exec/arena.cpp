@@ -1,0 +1,64 @@
+#include "sim/exec/arena.h"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <iterator>
+#include <system_error>
+
+namespace warpsim::exec {
+namespace {
+
+void* map(void* at, uint64_t size, int flags) {
+  void* const start =
+      mmap(at, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+  if (start == MAP_FAILED)
+    throw std::system_error(errno, std::generic_category(), "cannot reserve the GPU's addresses");
+  return start;
+}
+
+}  // namespace
+
+Mapping::Mapping(uint64_t size, uint64_t hint)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the hint is an address that nothing has yet.
+    : mapped_(map(reinterpret_cast<void*>(hint), size + huge_page_bytes, 0)), mapped_bytes_(size + huge_page_bytes) {
+  const auto start = reinterpret_cast<uintptr_t>(mapped_);
+  data_ = static_cast<std::byte*>(mapped_) + (round_up(start, huge_page_bytes) - start);
+}
+
+Mapping::~Mapping() { munmap(mapped_, mapped_bytes_); }
+
+void Mapping::prefer_huge_pages(uint64_t offset, uint64_t size) { madvise(data_ + offset, size, MADV_HUGEPAGE); }
+
+void Mapping::discard(uint64_t offset, uint64_t size) { map(data_ + offset, size, MAP_FIXED); }
+
+Arena::Arena(uint64_t size, Pages pages, uint64_t hint) : Mapping(size, hint), free_{{0, size}} {
+  if (pages == Pages::huge) prefer_huge_pages(0, size);
+}
+
+std::optional<uint64_t> Arena::take(uint64_t size, uint64_t alignment) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& range : free_) {
+    const auto [start, length] = range;
+    const uint64_t offset = round_up(start, alignment);
+    if (size > length || offset - start > length - size) continue;
+    free_.erase(start);
+    if (offset + size < start + length) free_[offset + size] = start + length - offset - size;
+    // The padding goes with the piece, so that it leaves no holes to search through.
+    taken_[offset] = {start, offset + size};
+    return offset;
+  }
+  return std::nullopt;
+}
+
+void Arena::give(uint64_t offset) {
+  const std::lock_guard lock(mutex_);
+  auto [start, end] = taken_.extract(offset).mapped();
+  if (const auto after = free_.extract(end)) end += after.mapped();
+  const auto next = free_.lower_bound(start);
+  if (next != free_.begin() && std::prev(next)->first + std::prev(next)->second == start)
+    start = std::prev(next)->first;
+  free_[start] = end - start;
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,118 @@
+#include "sim/exec/core.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace warpsim::exec {
+
+Core::Core(Environment& environment, uint32_t sm, Mode mode) : environment_(environment), sm_(sm), mode_(mode) {}
+
+Block& Core::start_block(Launch& launch, uint64_t index, std::span<const uint16_t> slots) {
+  // The storage of the block that ended last is the likeliest to be in the host's caches.
+  const auto fitting =
+      std::find_if(retired_.rbegin(), retired_.rend(), [&](const auto& block) { return block->fits(launch); });
+  if (fitting != retired_.rend()) {
+    std::swap(*fitting, retired_.back());
+  } else {
+    retired_.clear();
+    retired_.push_back(std::make_unique<Block>(environment_));
+  }
+  blocks_.push_back(std::move(retired_.back()));
+  retired_.pop_back();
+  blocks_.back()->start(*this, launch, index, slots);
+  return *blocks_.back();
+}
+
+void Core::retire(Block& block) {
+  const auto found = std::ranges::find(blocks_, &block, &std::unique_ptr<Block>::get);
+  retired_.push_back(std::move(*found));
+  blocks_.erase(found);
+}
+
+void Core::reset() {
+  held_.clear();
+  log_.clear();
+  record_.clear();
+  blocks_.clear();
+}
+
+void Core::hold(Warp& warp) {
+  warp.status = Warp::Status::held;
+  held_.push_back(&warp);
+}
+
+void Core::end_window() {
+  for (Warp* warp : held_) warp->status = Warp::Status::running;
+  held_.clear();
+  log_.clear();
+}
+
+void Core::log_fault(Warp& warp, const isa::Op& op, const isa::Violation& violation) {
+  record_.access_count = 0;
+  hold(warp);
+  log_.add(cycle_, [fault = fault_at(warp, op, violation)] { throw Fault(fault); });
+}
+
+namespace {
+
+struct Turn {
+  Log* log = nullptr;
+  size_t entry = 0;
+};
+
+// Puts the entries in (cycle, SM, issue) order. A window has few cycles, so this counts the entries of each.
+void sort_entries(std::span<Log* const> logs, std::vector<Turn>& turns, std::vector<uint32_t>& starts) {
+  uint64_t first = UINT64_MAX;
+  uint64_t last = 0;
+  size_t count = 0;
+  for (const Log* log : logs) {
+    for (size_t entry = 0; entry < log->size(); ++entry) {
+      first = std::min(first, log->cycle(entry));
+      last = std::max(last, log->cycle(entry));
+    }
+    count += log->size();
+  }
+  starts.assign(last - first + 2, 0);
+  for (const Log* log : logs) {
+    for (size_t entry = 0; entry < log->size(); ++entry) ++starts[log->cycle(entry) - first + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  turns.resize(count);
+  for (Log* log : logs) {
+    for (size_t entry = 0; entry < log->size(); ++entry) turns[starts[log->cycle(entry) - first]++] = {log, entry};
+  }
+}
+
+}  // namespace
+
+void apply_logs(std::span<Core* const> cores) {
+  // Kept from call to call, so that a window allocates nothing.
+  thread_local std::vector<Log*> logs;
+  thread_local std::vector<Turn> sorted;
+  thread_local std::vector<uint32_t> starts;
+  logs.clear();
+  for (Core* core : cores) {
+    if (core->log().size() != 0) logs.push_back(&core->log());
+  }
+  if (!logs.empty()) {
+    sort_entries(logs, sorted, starts);
+    constexpr size_t lead = 8;  // How many entries ahead the host starts to fetch what will be written.
+    const std::span<const Turn> turns = sorted;
+    for (size_t i = 0; i < turns.size() + lead; ++i) {
+      if (i < turns.size()) turns[i].log->prefetch(turns[i].entry);
+      if (i >= lead) turns[i - lead].log->apply(turns[i - lead].entry);
+    }
+  }
+  for (Core* core : cores) {
+    if (!core->log_empty()) core->end_window();
+  }
+}
+
+FloatingPointScope::FloatingPointScope() {
+  std::fegetenv(&saved_);
+  std::fesetenv(FE_DFL_ENV);
+}
+
+FloatingPointScope::~FloatingPointScope() { std::fesetenv(&saved_); }
+
+}  // namespace warpsim::exec

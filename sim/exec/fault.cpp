@@ -1,0 +1,149 @@
+// The messages of faults and deadlocks.
+#include "sim/exec/fault.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <boost/core/demangle.hpp>
+
+#include "sim/exec/core.h"
+
+namespace warpsim::exec {
+namespace {
+
+using Wait = Warp::Path::Wait;
+
+// Runs of set bits, such as "lanes 0-15, 20".
+std::string numbered(std::string_view noun, uint32_t bits) {
+  std::vector<std::string> runs;
+  for (uint64_t rest = bits; rest != 0;) {
+    const int first = std::countr_zero(rest);
+    const int length = std::countr_one(rest >> first);
+    runs.push_back(length == 1 ? std::to_string(first) : fmt::format("{}-{}", first, first + length - 1));
+    rest &= UINT64_MAX << (first + length);
+  }
+  return fmt::format("{}{} {}", noun, std::has_single_bit(bits) ? "" : "s", fmt::join(runs, ", "));
+}
+
+std::string text_of(isa::Dim3 position) { return fmt::format("({}, {}, {})", position.x, position.y, position.z); }
+
+bool has_line(const isa::Kernel& kernel, const isa::Instruction& instruction) {
+  return instruction.source.line != 0 && instruction.source.file < kernel.files.size();
+}
+
+std::string place_of(const isa::Kernel& kernel, const isa::Instruction& instruction) {
+  if (!has_line(kernel, instruction)) return fmt::format("code address {:#x}", instruction.cost.address);
+  return fmt::format("{}:{}", kernel.files[instruction.source.file], instruction.source.line);
+}
+
+Fault make_fault(Fault::Kind kind, const Block& block, const isa::Instruction& instruction, std::string_view what,
+                 std::string_view rest) {
+  const isa::Kernel& kernel = block.launch().kernel();
+  std::string label(name_of(kind));
+  std::ranges::replace(label, '_', ' ');
+  const std::string& name = kernel.signature.name;
+  Fault fault(kind,
+              fmt::format("{}: {}: {}\n  in kernel {}, block {}{}{}", place_of(kernel, instruction), label, what,
+                          demangled(name), text_of(block.position()), rest,
+                          has_line(kernel, instruction) ? "" : "\n  Compile with -lineinfo to see the source line."));
+  fault.kernel = name;
+  fault.block = block.position();
+  if (has_line(kernel, instruction)) {
+    fault.file = kernel.files[instruction.source.file];
+    fault.line = instruction.source.line;
+  }
+  return fault;
+}
+
+// The instruction that made lanes wait, given where they will go on.
+const isa::Instruction& cause(const Warp& warp, uint32_t pc) { return *warp.ops[pc - 1].instruction; }
+
+std::string barrier_wait(const Block& block, const Warp& warp) {
+  for (size_t id = 0; id < block.barriers().size(); ++id) {
+    const Block::Barrier& barrier = block.barriers()[id];
+    if ((barrier.waiting >> warp.index() & 1U) == 0) continue;
+    if (barrier.expected == 0)
+      return fmt::format("barrier {}, for {}", id, numbered("warp", block.live_warps() & ~barrier.arrived));
+    return fmt::format("barrier {}, which has {} of its {} threads", id, barrier.arrivals * isa::warp_size,
+                       barrier.expected * isa::warp_size);
+  }
+  return "a barrier";
+}
+
+std::string waits_of(const Block& block, const Warp& warp) {
+  const isa::Kernel& kernel = block.launch().kernel();
+  if (warp.status == Warp::Status::at_barrier) {
+    return fmt::format("at {}: {}", place_of(kernel, cause(warp, warp.pc)), barrier_wait(block, warp));
+  }
+  std::vector<std::string> paths;
+  for (const Warp::Path& path : warp.parked()) {
+    paths.push_back(fmt::format("{} at {}: {}, for {}", numbered("lane", path.lanes),
+                                place_of(kernel, cause(warp, path.pc)),
+                                path.wait == Wait::block_barrier ? fmt::format("barrier {}", path.key) : "a warp sync",
+                                numbered("lane", warp.awaited(path))));
+  }
+  return fmt::format("{}", fmt::join(paths, "; "));
+}
+
+bool is_waiting(const Warp& warp) {
+  return warp.status == Warp::Status::at_barrier || warp.status == Warp::Status::stuck;
+}
+
+bool is_deadlocked(const Block& block) {
+  return block.live_warps() != 0 && std::ranges::all_of(block.warps(), [](const Warp& warp) {
+           return is_waiting(warp) || warp.status == Warp::Status::exited;
+         });
+}
+
+}  // namespace
+
+std::string_view name_of(Fault::Kind kind) {
+  constexpr std::array names{"out_of_bounds", "misaligned", "use_after_free", "stack_overflow", "illegal_instruction",
+                             "assertion",     "trap",       "deadlock",       "limit"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+std::string demangled(const std::string& name) {
+  return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
+}
+
+Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation) {
+  // Fault::Kind starts with the kinds of violation.
+  static_assert(static_cast<int>(Fault::Kind::trap) == static_cast<int>(isa::Violation::Kind::trap));
+  const isa::Dim3 thread =
+      position_in(warp.block().launch().request().block, warp.index() * isa::warp_size + violation.lane);
+  Fault fault = make_fault(static_cast<Fault::Kind>(violation.kind), warp.block(), *op.instruction, violation.what,
+                           ", thread " + text_of(thread));
+  fault.thread = thread;
+  return fault;
+}
+
+// Describes the first block that cannot go on. The others are most likely stuck in the same way.
+Fault deadlock(std::span<Core* const> cores) {
+  const Block* first = nullptr;
+  for (const Core* core : cores) {
+    for (const std::unique_ptr<Block>& block : core->blocks()) {
+      const auto order = [](const Block& each) { return std::pair(each.launch().grid_id(), each.index()); };
+      if (is_deadlocked(*block) && (first == nullptr || order(*block) < order(*first))) first = block.get();
+    }
+  }
+  if (first == nullptr) return {Fault::Kind::deadlock, "deadlock: nothing can go on, though no warp waits for another"};
+
+  std::vector<std::pair<std::string, uint32_t>> groups;  // What is waited for, and by which warps.
+  for (const Warp& warp : first->warps()) {
+    if (!is_waiting(warp)) continue;
+    const std::string waits = waits_of(*first, warp);
+    auto group = std::ranges::find(groups, waits, &decltype(groups)::value_type::first);
+    if (group == groups.end()) group = groups.insert(group, {waits, 0});
+    group->second |= 1U << warp.index();
+  }
+  std::string lines;
+  for (const auto& [waits, warps] : groups) lines += fmt::format("\n  {}, {}", numbered("warp", warps), waits);
+  const Warp& warp = *std::ranges::find_if(first->warps(), is_waiting);
+  const uint32_t pc = warp.status == Warp::Status::stuck ? warp.parked().front().pc : warp.pc;
+  return make_fault(Fault::Kind::deadlock, *first, cause(warp, pc), "every thread of the block waits for another",
+                    lines);
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,148 @@
+#include "sim/exec/memory.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace warpsim::exec {
+namespace {
+
+// How many freed allocations of a zone keep their addresses.
+constexpr size_t resting_count = 4096;
+
+// Past this size an allocation may well be used sparsely, and is left in small pages.
+constexpr uint64_t largest_in_huge_pages = 1ULL << 30U;
+
+}  // namespace
+
+Memory::Zone::Zone(Address wanted_start, uint64_t bytes, bool host_visible)
+    : arena(bytes, Arena::Pages::small, host_visible ? wanted_start : 0),
+      start(host_visible ? reinterpret_cast<Address>(arena.data()) : wanted_start),
+      size(bytes) {}
+
+Memory::Memory(uint64_t capacity)
+    : table_(granule_count * sizeof(void*)),
+      capacity_(capacity),
+      device_(device_start, zone_bytes, false),
+      visible_(device_start + zone_bytes, zone_bytes, true),
+      heap_(device_start + 3 * zone_bytes, zone_bytes, false),
+      next_registered_(device_start + 4 * zone_bytes) {}
+
+std::optional<Address> Memory::allocate(uint64_t size, Allocation::Kind kind, std::string name) {
+  constexpr uint64_t granule = 1ULL << granule_bits;
+  const bool pinned = kind == Allocation::Kind::pinned;
+  if (size > (pinned ? zone_bytes : capacity_ - allocated())) return std::nullopt;
+  Zone& zone = kind == Allocation::Kind::device ? device_ : visible_;
+  // Large allocations start on a 2 MiB page, as on hardware. A gap as large as the allocation catches most overruns.
+  const bool large = size >= Mapping::huge_page_bytes / 2;
+  const uint64_t alignment = large ? Mapping::huge_page_bytes : granule;
+  Allocation* const allocation = place(zone, size, std::clamp(size, granule, largest_in_huge_pages), alignment);
+  if (allocation == nullptr) return std::nullopt;
+  allocation->kind = kind;
+  allocation->name = std::move(name);
+  if (large && size <= largest_in_huge_pages) {
+    zone.arena.prefer_huge_pages(allocation->address - zone.start, round_up(size, alignment));
+  }
+  if (pinned) pinned_ += size;
+  index(*allocation, allocation);
+  return allocation->address;
+}
+
+std::optional<Address> Memory::allocate_on_heap(uint64_t size, uint64_t limit) {
+  constexpr uint64_t alignment = 16;
+  if (size > limit || heap_.used > limit - size) return std::nullopt;
+  Allocation* const allocation = place(heap_, size, alignment, alignment);
+  if (allocation == nullptr) return std::nullopt;
+  allocation->name = "device malloc";
+  return allocation->address;
+}
+
+Allocation* Memory::place(Zone& zone, uint64_t size, uint64_t gap, uint64_t alignment) {
+  std::optional<uint64_t> offset;
+  while (!(offset = zone.arena.take(round_up(size + gap, alignment), alignment))) {
+    if (zone.resting.empty()) return nullptr;
+    reuse_oldest(zone);
+  }
+  zone.used += size;
+  const Address address = zone.start + *offset;
+  return &(allocations_[address] = {.address = address,
+                                    .size = size,
+                                    .host = zone.arena.data() + *offset,
+                                    .physical = &zone == &visible_ ? device_start + zone_bytes + *offset : address,
+                                    .serial = next_serial_++});
+}
+
+bool Memory::register_host(void* start, uint64_t size) {
+  const auto address = reinterpret_cast<Address>(start);
+  const auto next = allocations_.lower_bound(address);
+  if (size == 0 || in_device_range(address) || address - visible_.start < visible_.size) return false;
+  if (find(address) != nullptr || (next != allocations_.end() && next->first - address < size)) return false;
+  // The caches see it at an address of our choosing, with the same place in a line.
+  constexpr uint64_t line_bytes = 128;
+  allocations_[address] = {.address = address,
+                           .size = size,
+                           .kind = Allocation::Kind::registered,
+                           .host = static_cast<std::byte*>(start),
+                           .physical = next_registered_ + address % line_bytes,
+                           .serial = next_serial_++};
+  next_registered_ += round_up(size + line_bytes, Mapping::huge_page_bytes);
+  return true;
+}
+
+bool Memory::free(Address address) {
+  const auto found = allocations_.find(address);
+  if (found == allocations_.end() || !found->second.live) return false;
+  Allocation& allocation = found->second;
+  if (allocation.kind == Allocation::Kind::registered) {
+    allocations_.erase(found);
+    return true;
+  }
+  Zone& zone = on_heap(address) ? heap_ : allocation.kind == Allocation::Kind::device ? device_ : visible_;
+  allocation.live = false;
+  zone.used -= allocation.size;
+  if (allocation.kind == Allocation::Kind::pinned) pinned_ -= allocation.size;
+  if (&zone != &heap_ && allocation.size != 0) {
+    index(allocation, nullptr);
+    const bool large = allocation.size >= Mapping::huge_page_bytes / 2;
+    zone.arena.discard(address - zone.start,
+                       round_up(allocation.size, large ? Mapping::huge_page_bytes : 1ULL << granule_bits));
+  }
+  zone.resting.push_back(address);
+  if (zone.resting.size() > resting_count) reuse_oldest(zone);
+  return true;
+}
+
+void Memory::reuse_oldest(Zone& zone) {
+  allocations_.erase(zone.resting.front());
+  zone.arena.give(zone.resting.front() - zone.start);
+  zone.resting.pop_front();
+}
+
+void Memory::index(const Allocation& allocation, const Allocation* entry) {
+  const uint64_t start = allocation.address - device_start;
+  const uint64_t end = std::min(granule_count, round_up(start + allocation.size, 1ULL << granule_bits) >> granule_bits);
+  for (uint64_t granule = start >> granule_bits; granule < end; ++granule) table()[granule] = entry;
+}
+
+const Allocation* Memory::search(Address address) const {
+  const auto next = allocations_.upper_bound(address);
+  if (next == allocations_.begin()) return nullptr;
+  const Allocation& allocation = std::prev(next)->second;
+  return allocation.live && address - allocation.address < allocation.size ? &allocation : nullptr;
+}
+
+const Allocation* Memory::nearest(Address address) const {
+  const auto next = allocations_.upper_bound(address);
+  const Allocation* const after = next == allocations_.end() ? nullptr : &next->second;
+  if (next == allocations_.begin()) return after;
+  const Allocation& before = std::prev(next)->second;
+  const uint64_t past = address - std::min(address, before.address + before.size);
+  return after != nullptr && after->address - address < past ? after : &before;
+}
+
+std::span<std::byte> Memory::bytes(Address address, uint64_t size) const {
+  const Allocation* const allocation = find(address);
+  if (allocation == nullptr || size > allocation->size - (address - allocation->address)) return {};
+  return {allocation->host + (address - allocation->address), size};
+}
+
+}  // namespace warpsim::exec

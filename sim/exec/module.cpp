@@ -1,0 +1,137 @@
+#include "sim/exec/module.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+#include "isa/abi.h"
+#include "isa/machine.h"
+
+namespace warpsim::exec {
+namespace {
+
+using isa::Opcode;
+namespace abi = isa::abi;
+
+Address allocate(Memory& memory, uint64_t size, bool managed, const std::string& name) {
+  const auto address = memory.allocate(size, managed ? Allocation::Kind::managed : Allocation::Kind::device, name);
+  if (!address) throw std::invalid_argument(fmt::format("{}: its {} bytes do not fit in the GPU's memory", name, size));
+  return *address;
+}
+
+// Threads that run past the last instruction exit.
+void close_code(isa::Kernel& kernel) {
+  isa::Instruction exit{.opcode = Opcode::exit};
+  if (!kernel.code.empty()) {
+    const isa::Instruction& last = kernel.code.back();
+    const bool jumps = last.opcode == Opcode::ret || (last.opcode == Opcode::bra && last.sources.size() == 1);
+    if ((jumps || last.opcode == Opcode::exit) && last.guard == isa::Operand::always()) return;
+    exit.cost.address = last.cost.address + last.cost.issues * abi::instruction_bytes;
+    exit.source = last.source;
+  }
+  kernel.code.push_back(exit);
+}
+
+std::vector<Run> find_runs(const std::vector<isa::Instruction>& code) {
+  std::vector<Run> runs(code.size());
+  Run run;
+  for (size_t index = code.size(); index-- > 0;) {
+    if (isa::ends_run(code[index])) run = {static_cast<uint32_t>(index + 1), 0};
+    run.issues += code[index].cost.issues;
+    runs[index] = run;
+  }
+  return runs;
+}
+
+// Where instructions share an address, it is the first one's. Other addresses get code.size().
+std::vector<uint32_t> index_addresses(const std::vector<isa::Instruction>& code) {
+  std::vector<uint32_t> indices;
+  for (size_t index = code.size(); index-- > 0;) {
+    const size_t slot = code[index].cost.address / abi::instruction_bytes;
+    if (slot >= indices.size()) indices.resize(slot + 1, static_cast<uint32_t>(code.size()));
+    indices[slot] = static_cast<uint32_t>(index);
+  }
+  return indices;
+}
+
+bool reads_launch_bank(const isa::Kernel& kernel, uint32_t offset, bool as_window) {
+  return std::ranges::any_of(kernel.code, [&](const isa::Instruction& instruction) {
+    return std::ranges::any_of(instruction.sources, [&](const isa::Operand& source) {
+      return source.kind == isa::Operand::Kind::constant && source.index == abi::launch_bank &&
+             (source.value == offset || (as_window && instruction.opcode == Opcode::cvta));
+    });
+  });
+}
+
+}  // namespace
+
+Module::Module(std::unique_ptr<isa::Program> program, Memory& memory)
+    : program_(std::move(program)), kernels_(program_->kernels().size()) {
+  const std::vector<isa::Variable>& variables = program_->variables();
+  const auto is_constant = [](const isa::Variable& variable) {
+    return variable.space == isa::Variable::Space::constant;
+  };
+  for (const isa::Variable& variable : variables) {
+    if (is_constant(variable))
+      constant_bank_.size = std::max(constant_bank_.size, variable.bank_offset + variable.size);
+  }
+  if (constant_bank_.size != 0)
+    constant_bank_.address = allocate(memory, constant_bank_.size, false, "constant memory");
+  for (const isa::Variable& variable : variables) {
+    const Address address = is_constant(variable) ? constant_bank_.address + variable.bank_offset
+                                                  : allocate(memory, variable.size, variable.managed, variable.name);
+    symbols_[variable.name] = {address, variable.size};
+  }
+  for (const isa::Variable& variable : variables) {
+    const std::span<std::byte> bytes = memory.bytes(symbols_[variable.name].address, variable.size);
+    std::copy_n(variable.initial.begin(), std::min(variable.initial.size(), bytes.size()), bytes.begin());
+    relocate(bytes, variable.relocations);
+  }
+}
+
+std::optional<Module::Symbol> Module::symbol(std::string_view name) const {
+  const auto found = symbols_.find(name);
+  return found == symbols_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Module::relocate(std::span<std::byte> bytes, const std::vector<isa::Relocation>& relocations) const {
+  for (const isa::Relocation& relocation : relocations) {
+    const std::optional<Symbol> target = symbol(relocation.symbol);
+    if (!target)
+      throw std::invalid_argument(
+          fmt::format("{}: the program uses this variable, but does not define it", relocation.symbol));
+    if (relocation.offset + sizeof(Address) > bytes.size()) {
+      throw std::invalid_argument(fmt::format("{}: its address does not fit where it is wanted", relocation.symbol));
+    }
+    const bool in_bank = !relocation.generic && target->address - constant_bank_.address < constant_bank_.size;
+    const Address value = target->address + relocation.addend - (in_bank ? constant_bank_.address : 0);
+    std::memcpy(&bytes[relocation.offset], &value, sizeof value);
+  }
+}
+
+const LoadedKernel& Module::kernel(size_t index) {
+  if (kernels_.at(index)) return *kernels_[index];
+  auto loaded = std::make_unique<LoadedKernel>(LoadedKernel{.module = this, .kernel = program_->lower(index)});
+  isa::Kernel& kernel = loaded->kernel;
+  close_code(kernel);
+  loaded->decoded = isa::decode(kernel);
+  if (std::ranges::count(kernel.code, Opcode::syscall, &isa::Instruction::opcode) != 0) {
+    constexpr uint32_t service_registers = abi::first_argument + 10;  // Those of a failed assertion, which has most.
+    loaded->decoded.warp_rows = std::max(loaded->decoded.warp_rows, service_registers);
+  }
+  loaded->runs = find_runs(kernel.code);
+  loaded->index_by_address = index_addresses(kernel.code);
+  loaded->points_to_arguments = reads_launch_bank(kernel, abi::arguments_pointer, true);
+  loaded->uses_reserved_shared = reads_launch_bank(kernel, abi::reserved_shared_bytes, false);
+  loaded->relocation_bank = kernel.relocation_bank;
+  for (const isa::Relocation& relocation : kernel.relocations) {
+    loaded->relocation_bank.resize(std::max(loaded->relocation_bank.size(), relocation.offset + sizeof(Address)));
+  }
+  relocate(loaded->relocation_bank, kernel.relocations);
+  kernels_[index] = std::move(loaded);
+  return *kernels_[index];
+}
+
+}  // namespace warpsim::exec

@@ -1,0 +1,170 @@
+// A warp's address spaces: where an access lands, and what is wrong with one that cannot.
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "isa/abi.h"
+#include "sim/exec/core.h"
+
+namespace warpsim::exec {
+
+using isa::Footprint;
+using isa::Violation;
+
+namespace {
+
+bool is_aligned(const Footprint& footprint) { return (footprint.lowest & (footprint.bytes - 1U)) == 0; }
+
+std::string text_of(const Footprint& footprint) {
+  constexpr std::array spaces{"global", "shared", "local", "constant", "texture"};
+  constexpr std::array kinds{"load", "store", "atomic"};
+  return fmt::format("{}-byte {} {}", footprint.bytes, spaces.at(static_cast<size_t>(footprint.space)),
+                     kinds.at(static_cast<size_t>(footprint.kind)));
+}
+
+// Where an access lies, as seen from something that starts at 0.
+std::string relation(int64_t offset, uint64_t bytes, uint64_t size) {
+  if (offset < 0) return fmt::format("{} bytes before", -offset);
+  const auto start = static_cast<uint64_t>(offset);
+  if (start >= size) return fmt::format("{} bytes past the end of", start - size);
+  return start + bytes > size ? "across the end of" : fmt::format("{} bytes into", start);
+}
+
+Violation global_violation(const Memory& memory, const Footprint& footprint, unsigned lane) {
+  constexpr uint64_t null_page = 1U << 20U;
+  constexpr uint64_t far = 1ULL << 36U;  // More than a 32-bit index reaches.
+  const Address address = footprint.lowest;
+  const std::string access = fmt::format("{} at {:#x}", text_of(footprint), address);
+  if (address < null_page) return {Violation::Kind::out_of_bounds, lane, access + ", through a null pointer"};
+  const Allocation* const nearest = memory.nearest(address);
+  const bool is_near = nearest != nullptr &&
+                       (memory.in_device_range(address) ||
+                        (nearest->kind != Allocation::Kind::registered && address - nearest->address + far < 2 * far) ||
+                        address - nearest->address + null_page < nearest->size + 2 * null_page);
+  if (!is_near) {
+    return {Violation::Kind::out_of_bounds, lane,
+            access + ", which is not in the GPU's memory. A pointer to the host's memory cannot be used in a kernel"};
+  }
+  const auto offset = static_cast<int64_t>(address - nearest->address);
+  const bool inside = address - nearest->address < nearest->size;
+  const std::string text =
+      fmt::format("{}, {} {}, {} bytes at {:#x}{}", access, relation(offset, footprint.bytes, nearest->size),
+                  nearest->name.empty() ? "an allocation" : nearest->name, nearest->size, nearest->address,
+                  nearest->live ? "" : ", which has been freed");
+  if (inside && !nearest->live) return {Violation::Kind::use_after_free, lane, text};
+  return {inside && !is_aligned(footprint) ? Violation::Kind::misaligned : Violation::Kind::out_of_bounds, lane, text};
+}
+
+}  // namespace
+
+isa::Place Warp::locate(const Footprint& footprint) {
+  if (!is_aligned(footprint)) [[unlikely]]
+    return refuse(footprint);
+  if (footprint.space == Space::global) return locate_global(footprint);
+  std::byte* const memory = locate_on_chip(footprint);
+  if (memory == nullptr) [[unlikely]]
+    return refuse(footprint);
+  if (core_->timed()) {
+    const uint64_t bank = footprint.lowest >> 32U;
+    core_->record().add(footprint, bank * isa::abi::bank_bytes - (bank << 32U));
+  }
+  return {memory};
+}
+
+inline std::byte* Warp::locate_on_chip(const Footprint& footprint) const {
+  const uint64_t start = static_cast<uint32_t>(footprint.lowest);
+  const uint64_t end = start + footprint.extent();
+  if (footprint.space == Space::shared) return start >= shared_begin_ && end <= shared_end_ ? shared_ + start : nullptr;
+  Launch& launch = block_->launch();
+  if (footprint.space == Space::local) {
+    return end <= launch.local_bytes_per_thread() && footprint.kind != Footprint::Kind::atomic ? local_ : nullptr;
+  }
+  const std::span<std::byte> bank = launch.bank(footprint.lowest >> 32U);
+  return end <= bank.size() ? &bank[start] : nullptr;
+}
+
+inline isa::Place Warp::locate_global(const Footprint& footprint) {
+  const Allocation* const allocation = core_->environment().memory.find(footprint.lowest);
+  if (allocation == nullptr) [[unlikely]]
+    return refuse(footprint);
+  const uint64_t offset = footprint.lowest - allocation->address;
+  if (offset + footprint.extent() > allocation->size) [[unlikely]]
+    return refuse(footprint);
+  isa::Place place{allocation->host + offset};
+  if (!core_->timed()) return place;
+  if (footprint.kind == Footprint::Kind::load) {
+    place = core_->log().read_through(place.memory, footprint, *allocation);
+    if (place.memory == nullptr) return place;
+  } else {
+    core_->log().note_written(*allocation);
+    place.deferred = true;
+  }
+  core_->record().add(footprint, allocation->physical - allocation->address);
+  return place;
+}
+
+void Warp::defer(std::byte* memory, const Footprint& footprint, isa::Transfer transfer,
+                 std::span<const isa::Row> operands, isa::Row* results) {
+  core_->log().add(core_->cycle(), memory, footprint, transfer, operands, results);
+  if (results != nullptr) core_->record().deferred = true;
+}
+
+void Warp::drain(bool retry) {
+  if (core_->timed()) core_->hold(*this);
+  if (retry) --pc;
+}
+
+isa::Machine::Window Warp::constant_window(uint32_t bank) const {
+  const Module::Symbol window = block_->launch().bank_window(bank);
+  return {window.address, window.size};
+}
+
+std::byte Warp::peek(uint64_t address, unsigned lane) const {
+  Footprint footprint{.lowest = address, .lanes = 1U << lane, .bytes = 1};
+  const uint64_t window = address >> 32U;
+  if (window != isa::shared_window_high && window != isa::local_window_high) {
+    const std::span<const std::byte> bytes = core_->environment().memory.bytes(address, 1);
+    if (bytes.empty()) throw violation_of(footprint);
+    return bytes[0];
+  }
+  footprint.space = window == isa::shared_window_high ? Space::shared : Space::local;
+  footprint.lowest = static_cast<uint32_t>(address);
+  const std::byte* const memory = locate_on_chip(footprint);
+  if (memory == nullptr) throw violation_of(footprint);
+  return memory[footprint.space == Space::local ? isa::local_position(footprint.lowest, lane) : 0];
+}
+
+[[gnu::noinline]] isa::Place Warp::refuse(const Footprint& footprint) const {
+  if (std::has_single_bit(footprint.lanes)) throw violation_of(footprint);
+  return {};
+}
+
+Violation Warp::violation_of(const Footprint& footprint) const {
+  const auto lane = static_cast<unsigned>(std::countr_zero(footprint.lanes));
+  if (footprint.space == Space::global) return global_violation(core_->environment().memory, footprint, lane);
+
+  Launch& launch = block_->launch();
+  int64_t offset = static_cast<int32_t>(footprint.lowest);
+  uint64_t size = launch.local_bytes_per_thread();
+  std::string whole = "the thread's local memory";
+  if (footprint.space == Space::shared) {
+    offset -= shared_begin_;
+    size = shared_end_ - shared_begin_;
+    whole = "the block's shared memory";
+  } else if (footprint.space == Space::constant) {
+    size = launch.bank(footprint.lowest >> 32U).size();
+    whole = fmt::format("constant bank {}", footprint.lowest >> 32U);
+  } else if (footprint.kind == Footprint::Kind::atomic) {
+    return {Violation::Kind::illegal_instruction, lane, "an atomic on local memory"};
+  } else if (offset < 0 && launch.loaded().decoded.warp_rows > isa::abi::stack_pointer &&
+             static_cast<int32_t>(registers.files[0][isa::abi::stack_pointer].lane[lane]) < 0) {
+    return {Violation::Kind::stack_overflow, lane,
+            fmt::format("the thread's stack has {} bytes; cudaDeviceSetLimit(cudaLimitStackSize, ...) gives it more",
+                        size)};
+  }
+  const bool inside = offset >= 0 && static_cast<uint64_t>(offset) < size;
+  return {inside && !is_aligned(footprint) ? Violation::Kind::misaligned : Violation::Kind::out_of_bounds, lane,
+          fmt::format("{}, {} {}, {} bytes", text_of(footprint), relation(offset, footprint.bytes, size), whole, size)};
+}
+
+}  // namespace warpsim::exec

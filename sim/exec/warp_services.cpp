@@ -1,0 +1,172 @@
+// What device code asks of the runtime: printf, malloc, free and assert.
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <string>
+
+#include "isa/abi.h"
+#include "sim/exec/core.h"
+
+namespace warpsim::exec {
+namespace {
+
+// One thread's call.
+class Caller {
+ public:
+  Caller(Warp& warp, unsigned lane) : warp_(warp), lane_(lane) {}
+
+  // The argument in so many registers from the first.
+  [[nodiscard]] uint32_t word(unsigned position) const { return registers()[position].lane[lane_]; }
+  [[nodiscard]] uint64_t wide(unsigned position) const { return word(position) | uint64_t{word(position + 1)} << 32U; }
+  void give(uint64_t result) const {
+    registers()[0].lane[lane_] = static_cast<uint32_t>(result);
+    registers()[1].lane[lane_] = static_cast<uint32_t>(result >> 32U);
+  }
+
+  template <class T>
+  [[nodiscard]] T read(Address address) const {
+    std::array<std::byte, sizeof(T)> bytes{};
+    for (std::byte& byte : bytes) byte = warp_.peek(address++, lane_);
+    return std::bit_cast<T>(bytes);
+  }
+
+  [[nodiscard]] std::string string(Address address, size_t limit = SIZE_MAX) const {
+    std::string text;
+    while (text.size() < limit && read<char>(address) != 0) text += read<char>(address++);
+    return text;
+  }
+
+  [[noreturn]] void fail(isa::Violation::Kind kind, std::string what) const {
+    throw isa::Violation{kind, lane_, std::move(what)};
+  }
+
+ private:
+  [[nodiscard]] isa::Row* registers() const { return warp_.registers.files[0] + isa::abi::first_argument; }
+
+  Warp& warp_;
+  unsigned lane_;
+};
+
+// Formats as the driver does: the host's printf gets one conversion at a time.
+class Printer {
+ public:
+  explicit Printer(const Caller& caller) : caller_(caller), next_(caller.wide(2)) {}
+
+  std::string print(std::string_view format) {
+    std::string text;
+    for (size_t start = format.find('%'); start != std::string_view::npos; start = format.find('%')) {
+      const size_t last = format.find_first_not_of("-+ #0123456789.*hljzt", start + 1);
+      if (last == std::string_view::npos) break;
+      text += format.substr(0, start);
+      text += convert(format.substr(start, last - start), format[last]);
+      format.remove_prefix(last + 1);
+    }
+    return text += format;
+  }
+
+  [[nodiscard]] uint32_t arguments_used() const { return used_; }
+
+ private:
+  // Each argument is aligned to its size.
+  template <class T>
+  T argument() {
+    next_ = round_up(next_, sizeof(T)) + sizeof(T);
+    ++used_;
+    return caller_.read<T>(next_ - sizeof(T));
+  }
+
+  template <class T>
+  static std::string host_printf(const std::string& format, T value) {
+    std::string text(std::max(std::snprintf(nullptr, 0, format.c_str(), value), 0), '\0');
+    text.resize(std::max(std::snprintf(text.data(), text.size() + 1, format.c_str(), value), 0));
+    return text;
+  }
+
+  // `start` is the conversion up to its letter.
+  std::string convert(std::string_view start, char letter) {
+    const size_t size_at = std::min(start.find_first_of("hljzt"), start.size());
+    const std::string_view size = start.substr(size_at);
+    std::string format;
+    for (const char each : start.substr(0, size_at)) {
+      const std::string piece = each == '*' ? std::to_string(argument<int32_t>()) : std::string(1, each);
+      if (format.ends_with('.') && piece.starts_with('-')) {
+        format.pop_back();  // A negative precision is none.
+      } else {
+        format += piece;
+      }
+    }
+    const auto is_one_of = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
+    if (is_one_of("diouxX")) {
+      if (size.empty() || size == "h" || size == "hh")
+        return host_printf(format + std::string(size) + letter, argument<int32_t>());
+      return host_printf(format + "ll" + letter, argument<long long>());  // NOLINT(google-runtime-int): printf's type.
+    }
+    if (is_one_of("aAeEfFgG")) return host_printf(format + letter, argument<double>());
+    if (letter == 'c') return host_printf(format + letter, argument<int32_t>());
+    if (letter == 'p') return host_printf(format + letter, argument<void*>());
+    if (letter == 's') {
+      const size_t dot = format.find('.');
+      const size_t limit = dot == std::string::npos ? SIZE_MAX : std::strtoull(&format[dot + 1], nullptr, 10);
+      const auto address = argument<Address>();
+      return host_printf(format + letter, address == 0 ? "(null)" : caller_.string(address, limit).c_str());
+    }
+    return letter == '%' ? "%" : std::string(start) + letter;
+  }
+
+  const Caller& caller_;
+  Address next_;
+  uint32_t used_ = 0;
+};
+
+void print(const Caller& caller, const Environment& environment) {
+  if (caller.wide(0) == 0) return caller.give(UINT32_MAX);
+  Printer printer(caller);
+  const std::string text = printer.print(caller.string(caller.wide(0)));
+  if (environment.print) environment.print(text);
+  caller.give(printer.arguments_used());
+}
+
+void free_on_heap(const Caller& caller, Memory& memory) {
+  const Address address = caller.wide(0);
+  if (address == 0 || (memory.on_heap(address) && memory.free(address))) return;
+  const Allocation* const nearest = memory.nearest(address);
+  if (nearest != nullptr && nearest->address == address && !nearest->live) {
+    caller.fail(isa::Violation::Kind::use_after_free,
+                fmt::format("free of {:#x}, which has been freed already", address));
+  }
+  caller.fail(isa::Violation::Kind::out_of_bounds,
+              fmt::format("free of {:#x}, which malloc did not return on the device", address));
+}
+
+void serve_lane(const Caller& caller, isa::Service service, Environment& environment) {
+  switch (service) {
+    case isa::Service::vprintf:
+      return print(caller, environment);
+    case isa::Service::malloc:
+      return caller.give(environment.memory.allocate_on_heap(caller.wide(0), environment.heap_limit).value_or(0));
+    case isa::Service::free:
+      return free_on_heap(caller, environment.memory);
+    case isa::Service::assert_:
+      // __assertfail(condition, file, line, function, character size)
+      caller.fail(isa::Violation::Kind::assertion,
+                  fmt::format("`{}` failed at {}:{}, in {}", caller.string(caller.wide(0)),
+                              caller.string(caller.wide(2)), caller.word(4), caller.string(caller.wide(6))));
+  }
+}
+
+}  // namespace
+
+void Warp::serve(isa::LaneMask lanes, isa::Service service) {
+  const auto serve_lanes = [this, lanes, service] {
+    try {
+      isa::for_each_bit(lanes, [&](unsigned lane) { serve_lane(Caller(*this, lane), service, core_->environment()); });
+    } catch (const isa::Violation& violation) {
+      throw fault_at(*this, ops[pc - 1], violation);
+    }
+  };
+  if (!core_->timed()) return serve_lanes();
+  core_->hold(*this);
+  core_->log().add(core_->cycle(), serve_lanes);
+}
+
+}  // namespace warpsim::exec
