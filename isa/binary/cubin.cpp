@@ -30,12 +30,14 @@ constexpr uint32_t unknown_stack = 0xffffffff;
 
 enum class Attribute : uint8_t {
   max_threads = 0x05,
+  externals = 0x0f,
   required_threads = 0x10,
   frame_size = 0x11,
   min_stack_size = 0x12,
   parameter = 0x17,
   register_count = 0x2f,
   large_parameter = 0x45,
+  annotations = 0x55,
 };
 
 // Calls visit(attribute, value) for each record of a .nv.info section whose value follows its header.
@@ -81,6 +83,24 @@ Signature read_signature(const Elf& elf, std::string_view name) {
   return signature;
 }
 
+void read_function_attributes(const Elf& elf, std::string_view name, sass::Function& function) {
+  struct Annotation {
+    uint32_t kind;
+    uint32_t offset;
+  };
+  constexpr uint32_t spill_or_refill = 1;
+  for_each_attribute(section_of(elf, ".nv.info", name), [&](Attribute attribute, Bytes value) {
+    for (uint64_t at = 0; attribute == Attribute::externals && at < value.size(); at += sizeof(uint32_t)) {
+      function.externals.push_back(elf.symbol(value.read<uint32_t>(at)).name);
+    }
+    for (uint64_t at = 0; attribute == Attribute::annotations && at < value.size(); at += sizeof(Annotation)) {
+      const auto annotation = value.read<Annotation>(at);
+      if (annotation.kind != spill_or_refill) break;
+      function.spills.push_back(annotation.offset);
+    }
+  });
+}
+
 std::string compiler_of(const Elf& elf) {
   const Bytes note = elf.section(".note.nv.tkinfo").data;
   const size_t at = note.view().find("Cuda compilation tools");
@@ -89,16 +109,28 @@ std::string compiler_of(const Elf& elf) {
 
 bool holds_constants(const Elf::Section& section) { return section.name == ".nv.constant3"; }
 
+bool is_kernel(const Elf::Symbol& symbol) {
+  return symbol.type == STT_FUNC && (symbol.other & entry_flag) != 0 && symbol.section != 0;
+}
+
+// The same in every kernel, and apart from any offset into code.
+uint32_t function_pointer(uint32_t symbol) {
+  constexpr uint32_t first = 0x40000000;
+  return first + symbol * abi::instruction_bytes;
+}
+
+// The compute_ architecture that the code was compiled for. The ELF header had it until CUDA 13.
+uint32_t virtual_architecture(const Elf& elf, Bytes file) {
+  constexpr uint64_t place_in_note = 26;
+  const Bytes note = elf.section(".note.nv.cuinfo").data;
+  return note.size() != 0 ? note.read<uint16_t>(place_in_note) : file.read<Elf64_Ehdr>(0).e_flags >> 16 & 0xff;
+}
+
 }  // namespace
 
 Cubin::Cubin(std::string file) : file_(std::move(file)), elf_(Bytes(file_)) {
   read_kernels();
   name_variables();
-}
-
-uint32_t Cubin::function_pointer(uint32_t symbol) {
-  constexpr uint32_t first = 0x40000000;
-  return first + symbol * abi::instruction_bytes;
 }
 
 void Cubin::read_kernels() {
@@ -113,12 +145,13 @@ void Cubin::read_kernels() {
   });
   for (uint32_t index = 0; index < elf_.symbols().size(); ++index) {
     const Elf::Symbol& symbol = elf_.symbols()[index];
-    if (symbol.type != STT_FUNC || (symbol.other & entry_flag) == 0 || symbol.section == 0) continue;
+    if (!is_kernel(symbol)) continue;
     signatures_.push_back(read_signature(elf_, symbol.name));
     resources_.push_back(by_symbol[index]);
   }
 }
 
+// Linked files may each have a private symbol of the same name.
 void Cubin::name_variables() {
   std::unordered_set<std::string_view> taken;
   for (const Elf::Symbol& symbol : elf_.symbols()) {
@@ -142,7 +175,7 @@ std::pair<std::vector<std::byte>, std::vector<Relocation>> Cubin::relocate(const
     const uint64_t offset = relocation.offset - start;
     if (offset >= size) continue;
     const Elf::Symbol& symbol = elf_.symbols()[relocation.symbol];
-    const std::string& variable = variable_name(relocation.symbol);
+    const std::string& variable = variable_names_[relocation.symbol];
     const bool known = relocation.type == address_64 || relocation.type == generic_address_64 ||
                        relocation.type == function_descriptor_64 || relocation.type == unified_address_64;
     if (!known || size - offset < sizeof(uint64_t) || (symbol.type != STT_FUNC && variable.empty())) {
@@ -165,12 +198,12 @@ std::pair<std::vector<std::byte>, std::vector<Relocation>> Cubin::relocate(const
 std::vector<Variable> Cubin::variables() const {
   std::vector<Variable> variables;
   for (uint32_t index = 0; index < elf_.symbols().size(); ++index) {
-    if (variable_name(index).empty()) continue;
+    if (variable_names_[index].empty()) continue;
     const Elf::Symbol& symbol = elf_.symbols()[index];
     const Elf::Section& section = elf_.sections()[symbol.section];
     // A symbol does not record its alignment, but its place in the section bounds it.
     const int alignment_bits = std::countr_zero(symbol.value | section.alignment | abi::bank_bytes);
-    Variable variable{.name = variable_name(index),
+    Variable variable{.name = variable_names_[index],
                       .managed = (symbol.other & managed_flag) != 0,
                       .size = symbol.size,
                       .alignment = 1U << alignment_bits};
@@ -188,6 +221,7 @@ Kernel Cubin::describe(size_t index) const {
   const Resources& resources = resources_[index];
   Kernel kernel{.signature = signatures_[index], .route = Route::machine, .compiler = compiler_of(elf_)};
   const std::string& name = kernel.signature.name;
+  kernel.architecture = virtual_architecture(elf_, Bytes(file_));
   kernel.registers = resources.registers;
   kernel.recursive = resources.stack_bytes == unknown_stack;
   kernel.stack_bytes = kernel.recursive ? resources.frame_bytes : resources.stack_bytes;
@@ -204,6 +238,25 @@ Kernel Cubin::describe(size_t index) const {
   kernel.kernel_bank = relocate(literals, 0, literals.size).first;
   std::tie(kernel.relocation_bank, kernel.relocations) = relocate(addresses, 0, addresses.size);
   return kernel;
+}
+
+sass::Functions Cubin::functions() const {
+  sass::Functions functions;
+  for (uint32_t index = 0; index < elf_.symbols().size(); ++index) {
+    const Elf::Symbol& symbol = elf_.symbols()[index];
+    // A function that does not start its section is part of a kernel.
+    if (symbol.type != STT_FUNC || symbol.value != 0) continue;
+    const Elf::Section& section = elf_.sections()[symbol.section];
+    sass::Function& function = functions[symbol.name];
+    function = {.is_kernel = is_kernel(symbol), .pointer = function_pointer(index), .encoding = section.data.view()};
+    read_function_attributes(elf_, symbol.name, function);
+    for (const Elf::Relocation& relocation : section.relocations) {
+      const std::string_view variable = variable_names_[relocation.symbol];
+      function.references[static_cast<uint32_t>(relocation.offset)] = {
+          variable.empty() ? elf_.symbol(relocation.symbol).name : variable, relocation.addend};
+    }
+  }
+  return functions;
 }
 
 }  // namespace warpsim::isa::binary

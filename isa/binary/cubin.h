@@ -1,4 +1,4 @@
-// What a linked sm_90 cubin says about its kernels, variables and constant banks.
+// What a linked sm_90 cubin says about its kernels, functions, variables and constant banks.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "isa/binary/elf.h"
-#include "isa/program.h"
+#include "isa/sass/sass.h"
 
 namespace warpsim::isa::binary {
 
@@ -17,17 +17,13 @@ class Cubin {
   Cubin& operator=(const Cubin&) = delete;
 
   [[nodiscard]] const std::string& file() const { return file_; }
-  [[nodiscard]] const Elf& elf() const { return elf_; }
   [[nodiscard]] const std::vector<Signature>& kernels() const { return signatures_; }
   [[nodiscard]] uint32_t registers(size_t kernel) const { return resources_[kernel].registers; }
   [[nodiscard]] std::vector<Variable> variables() const;
   // All of kernels()[index] but its code.
   [[nodiscard]] Kernel describe(size_t index) const;
-
-  // The name of a symbol's Variable. Linked files may each have a private symbol of the same name.
-  [[nodiscard]] const std::string& variable_name(uint32_t symbol) const { return variable_names_[symbol]; }
-  // The value of a pointer to a function: the same in every kernel, and apart from any offset into code.
-  [[nodiscard]] static uint32_t function_pointer(uint32_t symbol);
+  // All but their listings.
+  [[nodiscard]] sass::Functions functions() const;
 
  private:
   struct Resources {

@@ -13,6 +13,8 @@ auto& checked(Table& table, uint64_t index) {
   return table[index];
 }
 
+bool holds_code(const Elf::Section& section) { return section.name.starts_with(".text."); }
+
 }  // namespace
 
 Elf::Elf(Bytes file) {
@@ -42,9 +44,12 @@ Elf::Elf(Bytes file) {
   for (const Elf64_Shdr& section : headers) {
     if (section.sh_type != SHT_REL && section.sh_type != SHT_RELA) continue;
     Section& target = checked(sections_, section.sh_info);
-    if (target.name.starts_with(".nv.")) read_relocations(data(section), section.sh_type == SHT_RELA, target);
+    if (target.name.starts_with(".nv.") || holds_code(target))
+      read_relocations(data(section), section.sh_type == SHT_RELA, target);
   }
 }
+
+const Elf::Symbol& Elf::symbol(uint32_t index) const { return checked(symbols_, index); }
 
 const Elf::Section& Elf::section(std::string_view name) const {
   static const Section absent;
@@ -71,7 +76,7 @@ void Elf::read_relocations(Bytes table, bool with_addends, Section& target) {
     const auto relocation = table.read<Elf64_Rel>(at);
     const auto symbol = static_cast<uint32_t>(ELF64_R_SYM(relocation.r_info));
     checked(symbols_, symbol);
-    const auto in_place = target.data.read<int64_t>(relocation.r_offset);
+    const auto in_place = with_addends || holds_code(target) ? 0 : target.data.read<int64_t>(relocation.r_offset);
     target.relocations.push_back({.offset = relocation.r_offset,
                                   .type = static_cast<uint32_t>(ELF64_R_TYPE(relocation.r_info)),
                                   .symbol = symbol,

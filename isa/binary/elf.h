@@ -41,6 +41,7 @@ class Elf {
 
   [[nodiscard]] const std::vector<Section>& sections() const { return sections_; }
   [[nodiscard]] const std::vector<Symbol>& symbols() const { return symbols_; }
+  [[nodiscard]] const Symbol& symbol(uint32_t index) const;
   // An empty section if there is none of that name.
   [[nodiscard]] const Section& section(std::string_view name) const;
 

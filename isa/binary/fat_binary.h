@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isa/program.h"
@@ -21,5 +22,8 @@ std::span<const std::byte> fat_binary_at(const void* start);
 // `name` is for messages. The images must outlive the result.
 std::unique_ptr<Program> load_fat_binary(const std::vector<std::span<const std::byte>>& images, const std::string& name,
                                          CodeChoice choice);
+
+// PTX by itself, which takes the machine route through ptxas. The text must outlive the result.
+std::unique_ptr<Program> load_ptx(std::string_view text, const std::string& name, CodeChoice choice);
 
 }  // namespace warpsim::isa

@@ -1,0 +1,91 @@
+#include "isa/binary/tools.h"
+
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <stdexcept>
+#include <system_error>
+
+#include "isa/binary/cache.h"
+#include "isa/binary/file.h"
+#include "isa/sass/listing.h"
+
+namespace warpsim::isa::binary {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<fs::path> find_in(const std::vector<fs::path>& folders, std::string_view name) {
+  for (const fs::path& folder : folders) {
+    // A relative folder would make what runs depend on where the program was started.
+    if (folder.is_absolute() && access((folder / name).c_str(), X_OK) == 0) return folder / name;
+  }
+  return std::nullopt;
+}
+
+// The tool gets an empty environment: ours may preload the simulator into it.
+std::string spawn(const std::string& path, const std::vector<std::string>& arguments, std::string_view input) {
+  const std::array<File, 3> streams{File::in_memory(), File::in_memory(), File::in_memory()};
+  const auto& [in, out, errors] = streams;
+  if (!in.write(input)) throw std::system_error(errno, std::generic_category(), "cannot pass input to " + path);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int stream = 0; const File& file : streams)
+    posix_spawn_file_actions_adddup2(&actions, file.descriptor(), stream++);
+
+  std::vector<std::string> words{path};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  pid_t child = 0;
+  const int error = posix_spawn(&child, path.c_str(), &actions, nullptr, argv.data(), &argv.back());
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw std::invalid_argument(fmt::format("cannot run {}: {}", path, std::generic_category().message(error)));
+
+  // A program that ignores SIGCHLD, or reaps its children itself, leaves no status. Then the output must do.
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  std::string output = out.contents();
+  if (status != 0 || output.empty()) {
+    const std::string message = errors.contents();
+    throw std::invalid_argument(fmt::format("{} failed: {}", path, message.substr(0, message.find('\n'))));
+  }
+  return output;
+}
+
+}  // namespace
+
+std::optional<std::string> find_tool(std::string_view name) {
+  std::vector<fs::path> folders;
+  const std::string path = environment("PATH");
+  for (std::string_view rest = path; !rest.empty();) folders.emplace_back(sass::take_until(rest, ':'));
+  std::error_code ignored;
+  if (const auto nvcc = find_in(folders, "nvcc")) folders.push_back(fs::canonical(*nvcc, ignored).parent_path());
+  folders.emplace_back(user_folder("XDG_DATA_HOME", ".local/share") + "/cuda/bin");
+  folders.emplace_back("/usr/local/cuda/bin");
+  return find_in(folders, name);
+}
+
+std::string run_tool(const std::string& path, const std::vector<std::string>& arguments, std::string_view input) {
+  struct stat tool{};
+  stat(path.c_str(), &tool);
+  const std::string key =
+      fmt::format("{} {} {} {}\n{}", path, tool.st_size, tool.st_mtime, fmt::join(arguments, " "), input);
+  if (std::optional<std::string> cached = read_cache(key)) return std::move(*cached);
+  std::string output = spawn(path, arguments, input);
+  write_cache(key, output);
+  return output;
+}
+
+}  // namespace warpsim::isa::binary

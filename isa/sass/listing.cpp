@@ -1,0 +1,96 @@
+#include "isa/sass/listing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+
+#include "isa/sass/sass.h"
+
+namespace warpsim::isa::sass {
+namespace {
+
+uint64_t parse_digits(std::string_view digits, int base) {
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value, base);
+  if (error != std::errc() || end != digits.data() + digits.size()) {
+    throw std::invalid_argument(fmt::format("`{}` is not a number", digits));
+  }
+  return value;
+}
+
+// `line` is what follows the opening of the comment that holds the offset.
+void read_instruction(std::string_view line, Statement& statement) {
+  statement.offset = static_cast<uint32_t>(parse_digits(take_until(line, '*'), 16));
+  take_until(line, '/');
+  line = take_until(line, ';');
+  statement.text = trim(line.substr(0, line.find("(*")));
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+int64_t parse_integer(std::string_view text) {
+  const bool negative = take_prefix(text, "-");
+  const int base = take_prefix(text, "0x") ? 16 : 10;
+  const uint64_t magnitude = parse_digits(text, base);
+  return static_cast<int64_t>(negative ? 0 - magnitude : magnitude);
+}
+
+std::map<std::string_view, std::string_view> split_listing(std::string_view listing) {
+  constexpr std::string_view heading = "\t.section\t.text.";
+  std::map<std::string_view, std::string_view> parts;
+  for (size_t start = listing.find(heading); start != std::string_view::npos;) {
+    start += heading.size();
+    const size_t end = listing.find(heading, start);
+    std::string_view part = listing.substr(start, end - start);
+    const std::string_view name = take_until(part, ',');
+    parts[name] = part;
+    start = end;
+  }
+  return parts;
+}
+
+Listing parse_listing(std::string_view text) {
+  Listing listing;
+  Statement statement;
+  std::vector<std::string_view> labels;
+  while (!text.empty()) {
+    std::string_view line = trim(take_until(text, '\n'));
+    if (take_prefix(line, "//## File \"")) {
+      constexpr std::string_view separator = "\", line ";
+      statement.file = line.substr(0, line.find(separator));
+      line.remove_prefix(statement.file.size());
+      take_prefix(line, separator);
+      statement.line = static_cast<uint32_t>(parse_integer(take_until(line, ' ')));
+    } else if (take_prefix(line, "/*")) {
+      read_instruction(line, statement);
+      listing.statements.push_back(statement);
+      for (const std::string_view label : labels) listing.labels[label] = statement.offset;
+      labels.clear();
+    } else if (line.ends_with(':')) {
+      labels.push_back(line.substr(0, line.size() - 1));
+    }
+  }
+  while (!listing.statements.empty() && listing.statements.back().text == "NOP") listing.statements.pop_back();
+  return listing;
+}
+
+}  // namespace warpsim::isa::sass

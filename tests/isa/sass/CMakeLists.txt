@@ -1,0 +1,1 @@
+warpsim_tests(sass USES isa sass)
