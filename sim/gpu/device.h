@@ -56,6 +56,10 @@ struct Task {
   exec::Address written = 0;  // The start of the device memory that it writes, which is left in L2; or 0.
 };
 
+// CUDA's limits on a launch's shape, besides block.max_threads.
+inline constexpr isa::Dim3 largest_grid{0x7fffffff, 65535, 65535};
+inline constexpr isa::Dim3 largest_block{1024, 1024, 64};
+
 // A launch that this GPU cannot run.
 struct BadLaunch : std::invalid_argument {
   enum class Cause : uint8_t { shape, registers, shared_memory, too_many_cooperative_blocks };

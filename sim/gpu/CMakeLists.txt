@@ -1,0 +1,1 @@
+warpsim_folder(gpu USES sm LIBRARIES Threads::Threads SUBFOLDERS policies)

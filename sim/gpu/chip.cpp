@@ -1,0 +1,127 @@
+#include "sim/gpu/chip.h"
+
+#include <algorithm>
+
+#include "sim/config/sm_parameters.h"
+
+namespace warpsim::gpu {
+namespace {
+
+// Below these, a phase is over before another thread could help.
+constexpr size_t sms_worth_sharing = 8;
+constexpr size_t messages_worth_sharing = 256;
+
+}  // namespace
+
+Chip::Chip(const EngineContext& context)
+    : config_(context.config),
+      environment_(context.environment),
+      window_(std::min(config_[config::l2::hit_latency], config_[config::launch::block_latency])),
+      shuffled_(context.options.shuffle_seed != 0),
+      shuffler_(context.options.shuffle_seed),
+      workers_(context.options.threads),
+      fabric_(config_, config_[config::sm::count], workers_.count()),
+      dispatcher_(config_),
+      sms_(config_[config::sm::count]) {
+  for (auto& counts : fabric_.counts) counts.resize(config_[config::launch::max_concurrent]);
+  groups_.reserve(fabric_.map.groups());
+  for (uint32_t i = 0; i < fabric_.map.groups(); ++i) groups_.emplace_back(config_, fabric_, i);
+  for (uint32_t i = 0; i < fabric_.map.channels(); ++i) channels_.emplace_back(config_, i);
+}
+
+sm::Sm& Chip::sm_at(uint32_t number) {
+  if (!sms_[number]) {
+    sms_[number] = std::make_unique<sm::Sm>(config_, environment_, fabric_, number);
+    cores_.clear();
+    for (const auto& sm : sms_) {
+      if (sm) cores_.push_back(&sm->core());
+    }
+  }
+  return *sms_[number];
+}
+
+Cycle Chip::next_cycle(Cycle now) const {
+  if (memory_busy_) return now;
+  Cycle next = dispatcher_.next_cycle();
+  for (const auto& sm : sms_) {
+    if (sm) next = std::min(next, sm->next_cycle());
+  }
+  return std::max(next, now);
+}
+
+Cycle Chip::run_window(Cycle begin, const std::function<void(const sm::BlockEnd&)>& ended) {
+  const memory::Window window{begin, begin + window_};
+  dispatcher_.dispatch(window, [&](uint32_t sm, const sm::BlockStart& block) { sm_at(sm).add_block(block); });
+  run_sms(window);
+  run_memory(window);
+  std::ranges::sort(due_);
+  for (const uint32_t number : due_) {
+    for (const sm::BlockEnd& end : sms_[number]->ended_blocks()) {
+      dispatcher_.block_ended(number, end);
+      ended(end);
+    }
+    sms_[number]->ended_blocks().clear();
+  }
+  return window.end;
+}
+
+void Chip::run_sms(memory::Window window) {
+  due_.clear();
+  for (uint32_t number = 0; number < sms_.size(); ++number) {
+    if (sms_[number] && (sms_[number]->next_cycle() < window.end || fabric_.replies.waiting(number) != 0)) {
+      due_.push_back(number);
+    }
+  }
+  if (shuffled_) std::ranges::shuffle(due_, shuffler_);
+  workers_.for_each(due_.size(), due_.size() >= sms_worth_sharing,
+                    [&](size_t item, memory::Worker worker) { sms_[due_[item]]->run(window, worker); });
+}
+
+template <class Message>
+size_t Chip::waiting(const memory::Mailbox<Message>& mailbox, size_t receivers) {
+  size_t total = 0;
+  for (size_t receiver = 0; receiver < receivers; ++receiver) total += mailbox.waiting(receiver);
+  return total;
+}
+
+void Chip::run_memory(memory::Window window) {
+  const size_t requests = waiting(fabric_.requests, groups_.size());
+  if (requests == 0 && !memory_busy_) return exec::apply_logs(cores_);
+
+  // Caches hold no data, so the logs can be applied meanwhile.
+  workers_.for_each(groups_.size() + 1, requests >= messages_worth_sharing, [&](size_t item, memory::Worker worker) {
+    if (item == 0) return exec::apply_logs(cores_);
+    groups_[item - 1].serve(window, worker);
+  });
+  workers_.for_each(channels_.size(), waiting(fabric_.accesses, channels_.size()) >= messages_worth_sharing,
+                    [&](size_t item, memory::Worker worker) { channels_[item].run(fabric_, window, worker); });
+  workers_.for_each(groups_.size(), waiting(fabric_.done, groups_.size()) >= messages_worth_sharing,
+                    [&](size_t item, memory::Worker worker) { groups_[item].complete(worker); });
+  memory_busy_ = waiting(fabric_.replies, sms_.size()) != 0 || !std::ranges::all_of(groups_, &memory::SliceGroup::idle);
+}
+
+stats::Counts Chip::take_counts(memory::LaunchSlot slot) {
+  stats::Counts total;
+  for (auto& counts : fabric_.counts) total += std::exchange(counts[slot], {});
+  return total;
+}
+
+void Chip::empty_caches() {
+  for (memory::SliceGroup& group : groups_) group.clear();
+  for (memory::DramChannel& channel : channels_) channel.close_rows();
+  for (const auto& sm : sms_) {
+    if (sm) sm->empty_caches();
+  }
+}
+
+void Chip::install_in_l2(exec::Address address, uint64_t bytes) {
+  // Of more than L2 holds, only the end stays.
+  const exec::Address end = address + bytes;
+  const exec::Address begin = end - std::min(bytes, config_[config::l2::size]);
+  stats::Counts unreported;
+  for (memory::Line line = begin / memory::line_bytes; line * memory::line_bytes < end; ++line) {
+    groups_[fabric_.map.group_of(line)].install(line, unreported);
+  }
+}
+
+}  // namespace warpsim::gpu

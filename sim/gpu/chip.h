@@ -1,0 +1,62 @@
+// The timed GPU's parts, and the window in which they run.
+//
+// Within a window the SMs run independently, since nothing that one does can reach another so soon. Then the memory
+// side catches up in phases. Every phase's parts may run in any order, or at once, with the same outcome.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <random>
+#include <vector>
+
+#include "sim/gpu/dispatcher.h"
+#include "sim/gpu/engine.h"
+#include "sim/gpu/workers.h"
+#include "sim/memory/dram_channel.h"
+#include "sim/memory/slice_group.h"
+
+namespace warpsim::gpu {
+
+class Chip {
+ public:
+  explicit Chip(const EngineContext& context);
+
+  [[nodiscard]] unsigned workers() const { return workers_.count(); }
+  Dispatcher& dispatcher() { return dispatcher_; }
+
+  // The next cycle, from `now` on, in which anything happens; `never` if nothing will.
+  [[nodiscard]] Cycle next_cycle(Cycle now) const;
+  // Returns the window's end. `ended` is called for each block that finished.
+  Cycle run_window(Cycle begin, const std::function<void(const sm::BlockEnd&)>& ended);
+  [[nodiscard]] exec::Fault deadlock() const { return exec::deadlock(cores_); }
+
+  // The counts of L2 and DRAM for a launch slot, which start again from zero.
+  stats::Counts take_counts(memory::LaunchSlot slot);
+  void empty_caches();
+  void install_in_l2(exec::Address address, uint64_t bytes);
+
+ private:
+  sm::Sm& sm_at(uint32_t number);
+  void run_sms(memory::Window window);
+  void run_memory(memory::Window window);
+  template <class Message>
+  static size_t waiting(const memory::Mailbox<Message>& mailbox, size_t receivers);
+
+  const config::Config& config_;
+  exec::Environment& environment_;
+  Cycle window_;
+  bool shuffled_;
+  std::mt19937_64 shuffler_;
+  bool memory_busy_ = false;
+
+  Workers workers_;
+  memory::Fabric fabric_;
+  Dispatcher dispatcher_;
+  std::vector<std::unique_ptr<sm::Sm>> sms_;  // Each is made when it first gets a block.
+  std::vector<exec::Core*> cores_;            // Of those that are, in order.
+  std::vector<uint32_t> due_;                 // The SMs that have work in this window.
+  std::vector<memory::SliceGroup> groups_;
+  std::vector<memory::DramChannel> channels_;
+};
+
+}  // namespace warpsim::gpu

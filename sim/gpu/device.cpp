@@ -1,0 +1,181 @@
+#include "sim/gpu/device.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <list>
+
+#include "sim/config/sm_parameters.h"
+#include "sim/gpu/engine.h"
+#include "sim/gpu/launch_check.h"
+#include "sim/gpu/streams.h"
+#include "sim/memory/dram_channel.h"
+
+namespace warpsim::gpu {
+
+class Device::Impl {
+ public:
+  Impl(config::Config settings, Options chosen)
+      : config(std::move(settings)),
+        options(std::move(chosen)),
+        environment(config[config::dram::size]),
+        streams(options.cold_caches) {
+    environment.sm_count = config[config::sm::count];
+    environment.warps_per_sm = config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core];
+    environment.cycles_per_nanosecond = static_cast<double>(config[config::sm::clock]) / 1000;
+    environment.stack_divergence = config[config::sm::divergence] == "stack";
+    make_engine();
+  }
+
+  // The host is ahead of the device by the work that it has queued, and catches up when it waits.
+  void push(StreamId stream, Streams::Item item) {
+    constexpr size_t queue_depth = 1024;
+    if (!std::holds_alternative<Streams::Wait>(item.work)) host_ += cycles(static_cast<double>(config[config::host::call]));
+    item.queued = host_;
+    streams.push(stream, std::move(item));
+    if (streams.size() > queue_depth) wait_until([&] { return streams.size() <= queue_depth; });
+  }
+
+  template <class Done>
+  void wait_until(Done&& done) {
+    run(memory::never, done);
+    host_ = std::max(host_, streams.last_end());
+  }
+
+  void poll() {
+    host_ += cycles(static_cast<double>(config[config::host::poll]));
+    run(host_, [&] { return now_ >= host_; });
+  }
+
+  config::Config config;
+  Options options;
+  exec::Environment environment;
+  std::list<exec::Module> modules;
+  std::vector<stats::LaunchRecord> records;
+  Streams streams;
+
+ private:
+  void make_engine() {
+    const EngineContext context{config, options, environment, records};
+    engine_ = options.functional ? make_functional_engine(context) : make_timed_engine(context);
+  }
+
+  [[nodiscard]] Cycle cycles(double nanoseconds) const { return std::llround(nanoseconds * environment.cycles_per_nanosecond); }
+
+  template <class Done>
+  void run(Cycle limit, Done&& done) try {
+    const Streams::Start start = [this](Streams::Item& item, int priority, Cycle cycle) { begin(item, priority, cycle); };
+    for (streams.update(now_, start); streams.size() != 0 && !done(); streams.update(now_, start)) {
+      const Cycle until = std::min(streams.next_end(), limit);
+      if (engine_->busy()) {
+        now_ = engine_->advance(now_, until);
+        report_progress();
+      } else if (until != memory::never) {
+        now_ = until;
+      } else {
+        throw exec::Fault(exec::Fault::Kind::deadlock, "deadlock: streams wait for an event that none will reach");
+      }
+    }
+  } catch (const exec::Fault&) {
+    engine_->abandon(now_);
+    streams.drop_all(now_);
+    make_engine();
+    throw;
+  }
+
+  void begin(Streams::Item& item, int priority, Cycle cycle) {
+    if (auto* job = std::get_if<Job>(&item.work)) {
+      job->priority = priority;
+      job->start = cycle;
+      job->done = item.ends;
+      engine_->start(std::move(*job));
+    } else if (const auto* task = std::get_if<Task>(&item.work); task != nullptr && task->path != Task::Path::none) {
+      item.ends->cycle = transfer(*task, cycle);
+    } else {
+      item.ends->cycle = cycle;
+    }
+  }
+
+  // Each path has a copy engine of its own. Returns when the task ends.
+  Cycle transfer(const Task& task, Cycle start) {
+    // Within the device each byte is read and then written.
+    const double bytes_per_cycle = task.path == Task::Path::within_device
+                                       ? memory::peak_dram_bytes_per_cycle(config) / 2
+                                       : config[config::host::bandwidth] / environment.cycles_per_nanosecond;
+    Cycle& free = copy_engines_.at(static_cast<size_t>(task.path));
+    free = std::max(free, start) + std::llround(static_cast<double>(task.bytes) / bytes_per_cycle);
+    if (task.written != 0) engine_->written(task.written, task.bytes);
+    return free + cycles(static_cast<double>(config[config::host::copy_latency]));
+  }
+
+  void report_progress() {
+    if (!options.on_progress || !engine_->busy()) return;
+    const auto time = std::chrono::steady_clock::now();
+    if (time - last_progress_ < std::chrono::milliseconds(200)) return;
+    last_progress_ = time;
+    options.on_progress(engine_->progress());
+  }
+
+  std::unique_ptr<Engine> engine_;
+  Cycle now_ = 0;
+  Cycle host_ = 0;
+  std::array<Cycle, 4> copy_engines_{};
+  std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
+};
+
+Device::Device(config::Config config, Options options)
+    : impl_(std::make_unique<Impl>(std::move(config), std::move(options))) {}
+
+Device::~Device() = default;
+
+const config::Config& Device::config() const { return impl_->config; }
+exec::Environment& Device::environment() { return impl_->environment; }
+const std::vector<stats::LaunchRecord>& Device::launches() const { return impl_->records; }
+
+double Device::nanoseconds(uint64_t cycles) const {
+  return static_cast<double>(cycles) / impl_->environment.cycles_per_nanosecond;
+}
+
+exec::Module& Device::load(std::unique_ptr<isa::Program> program) {
+  return impl_->modules.emplace_back(std::move(program), impl_->environment.memory);
+}
+
+StreamId Device::create_stream(bool blocking, int priority) { return impl_->streams.create(blocking, priority); }
+void Device::destroy_stream(StreamId stream) { impl_->streams.destroy(stream); }
+
+void Device::launch(StreamId stream, exec::LaunchRequest request, std::optional<uint32_t> preferred_carveout_pct) {
+  impl_->records.push_back(admit(impl_->config, request, preferred_carveout_pct));
+  impl_->records.back().stream = stream;
+  impl_->push(stream, {.work = Job{.request = std::move(request), .record = impl_->records.size() - 1}});
+}
+
+void Device::enqueue(StreamId stream, Task task) { impl_->push(stream, {.work = std::move(task)}); }
+
+std::shared_ptr<const Marker> Device::mark(StreamId stream) {
+  auto marker = std::make_shared<Marker>();
+  impl_->push(stream, {.work = Streams::Wait{}, .reached = marker});
+  return marker;
+}
+
+void Device::wait(StreamId stream, std::shared_ptr<const Marker> marker) {
+  impl_->push(stream, {.work = Streams::Wait{std::move(marker)}});
+}
+
+void Device::synchronize() {
+  impl_->wait_until([] { return false; });
+}
+
+void Device::synchronize(StreamId stream) {
+  impl_->wait_until([&] { return idle(stream); });
+}
+
+void Device::synchronize(const Marker& marker) {
+  impl_->wait_until([&] { return marker.cycle.has_value(); });
+}
+
+void Device::poll() { impl_->poll(); }
+bool Device::idle() const { return impl_->streams.size() == 0; }
+bool Device::idle(StreamId stream) const { return impl_->streams.idle(stream); }
+
+}  // namespace warpsim::gpu

@@ -1,0 +1,55 @@
+// What runs launches for the device: the cycle-level GPU, or the functional runner.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sim/gpu/device.h"
+#include "sim/memory/time.h"
+
+namespace warpsim::gpu {
+
+using memory::Cycle;
+
+// A launch whose turn has come.
+struct Job {
+  exec::LaunchRequest request;
+  size_t record = 0;  // Its place in the device's launches.
+  int priority = 0;
+  Cycle start = 0;
+  std::shared_ptr<Marker> done;  // The engine sets it, perhaps to a cycle that is yet to come.
+};
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual void start(Job job) = 0;
+  [[nodiscard]] virtual bool busy() const = 0;
+  // Runs for a short while from `now`, passing over idle cycles but not beyond `until`. Returns the cycle reached.
+  virtual Cycle advance(Cycle now, Cycle until) = 0;
+  // Of the oldest launch that is running.
+  [[nodiscard]] virtual Progress progress() const = 0;
+  // After a fault: records the figures so far. The engine is not used again.
+  virtual void abandon(Cycle now) = 0;
+  // A copy or fill has written this memory.
+  virtual void written(exec::Address /*address*/, uint64_t /*bytes*/) {}
+};
+
+// What an engine works with. All of it outlives the engine.
+struct EngineContext {
+  const config::Config& config;
+  const Options& options;
+  exec::Environment& environment;
+  std::vector<stats::LaunchRecord>& records;
+};
+
+std::unique_ptr<Engine> make_timed_engine(EngineContext context);
+std::unique_ptr<Engine> make_functional_engine(EngineContext context);
+
+// Throws if the launch has passed --max-cycles or --max-instructions.
+void check_limits(const Options& options, const Progress& progress);
+
+}  // namespace warpsim::gpu

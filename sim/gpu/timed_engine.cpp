@@ -1,0 +1,170 @@
+// Runs launches on the cycle-level GPU, several at once if they come from different streams.
+#include <algorithm>
+#include <chrono>
+#include <deque>
+#include <list>
+#include <map>
+
+#include "sim/config/sm_parameters.h"
+#include "sim/gpu/chip.h"
+#include "sim/gpu/engine.h"
+#include "sim/gpu/occupancy.h"
+#include "sim/gpu/timing_summary.h"
+
+namespace warpsim::gpu {
+namespace {
+
+class TimedEngine final : public Engine {
+ public:
+  explicit TimedEngine(EngineContext context) : context_(context), chip_(context) {}
+
+  void start(Job job) override { waiting_.push_back(std::move(job)); }
+  [[nodiscard]] bool busy() const override { return !running_.empty() || !waiting_.empty(); }
+
+  Cycle advance(Cycle now, Cycle until) override {
+    const auto began = std::chrono::steady_clock::now();
+    while (!waiting_.empty() && running_.size() < context_.config[config::launch::max_concurrent]) {
+      begin(std::move(waiting_.front()), now);
+      waiting_.pop_front();
+    }
+    const Cycle next = chip_.next_cycle(now);
+    if (next == memory::never) throw chip_.deadlock();
+    if (next > until) return until;
+
+    const exec::FloatingPointScope floating_point;
+    now_ = chip_.run_window(next, [&](const sm::BlockEnd& end) { ++by_slot_[end.launch->slot]->blocks_done; });
+    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    for (const Running& each : running_) record_of(each).host_seconds += seconds / static_cast<double>(running_.size());
+    for (const Running& each : running_) check_limits(context_.options, progress_of(each));
+    running_.remove_if([&](Running& each) { return try_finish(each); });
+    return now_;
+  }
+
+  [[nodiscard]] Progress progress() const override {
+    return running_.empty() ? Progress{.launch = &context_.records[waiting_.front().record]} : progress_of(running_.front());
+  }
+
+  void abandon(Cycle now) override {
+    for (const Running& each : running_) record(each, std::max(now, each.job.start));
+  }
+
+  void written(exec::Address address, uint64_t bytes) override {
+    if (!context_.options.cold_caches) chip_.install_in_l2(address, bytes);
+  }
+
+ private:
+  struct Running {
+    Running(exec::Environment& environment, Job started)
+        : job(std::move(started)), launch(environment, std::move(job.request), job.record + 1) {}
+
+    Job job;
+    exec::Launch launch;
+    sm::RunningLaunch timed;
+    uint64_t blocks_done = 0;
+  };
+
+  // What is worked out once for a kernel.
+  struct Code {
+    sm::TimedCode timed;
+    memory::Line first_line;
+  };
+
+  [[nodiscard]] stats::LaunchRecord& record_of(const Running& running) const { return context_.records[running.job.record]; }
+
+  const Code& code_of(const exec::LoadedKernel& kernel) {
+    auto found = code_.find(&kernel);
+    if (found == code_.end()) {
+      found = code_.emplace(&kernel, Code{sm::TimedCode(kernel.kernel, context_.config), next_code_line_}).first;
+      next_code_line_ += found->second.timed.code_lines();
+    }
+    return found->second;
+  }
+
+  void begin(Job job, Cycle now) {
+    const config::Config& config = context_.config;
+    // The engine may be up to a window ahead of the stream, which the launch's own latency usually hides.
+    job.start = std::max(job.start + config[config::launch::start], now) - config[config::launch::start];
+    Running& running = running_.emplace_back(context_.environment, std::move(job));
+    const auto slot = static_cast<size_t>(std::ranges::find(by_slot_, nullptr) - by_slot_.begin());
+    by_slot_.resize(std::max(by_slot_.size(), slot + 1));
+    by_slot_[slot] = &running;
+
+    const exec::LoadedKernel& kernel = *running.launch.request().kernel;
+    const Code& code = code_of(kernel);
+    const stats::Occupancy& occupancy = record_of(running).occupancy;
+    constexpr uint64_t all_banks = 1U << 20U;
+    const uint64_t constants = memory::constant_space * memory::line_bytes;
+    const uint64_t module = modules_.try_emplace(kernel.module, modules_.size()).first->second;
+    running.timed = {.launch = &running.launch,
+                     .code = &code.timed,
+                     .number = ++launches_begun_,
+                     .slot = static_cast<memory::LaunchSlot>(slot),
+                     .l1_bytes = config[config::l1::size] - std::min<uint64_t>(occupancy.shared_carveout_bytes, config[config::l1::size]),
+                     .first_code_line = code.first_line,
+                     .launch_constants = constants + slot * all_banks,
+                     .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
+                     .tallies = std::vector<sm::Tally>(chip_.workers())};
+    for (sm::Tally& tally : running.timed.tallies) tally.stalls.resize(kernel.kernel.code.size() + 1);
+
+    if (context_.options.cold_caches) chip_.empty_caches();
+    chip_.take_counts(running.timed.slot);
+    // The launch itself writes its arguments.
+    chip_.install_in_l2(running.timed.launch_constants, isa::abi::arguments + running.launch.request().arguments.size());
+    const uint32_t warps = running.launch.warps_per_block();
+    chip_.dispatcher().add({.launch = &running.timed,
+                            .blocks = running.launch.request().grid.count(),
+                            .needs = {1, warps, uint64_t{warps} * registers_per_warp(config, kernel.kernel.registers),
+                                      occupancy.shared_bytes_per_block},
+                            .blocks_per_sm = occupancy.blocks_per_sm,
+                            .carveout = occupancy.shared_carveout_bytes,
+                            .priority = running.job.priority,
+                            .start = running.job.start + config[config::launch::start]});
+  }
+
+  [[nodiscard]] Progress progress_of(const Running& running) const {
+    Progress progress{&record_of(running), running.blocks_done, running.launch.request().grid.count(),
+                      std::max(now_, running.job.start) - running.job.start};
+    for (const sm::Tally& tally : running.timed.tallies) progress.warp_instructions += tally.warp_instructions;
+    return progress;
+  }
+
+  // A launch is over when its blocks are, and L2 has all its stores.
+  bool try_finish(Running& running) {
+    if (running.blocks_done != running.launch.request().grid.count()) return false;
+    int64_t writes = 0;
+    Cycle last = 0;
+    for (const sm::Tally& tally : running.timed.tallies) {
+      writes += tally.unacknowledged_writes;
+      last = std::max(last, tally.last_activity);
+    }
+    if (writes != 0) return false;
+    const Cycle end = last + context_.config[config::launch::end];
+    record_of(running).finished = true;
+    record(running, end);
+    running.job.done->cycle = end;
+    by_slot_[running.timed.slot] = nullptr;
+    return true;
+  }
+
+  void record(const Running& running, Cycle end) {
+    summarize(context_.config, running.timed, chip_.take_counts(running.timed.slot), running.job.start, end,
+              record_of(running));
+  }
+
+  EngineContext context_;
+  std::map<const exec::LoadedKernel*, Code> code_;
+  std::map<const exec::Module*, uint64_t> modules_;
+  memory::Line next_code_line_ = memory::code_space;
+  std::deque<Job> waiting_;
+  std::list<Running> running_;
+  std::vector<Running*> by_slot_;
+  uint64_t launches_begun_ = 0;
+  Cycle now_ = 0;
+  Chip chip_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_timed_engine(EngineContext context) { return std::make_unique<TimedEngine>(context); }
+
+}  // namespace warpsim::gpu

@@ -1,0 +1,1 @@
+warpsim_folder(sm USES exec memory SUBFOLDERS policies)

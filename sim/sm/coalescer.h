@@ -1,0 +1,44 @@
+// Turns the addresses of a warp's lanes into the work of the memory pipeline: cache lines, or passes over banks.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/exec/step.h"
+#include "sim/memory/request.h"
+
+namespace warpsim::sm {
+
+using Lines = std::vector<memory::LineAccess>;
+
+// Appends the lines that the accesses touch, each once, in the order of their first lanes.
+void coalesce(std::span<const exec::Access> accesses, Lines& lines);
+
+// The same for local memory, where a line holds the same word of each lane. `first` is the warp's first line.
+void coalesce_local(const exec::Access& access, memory::Line first, Lines& lines);
+
+struct Wavefronts {
+  uint32_t taken = 0;
+  uint32_t ideal = 0;  // With no bank conflicts.
+};
+
+// A bank gives one word a pass, to any number of lanes; but lanes of an atomic take turns even on the same word.
+Wavefronts shared_wavefronts(const exec::Access& access, uint32_t banks);
+
+// Calls `visit` with each distinct address.
+template <class Visit>
+void for_each_distinct_address(const exec::Access& access, Visit&& visit) {
+  if (access.pattern == exec::Access::Pattern::uniform) return visit(access.base);
+  for (isa::LaneMask left = access.lanes; left != 0;) {
+    const auto address_of = [&](unsigned lane) {
+      return access.pattern == exec::Access::Pattern::unit ? access.base + uint64_t{lane} * access.bytes
+                                                           : access.addresses[lane];
+    };
+    const exec::Address address = address_of(std::countr_zero(left));
+    isa::for_each_bit(left, [&](unsigned lane) { left &= ~(isa::LaneMask{address_of(lane) == address} << lane); });
+    visit(address);
+  }
+}
+
+}  // namespace warpsim::sm

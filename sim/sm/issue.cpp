@@ -1,0 +1,221 @@
+// The SM's inner loop: the path that every instruction takes.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "sim/sm/sm.h"
+#include "sim/stats/counters.h"
+
+namespace warpsim::sm {
+
+using Kind = TimedOp::Kind;
+using Phase = ResidentWarp::Phase;
+using Status = exec::Warp::Status;
+
+void Sm::run(memory::Window window, memory::Worker worker) {
+  worker_ = worker;
+  port_.open(worker);
+  pipeline_.open(worker);
+  Cycle event = next_event();
+  for (;;) {
+    // The soonest sub-core; of several, the first.
+    uint64_t soonest = never << 4U;
+    for (size_t i = 0; i < sub_cores_.size(); ++i) soonest = std::min(soonest, sub_cores_[i].next_issue() << 4U | i);
+    const Cycle cycle = std::min(event, soonest >> 4U);
+    if (cycle >= window.end) {
+      next_cycle_ = cycle;
+      return;
+    }
+    if (cycle == event) {
+      handle_event(std::max(cycle, window.begin));
+      event = next_event();
+    } else {
+      issue(sub_cores_[soonest & 15U], cycle);
+    }
+  }
+}
+
+inline void Sm::issue(SubCore& sub_core, Cycle now) {
+  ResidentWarp* selected = sub_core.select(now, worker_);
+  if (selected == nullptr) [[unlikely]] return;
+  ResidentWarp& warp = *selected;
+  const TimedOp& op = *warp.op;
+  Tally& tally = warp.launch->tallies[worker_];
+  const Cycle start = sub_core.dispatch(warp, op, now, tally.counts);
+
+  if (op.helpers == 0 || op.kind == Kind::filler || run_helpers(warp, op, now)) {
+    const isa::LaneMask active = warp.state->active;
+    ++tally.stalls[op.pc][Stall::selected];
+    ++tally.warp_instructions;
+    tally.thread_instructions += std::popcount(active);
+    warp.charged = now + 1;
+
+    if (op.kind != Kind::filler) core_.step(*warp.state, now);
+    if (op.unit < Unit::short_queue) {
+      const Stall reason = op.variable ? Stall::short_scoreboard : Stall::wait;
+      op.results.for_each([&](Token token) { warp.tokens[token].raise(start + op.latency, reason); });
+      warp.tokens[op.sources].raise(start + op.interval, reason);
+    }
+    if (op.kind <= Kind::arithmetic) {
+      warp.op = &op + 1;
+      warp.charge(Stall::wait, now + op.gap, worker_);
+      prepare(warp, now);
+    } else {
+      after_step(warp, op, active, now);
+    }
+  }
+  sub_core.plan();
+}
+
+// Executes the instructions that come free with `op`. False if one of them sent the warp elsewhere.
+bool Sm::run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now) {
+  exec::Warp& state = *warp.state;
+  const isa::LaneMask active = state.active;
+  for (uint32_t pc = op.pc - op.helpers; pc != op.pc; ++pc) {
+    core_.step(state, now);
+    if (state.status != Status::running || state.pc != pc + 1) {
+      static const TimedOp diversion{.kind = Kind::control};
+      warp.charge(Stall::branch_resolving, now + 1, worker_);
+      after_step(warp, diversion, active, now);
+      return false;
+    }
+    core_.record().clear();
+  }
+  return true;
+}
+
+// Acts on what an instruction other than plain arithmetic did.
+void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now) {
+  const exec::Warp& state = *warp.state;
+  exec::Step& step = core_.record();
+  const Status status = state.status;
+  if (status == Status::held) warp.phase = Phase::held;
+  if (op.unit >= Unit::short_queue || status == Status::held) pipeline_.accept(warp, op, step, now);
+  if (op.kind == Kind::copy_commit) ++warp.copy_group;
+  if (op.kind == Kind::branch) {
+    stats::Counts& counts = warp.launch->tallies[worker_].counts;
+    ++counts[stats::branches];
+    counts[stats::divergent_branches] += state.active != active ? 1 : 0;
+  }
+
+  if (status == Status::exited) {
+    warp.block->last_arrival = std::max(warp.block->last_arrival, now);
+  } else {
+    warp.op = warp.launch->code->at(state.pc);
+    warp.charge(Stall::wait, now + op.gap, worker_);
+    if (state.pc != op.pc + 1 || state.active != active) {
+      const Cycle penalty = taken_branch_ + (state.active != active ? divergent_branch_ : 0);
+      warp.charge(Stall::branch_resolving, warp.charged + penalty, worker_);
+    }
+    if (step.sleep_nanoseconds != 0) {
+      warp.charge(Stall::sleeping, now + std::llround(step.sleep_nanoseconds * cycles_per_nanosecond_), worker_);
+    }
+  }
+
+  const uint32_t released = step.released_warps;
+  step.clear();
+  if (status == Status::at_barrier || (released != 0 && status == Status::running)) {
+    // A warp arrives behind its own accesses to memory.
+    warp.block->last_arrival = std::max({warp.block->last_arrival, now, warp.last_departure});
+    warp.phase = Phase::at_barrier;
+  }
+  if (released != 0) release_barrier(*warp.block, released, now);
+  if (status == Status::exited) {
+    finish_warp(warp, now);
+  } else if (status == Status::stuck) {
+    warp.phase = Phase::stuck;
+  } else if (status == Status::running && (released == 0 || warp.phase == Phase::at_barrier)) {
+    prepare(warp, now);
+  }
+}
+
+void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {
+  isa::for_each_bit(warps, [&](unsigned index) {
+    ResidentWarp& warp = *block.warps[index];
+    if (warp.phase != Phase::at_barrier) return;
+    warp.op = warp.launch->code->at(warp.state->pc);
+    warp.charge(Stall::barrier, block.last_arrival + barrier_latency_, worker_);
+    prepare(warp, now);
+  });
+  for (SubCore& sub_core : sub_cores_) sub_core.plan();
+}
+
+// Charges the warp for all that its next instruction waits for, apart from its unit, and schedules it.
+void Sm::prepare(ResidentWarp& warp, Cycle now) {
+  const TimedOp& op = *warp.op;
+  if (op.code_line != warp.code_line && !fetch(warp, now)) return;
+
+  Readiness latest;
+  op.waits.for_each([&](Token token) { latest.include(warp.tokens[token]); });
+  if (op.kind == Kind::copy_wait) [[unlikely]] {
+    for (unsigned age = op.latency + 1U; age < copy_tokens; ++age) {
+      latest.include(warp.tokens[first_copy_token + (warp.copy_group - age) % copy_tokens]);
+    }
+  }
+  if (!latest.known()) {
+    warp.phase = Phase::dependent;
+    return;
+  }
+  warp.charge(latest.reason(), latest.cycle(), worker_);
+
+  if (op.constant != 0 && op.constant != warp.constant && !read_constant(warp, now)) return;
+  warp.sub_core->schedule(warp);
+}
+
+// False if the warp has to wait for its code to come from L2.
+bool Sm::fetch(ResidentWarp& warp, Cycle now) {
+  const RunningLaunch& launch = *warp.launch;
+  const uint32_t number = warp.op->code_line;
+  const bool jumped = number != std::exchange(warp.code_line, number) + 1;
+  const memory::Line line = launch.first_code_line + number;
+  memory::DirectTags& nearest = warp.sub_core->code_cache();
+  if (nearest.holds(line)) return true;
+
+  const bool present = code_cache_.read(line, now, launch.slot, warp.slot);
+  // In straight-line code, the lines before the farthest have already been asked for.
+  for (uint32_t ahead = jumped || !present ? 1 : std::max(prefetch_lines_, 1U); ahead <= prefetch_lines_; ++ahead) {
+    if (number + ahead < launch.code->code_lines()) code_cache_.read(line + ahead, now, launch.slot, memory::no_id);
+  }
+  if (!present) {
+    ++warp.launch->tallies[worker_].counts[stats::instruction_cache_misses];
+    warp.phase = Phase::fetching;
+    return false;
+  }
+  nearest.insert(line);
+  if (jumped) warp.charge(Stall::no_instruction, warp.charged + l0_miss_, worker_);
+  return true;
+}
+
+// False if the warp has to wait for its constant operand to come from L2.
+bool Sm::read_constant(ResidentWarp& warp, Cycle now) {
+  warp.constant = warp.op->constant;
+  const Cycle miss = constants_.read(*warp.launch, warp.constant - 1, now, warp.slot);
+  if (miss == never) {
+    warp.phase = Phase::fetching;
+    return false;
+  }
+  warp.charge(Stall::imc_miss, warp.charged + miss, worker_);
+  return true;
+}
+
+void Sm::wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now) {
+  warp.charge(reason, cycle, worker_);
+  prepare(warp, now);
+  warp.sub_core->plan();
+}
+
+void Sm::wake_memory_waiters(Cycle now) {
+  for (const auto& [warp, cycle, released] : pipeline_.woken()) {
+    if (released) {
+      warp->op = warp->launch->code->at(warp->state->pc);
+      wake(*warp, Stall::membar, cycle, now);
+    } else if (warp->phase == Phase::dependent) {
+      wake(*warp, Stall::misc, 0, now);
+    } else if (warp->phase == Phase::draining) {
+      finish_warp(*warp, now);
+    }
+  }
+  pipeline_.woken().clear();
+}
+
+}  // namespace warpsim::sm

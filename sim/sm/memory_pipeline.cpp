@@ -1,0 +1,253 @@
+#include "sim/sm/memory_pipeline.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "sim/config/sm_parameters.h"
+#include "sim/stats/counters.h"
+
+namespace warpsim::sm {
+
+using exec::Access;
+using memory::Request;
+using memory::ticks_per_cycle;
+using memory::to_ticks;
+
+MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port, ConstantCache& constants)
+    : banks_(config[config::shared::banks]),
+      shared_latency_(config[config::shared::latency]),
+      l1_latency_(config[config::l1::latency]),
+      texture_latency_(config[config::texture::latency]),
+      shuffle_latency_(config[config::lsu::shuffle_latency]),
+      constant_latency_(config[config::constant::latency]),
+      special_latency_(config[config::special::latency]),
+      fill_latency_(config[config::l1::fill_latency]),
+      read_latency_(config[config::lsu::read_latency]),
+      fence_latency_(config[config::lsu::fence_latency]),
+      l1_ticks_per_byte_(ticks_per_cycle / config[config::l1::bandwidth]),
+      line_time_(to_ticks(config[config::l1::line_interval])),
+      store_time_(to_ticks(config[config::l1::store_interval])),
+      shared_atomic_time_(to_ticks(config[config::shared::atomic_interval])),
+      shuffle_time_(to_ticks(config[config::lsu::shuffle_interval])),
+      constant_time_(to_ticks(config[config::constant::interval])),
+      special_time_(to_ticks(config[config::special::interval])),
+      texture_lane_time_(to_ticks(1 / config[config::texture::rate])),
+      first_warp_(port.sm() * config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core]),
+      constants_(constants),
+      l1_(config, port) {}
+
+void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now) {
+  const uint32_t id = flights_.add({.warp = &warp, .op = &op, .time = now});
+  InFlight& flight = flights_[id];
+  stats::Counts& counts = warp.launch->tallies[worker_].counts;
+  flight.time = warp.sub_core->enqueue(std::max(op.unit, Unit::short_queue), now, flight.ticket);
+  flight.holds_warp = warp.phase == ResidentWarp::Phase::held;
+  if (op.kind == TimedOp::Kind::copy) flight.copy = first_copy_token + warp.copy_group % copy_tokens;
+  op.results.for_each([&](Token token) { warp.tokens[token].hold(); });
+  warp.tokens[op.sources].hold();
+  warp.tokens[flight.copy].hold();
+  ++warp.unfinished;
+
+  const Unit queue = flight.ticket.queue;
+  if (op.kind == TimedOp::Kind::special && !flight.holds_warp) {
+    flight.latency = special_latency_;
+    depart(id, special_unit_.take(flight.time, special_time_));
+  } else if (step.access_count == 1 && step.accesses[0].space == exec::Space::constant && !flight.holds_warp) {
+    load_constants(id, step.accesses[0], counts);
+  } else {
+    Pipe& pipe = op.unit == Unit::texture_queue ? texture_ : load_store_;
+    describe(flight, step, pipe, counts);
+    if (!pipe.blocked.empty() || !advance(pipe, id, now)) pipe.blocked.push_back(id);
+  }
+  warp.sub_core->update_queue(queue, now);
+}
+
+// Works out the instruction's lines and how long it occupies the pipe.
+void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pipe, stats::Counts& counts) {
+  const size_t known_lines = pipe.lines.size();
+  const bool shuffle = flight.op->kind == TimedOp::Kind::shuffle;
+  flight.latency = shuffle ? shuffle_latency_ : shared_latency_;
+  flight.work = shuffle ? shuffle_time_ : 0;
+  flight.bypass = flight.op->bypass || step.deferred;
+  if (step.access_count != 0 && &pipe == &texture_) {
+    describe_texture(flight, step, counts);
+  } else {
+    for (const Access& access : std::span(step.accesses).first(step.access_count)) {
+      if (access.space == exec::Space::shared) {
+        describe_shared(flight, access, counts);
+      } else if (access.space != exec::Space::constant) {
+        describe_lines(flight, access, pipe, counts);
+      }
+    }
+  }
+  if (flight.holds_warp && (pipe.lines.size() == known_lines || flight.request == Request::Kind::write ||
+                            flight.request == Request::Kind::reduction)) {
+    // Nothing else would come back: a fence goes to L2 behind the SM's stores.
+    pipe.lines.push_back({.line = memory::code_space - 1 - first_warp_});
+    flight.reason = Stall::membar;
+  }
+  flight.bypass |= flight.holds_warp;
+  flight.lines = pipe.lines.size() - known_lines;
+  flight.work = std::max(flight.work, flight.lines * flight.line_work) - flight.lines * flight.line_work;
+}
+
+void MemoryPipeline::describe_shared(InFlight& flight, const Access& access, stats::Counts& counts) const {
+  const Wavefronts wavefronts = shared_wavefronts(access, banks_);
+  ++counts[stats::shared_requests];
+  counts[stats::shared_wavefronts] += wavefronts.taken;
+  counts[stats::shared_bank_conflicts] += wavefronts.taken - wavefronts.ideal;
+  flight.work += wavefronts.taken * (access.kind == Access::Kind::atomic ? shared_atomic_time_ : ticks_per_cycle);
+}
+
+void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe& pipe, stats::Counts& counts) {
+  const size_t first = pipe.lines.size();
+  const bool load = access.kind == Access::Kind::load;
+  if (access.space == exec::Space::local) {
+    const uint64_t lines_per_warp = flight.warp->launch->launch->local_bytes_per_thread() / 4;
+    coalesce_local(access, memory::local_space + (first_warp_ + flight.warp->slot) * lines_per_warp, pipe.lines);
+  } else {
+    coalesce({&access, 1}, pipe.lines);
+  }
+  uint32_t sectors = 0;
+  for (size_t i = first; i < pipe.lines.size(); ++i) sectors += memory::count(pipe.lines[i].sectors);
+
+  const uint32_t bytes = std::popcount(access.lanes) * access.bytes;
+  if (access.space == exec::Space::local) {
+    counts[load ? stats::local_load_sectors : stats::local_store_sectors] += sectors;
+  } else if (access.kind == Access::Kind::atomic) {
+    counts[stats::global_atomic_sectors] += sectors;
+  } else {
+    ++counts[load ? stats::global_load_requests : stats::global_store_requests];
+    counts[load ? stats::global_load_sectors : stats::global_store_sectors] += sectors;
+    counts[stats::global_ideal_sectors] += std::min(sectors, (bytes + memory::sector_bytes - 1) / memory::sector_bytes);
+  }
+  set_request(flight, access.kind);
+  flight.latency = l1_latency_;
+  flight.work += static_cast<memory::Ticks>(std::min(bytes, 2 * sectors * memory::sector_bytes) * l1_ticks_per_byte_);
+}
+
+void MemoryPipeline::describe_texture(InFlight& flight, const exec::Step& step, stats::Counts& counts) {
+  const size_t first = texture_.lines.size();
+  const Access& access = step.accesses[0];
+  coalesce(std::span(step.accesses).first(step.access_count), texture_.lines);
+  ++counts[stats::texture_requests];
+  for (size_t i = first; i < texture_.lines.size(); ++i) {
+    counts[stats::texture_sectors] += memory::count(texture_.lines[i].sectors);
+  }
+  set_request(flight, access.kind);
+  flight.latency = texture_latency_;
+  // A pass filters four 32-bit texels for a lane.
+  const uint32_t passes = (step.access_count + 3) / 4 * ((access.bytes + 3U) / 4);
+  flight.work = uint64_t{passes} * std::popcount(access.lanes) * texture_lane_time_;
+}
+
+void MemoryPipeline::set_request(InFlight& flight, Access::Kind kind) const {
+  const Request::Kind atomic = flight.op->returns ? Request::Kind::atomic : Request::Kind::reduction;
+  flight.request = kind == Access::Kind::load    ? Request::Kind::read
+                   : kind == Access::Kind::store ? Request::Kind::write
+                                                 : atomic;
+  flight.line_work = kind == Access::Kind::load ? line_time_ : store_time_;
+  flight.reason = Stall::long_scoreboard;
+}
+
+// The cache gives one address at a time, to all the lanes that want it.
+void MemoryPipeline::load_constants(uint32_t id, const Access& access, stats::Counts& counts) {
+  InFlight& flight = flights_[id];
+  Cycle cycle = flight.time;
+  Cycle delay = 0;
+  for_each_distinct_address(access, [&](exec::Address address) {
+    cycle = constant_unit_.take(cycle, constant_time_);
+    const Cycle miss = constants_.read(*flight.warp->launch, address, cycle, id | waiter_bit);
+    ++counts[stats::constant_requests];
+    counts[stats::constant_misses] += miss != 0 ? 1 : 0;
+    flight.awaited += miss == never ? 1 : 0;
+    delay = std::max(delay, miss == never ? 0 : miss);
+  });
+  flight.latency = constant_latency_ + delay;
+  depart(id, cycle);
+}
+
+// Takes the instruction at the head of the pipe as far as it goes. False if it has to wait for a credit.
+bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
+  InFlight& flight = flights_[id];
+  const RunningLaunch& launch = *flight.warp->launch;
+  Tally& tally = flight.warp->launch->tallies[worker_];
+  Cycle cycle = std::max(flight.time, now);
+  for (; flight.lines != 0; --flight.lines, ++pipe.next_line) {
+    const memory::LineAccess& line = pipe.lines[pipe.next_line];
+    const memory::L1Access access{line.sectors == 0 ? Request::Kind::fence : flight.request,
+                                  flight.bypass, flight.op->streaming, launch.slot, flight.warp->slot, flight.op->pc,
+                                  &tally.counts};
+    const auto outcome = l1_.access(access, line, std::max(cycle, pipe.stage.free()), id);
+    if (!outcome) return false;
+    cycle = pipe.stage.take(outcome->accepted, flight.line_work);
+    flight.awaited += outcome->fetches;
+    if (access.kind == Request::Kind::write || access.kind == Request::Kind::reduction) ++tally.unacknowledged_writes;
+    if (&pipe == &texture_) tally.counts[stats::texture_misses] += outcome->missed_sectors;
+  }
+  cycle = pipe.stage.take(cycle, flight.work);
+  if (pipe.next_line * 2 >= pipe.lines.size()) {
+    pipe.lines.erase(pipe.lines.begin(), pipe.lines.begin() + static_cast<ptrdiff_t>(std::exchange(pipe.next_line, 0)));
+  }
+  // It leaves in its last cycle in the pipe.
+  const Cycle after = pipe.stage.free();
+  depart(id, std::max({after, flight.time + 1, now + 1}) - 1);
+  return true;
+}
+
+void MemoryPipeline::resume(Cycle now) {
+  for (Pipe* pipe : {&load_store_, &texture_}) {
+    while (!pipe->blocked.empty() && advance(*pipe, pipe->blocked.front(), now)) pipe->blocked.pop_front();
+  }
+}
+
+void MemoryPipeline::depart(uint32_t id, Cycle cycle) {
+  InFlight& flight = flights_[id];
+  ResidentWarp& warp = *flight.warp;
+  warp.sub_core->depart(flight.ticket, cycle + 1);
+  warp.last_departure = std::max(warp.last_departure, cycle + 1);
+  warp.tokens[flight.op->sources].resolve(cycle + read_latency_, flight.reason);
+  if (warp.phase == ResidentWarp::Phase::dependent) woken_.push_back({&warp, cycle, false});
+  arrive(id, cycle + flight.latency);
+}
+
+// One of the things that the instruction awaits is over.
+void MemoryPipeline::arrive(uint32_t id, Cycle cycle) {
+  InFlight& flight = flights_[id];
+  flight.time = std::max(flight.time, cycle);
+  if (--flight.awaited != 0) return;
+
+  ResidentWarp& warp = *flight.warp;
+  if (flight.reason == Stall::membar) {
+    flight.time += fence_latency_;
+    l1_.invalidate();
+  }
+  flight.op->results.for_each([&](Token token) { warp.tokens[token].resolve(flight.time, flight.reason); });
+  warp.tokens[flight.copy].resolve(flight.time, Stall::long_scoreboard);
+  --warp.unfinished;
+  if (flight.holds_warp || warp.phase == ResidentWarp::Phase::dependent || warp.phase == ResidentWarp::Phase::draining) {
+    woken_.push_back({&warp, flight.time, flight.holds_warp});
+  }
+  flights_.remove(id);
+}
+
+void MemoryPipeline::receive_read(memory::Reply reply, Cycle now) {
+  l1_.receive_read(reply, [&](uint32_t id) {
+    // A texture miss has still to be filtered.
+    const uint32_t latency = flights_[id].latency;
+    arrive(id, now + fill_latency_ + std::max(latency, l1_latency_) - l1_latency_);
+  });
+  resume(now);
+}
+
+memory::LaunchSlot MemoryPipeline::receive_write(memory::Reply reply, Cycle now) {
+  const memory::LaunchSlot launch = l1_.receive_write(reply);
+  resume(now);
+  return launch;
+}
+
+void MemoryPipeline::receive_constant(uint32_t waiter, Cycle now) {
+  arrive(waiter & ~waiter_bit, now + constants_.miss() + constant_latency_);
+}
+
+}  // namespace warpsim::sm

@@ -1,0 +1,109 @@
+// The units that an SM's sub-cores share: the load-store unit with shared memory and L1 behind it, the texture unit,
+// the constant cache and the special registers. They take instructions in order. An instruction's time is worked out
+// as soon as it can be: at issue, unless it misses or stands behind one that waits for a credit.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "sim/memory/l1_cache.h"
+#include "sim/sm/coalescer.h"
+#include "sim/sm/constant_cache.h"
+#include "sim/sm/sub_core.h"
+
+namespace warpsim::sm {
+
+class MemoryPipeline {
+ public:
+  MemoryPipeline(const config::Config& config, memory::Port& port, ConstantCache& constants);
+
+  // Constant loads wait under ids that have this bit.
+  static constexpr uint32_t waiter_bit = 1U << 30U;
+
+  void open(memory::Worker worker) { worker_ = worker; }
+  // Takes an instruction that the warp has just executed. A warp that is held stays so until it completes.
+  void accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now);
+
+  void receive_read(memory::Reply reply, Cycle now);
+  memory::LaunchSlot receive_write(memory::Reply reply, Cycle now);
+  void receive_constant(uint32_t waiter, Cycle now);
+
+  // Warps that were waiting for something whose time is now known, and that time. The SM empties it.
+  struct Woken {
+    ResidentWarp* warp;
+    Cycle cycle;
+    bool released;  // It was held.
+  };
+  std::vector<Woken>& woken() { return woken_; }
+  memory::L1Cache& l1() { return l1_; }
+
+ private:
+  struct InFlight {
+    ResidentWarp* warp;
+    const TimedOp* op;
+    Cycle time;              // When it can go on; after it has left its queue, when it is complete.
+    memory::Ticks work = 0;  // Of its unit, besides the lines.
+    memory::Ticks line_work = 0;
+    uint32_t latency = 0;
+    uint32_t lines = 0;    // Still to look up.
+    uint32_t awaited = 1;  // Replies, and its own departure.
+    SubCore::Ticket ticket{};
+    Token copy = unwatched;
+    memory::Request::Kind request = memory::Request::Kind::read;
+    Stall reason = Stall::short_scoreboard;
+    bool bypass = false;
+    bool holds_warp = false;
+  };
+
+  struct Pipe {
+    memory::Resource stage;
+    std::deque<uint32_t> blocked;  // Instructions, of which the first waits for a credit.
+    Lines lines;                   // Theirs, in order, from `next_line`.
+    size_t next_line = 0;
+  };
+
+  void describe(InFlight& flight, const exec::Step& step, Pipe& pipe, stats::Counts& counts);
+  void describe_shared(InFlight& flight, const exec::Access& access, stats::Counts& counts) const;
+  void describe_lines(InFlight& flight, const exec::Access& access, Pipe& pipe, stats::Counts& counts);
+  void describe_texture(InFlight& flight, const exec::Step& step, stats::Counts& counts);
+  void set_request(InFlight& flight, exec::Access::Kind kind) const;
+  void load_constants(uint32_t id, const exec::Access& access, stats::Counts& counts);
+
+  bool advance(Pipe& pipe, uint32_t id, Cycle now);
+  void resume(Cycle now);
+  void depart(uint32_t id, Cycle cycle);
+  void arrive(uint32_t id, Cycle cycle);
+
+  memory::Worker worker_ = 0;
+  uint32_t banks_;
+  uint32_t shared_latency_;
+  uint32_t l1_latency_;
+  uint32_t texture_latency_;
+  uint32_t shuffle_latency_;
+  uint32_t constant_latency_;
+  uint32_t special_latency_;
+  uint32_t fill_latency_;
+  uint32_t read_latency_;
+  uint32_t fence_latency_;
+  double l1_ticks_per_byte_;
+  memory::Ticks line_time_;
+  memory::Ticks store_time_;
+  memory::Ticks shared_atomic_time_;
+  memory::Ticks shuffle_time_;
+  memory::Ticks constant_time_;
+  memory::Ticks special_time_;
+  memory::Ticks texture_lane_time_;
+  uint64_t first_warp_;  // Of this SM, among all the GPU's.
+
+  memory::Pool<InFlight> flights_;
+  std::vector<Woken> woken_;
+  Pipe load_store_;
+  Pipe texture_;
+  memory::Resource constant_unit_;
+  memory::Resource special_unit_;
+  ConstantCache& constants_;
+  memory::L1Cache l1_;
+};
+
+}  // namespace warpsim::sm

@@ -1,0 +1,155 @@
+#include "sim/sm/sm.h"
+
+#include <algorithm>
+
+#include "sim/config/sm_parameters.h"
+#include "sim/stats/counters.h"
+
+namespace warpsim::sm {
+
+Sm::Sm(const config::Config& config, exec::Environment& environment, memory::Fabric& fabric, uint32_t number)
+    : barrier_latency_(config[config::sm::barrier_latency]),
+      exit_latency_(config[config::sm::exit_latency]),
+      taken_branch_(config[config::branch::taken]),
+      divergent_branch_(config[config::branch::divergent]),
+      l0_miss_(config[config::fetch::l0_miss]),
+      fetch_miss_(config[config::fetch::miss]),
+      prefetch_lines_(config[config::fetch::prefetch]),
+      warp_interval_(config[config::sm::warp_launch_interval]),
+      cycles_per_nanosecond_(environment.cycles_per_nanosecond),
+      port_(config, fabric, number),
+      constants_(config, port_),
+      pipeline_(config, port_, constants_),
+      code_cache_(config[config::fetch::size], port_, memory::Client::code),
+      core_(environment, number) {
+  sub_cores_.reserve(config[config::sm::sub_cores]);
+  for (unsigned i = 0; i < config[config::sm::sub_cores]; ++i) sub_cores_.emplace_back(config, i);
+  if (sub_cores_.front().scheduler().watches_l1) {
+    pipeline_.l1().watch([this](const memory::L1Event& event) {
+      for (SubCore& sub_core : sub_cores_) sub_core.scheduler().on_l1(event);
+    });
+  }
+}
+
+void Sm::add_block(const BlockStart& block) {
+  starts_.push_back(block);
+  next_cycle_ = std::min(next_cycle_, block.cycle);
+}
+
+Cycle Sm::next_event() const { return std::min(port_.next_reply(), starts_.empty() ? never : starts_.front().cycle); }
+
+void Sm::handle_event(Cycle now) {
+  if (port_.next_reply() <= now) return receive(port_.receive(), now);
+  start_block(starts_.front());
+  starts_.pop_front();
+}
+
+void Sm::receive(memory::Reply reply, Cycle now) {
+  switch (reply.client()) {
+    case memory::Client::l1_read:
+      pipeline_.receive_read(reply, now);
+      break;
+    case memory::Client::l1_write: {
+      Tally& tally = presences_[pipeline_.receive_write(reply, now)].launch->tallies[worker_];
+      --tally.unacknowledged_writes;
+      tally.last_activity = std::max(tally.last_activity, now);
+      break;
+    }
+    case memory::Client::code:
+      code_cache_.receive(reply, [&](uint32_t slot) { wake(warp_in(slot), Stall::no_instruction, now + fetch_miss_, now); });
+      break;
+    case memory::Client::constant:
+      constants_.second_level().receive(reply, [&](uint32_t waiter) {
+        if ((waiter & MemoryPipeline::waiter_bit) != 0) return pipeline_.receive_constant(waiter, now);
+        wake(warp_in(waiter), Stall::imc_miss, now + constants_.miss(), now);
+      });
+      break;
+  }
+  wake_memory_waiters(now);
+}
+
+void Sm::start_block(const BlockStart& start) {
+  RunningLaunch& launch = *start.launch;
+  begin_launch(launch);
+  Presence& presence = presences_[launch.slot];
+  if (presence.blocks++ == 0) presence.counted = std::max(presence.counted, start.cycle);
+
+  if (spare_blocks_.empty()) spare_blocks_.push_back(blocks_.emplace_back(std::make_unique<ResidentBlock>()).get());
+  ResidentBlock& block = *spare_blocks_.back();
+  spare_blocks_.pop_back();
+  block.launch = &launch;
+  block.live_warps = launch.launch->warps_per_block();
+  block.warps.clear();
+  slots_.clear();
+  for (uint32_t i = 0; i < block.live_warps; ++i) {
+    // Warps are dealt round the sub-cores, past any that has more than its share.
+    const unsigned least = std::ranges::min_element(sub_cores_, {}, &SubCore::resident_warps)->resident_warps();
+    const auto step = [&] { next_sub_core_ = next_sub_core_ + 1 == sub_cores_.size() ? 0 : next_sub_core_ + 1; };
+    while (sub_cores_[next_sub_core_].resident_warps() != least) step();
+    block.warps.push_back(&sub_cores_[next_sub_core_].admit(++warps_started_));
+    slots_.push_back(block.warps.back()->slot);
+    step();
+  }
+
+  block.state = &core_.start_block(*launch.launch, start.index, slots_);
+  for (size_t i = 0; i < block.warps.size(); ++i) {
+    ResidentWarp& warp = *block.warps[i];
+    warp.state = &block.state->warps()[i];
+    warp.op = launch.code->at(0);
+    warp.launch = &launch;
+    warp.block = &block;
+    warp.block_index = start.index;
+    warp.token_storage.assign(launch.code->tokens(), {});
+    warp.tokens = warp.token_storage.data();
+    warp.start = warp.charged = std::max(start.cycle, next_warp_start_);
+    warp.code_line = memory::no_id - 1;
+    warp.constant = warp.copy_group = 0;
+    next_warp_start_ = warp.start + warp_interval_;
+    warp.sub_core->scheduler().on_start(warp);
+    prepare(warp, start.cycle);
+  }
+  for (SubCore& sub_core : sub_cores_) sub_core.plan();
+}
+
+// L1 and the constant caches are not coherent, so a new launch starts with them empty.
+void Sm::begin_launch(RunningLaunch& launch) {
+  if (presences_.size() <= launch.slot) presences_.resize(launch.slot + 1);
+  presences_[launch.slot].launch = &launch;
+  if (launch.number <= newest_launch_) return;
+  newest_launch_ = launch.number;
+  pipeline_.l1().reset(launch.l1_bytes);
+  constants_.clear();
+}
+
+void Sm::finish_warp(ResidentWarp& warp, Cycle now) {
+  warp.phase = ResidentWarp::Phase::draining;
+  if (warp.unfinished != 0) return;
+  warp.charge(Stall::drain, std::max(now, warp.last_departure) + exit_latency_, worker_);
+  warp.phase = ResidentWarp::Phase::vacant;
+  warp.launch->tallies[worker_].warp_cycles += warp.charged - warp.start;
+  warp.sub_core->scheduler().on_exit(warp);
+  ResidentBlock& block = *warp.block;
+  block.end = std::max(block.end, warp.charged);
+  if (--block.live_warps == 0) finish_block(block);
+}
+
+void Sm::finish_block(ResidentBlock& block) {
+  Tally& tally = block.launch->tallies[worker_];
+  tally.last_activity = std::max(tally.last_activity, block.end);
+  Presence& presence = presences_[block.launch->slot];
+  tally.counts[stats::sm_active_cycles] += std::max(block.end, presence.counted) - presence.counted;
+  presence.counted = std::max(block.end, presence.counted);
+  --presence.blocks;
+
+  for (ResidentWarp* warp : block.warps) warp->sub_core->dismiss(*warp);
+  core_.retire(*block.state);
+  ended_.push_back({std::exchange(block.end, 0), block.launch});
+  spare_blocks_.push_back(&block);
+}
+
+void Sm::empty_caches() {
+  code_cache_.clear();
+  for (SubCore& sub_core : sub_cores_) sub_core.code_cache().clear();
+}
+
+}  // namespace warpsim::sm

@@ -1,0 +1,106 @@
+// A streaming multiprocessor. It runs a window at a time, touching nothing that another SM can see.
+//
+// Instructions are executed as they issue. Then the warp is prepared for its next one: whatever it will wait for is
+// charged to it at once, and it goes on its sub-core's wake list. If that time is not yet known, the event that settles
+// it prepares the warp again. Nothing polls.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "sim/exec/core.h"
+#include "sim/sm/memory_pipeline.h"
+
+namespace warpsim::sm {
+
+struct BlockStart {
+  Cycle cycle = 0;
+  RunningLaunch* launch = nullptr;
+  uint64_t index = 0;
+};
+
+struct BlockEnd {
+  Cycle cycle = 0;
+  RunningLaunch* launch = nullptr;
+};
+
+class Sm {
+ public:
+  Sm(const config::Config& config, exec::Environment& environment, memory::Fabric& fabric, uint32_t number);
+
+  // Blocks are given in the order of their cycles, and only when there is room.
+  void add_block(const BlockStart& block);
+  void run(memory::Window window, memory::Worker worker);
+
+  // When it next has something to do, leaving aside replies that it has not collected.
+  [[nodiscard]] Cycle next_cycle() const { return next_cycle_; }
+  // Blocks whose end has become known. The caller empties it.
+  std::vector<BlockEnd>& ended_blocks() { return ended_; }
+  exec::Core& core() { return core_; }
+  void empty_caches();
+
+ private:
+  // A launch's time on this SM.
+  struct Presence {
+    RunningLaunch* launch = nullptr;
+    uint32_t blocks = 0;
+    Cycle counted = 0;  // Its active cycles have been counted up to here.
+  };
+
+  // issue.cpp: the path of every instruction.
+  void issue(SubCore& sub_core, Cycle now);
+  bool run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now);
+  void after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
+  void prepare(ResidentWarp& warp, Cycle now);
+  bool fetch(ResidentWarp& warp, Cycle now);
+  bool read_constant(ResidentWarp& warp, Cycle now);
+  void release_barrier(ResidentBlock& block, uint32_t warps, Cycle now);
+  void wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now);
+  void wake_memory_waiters(Cycle now);
+
+  // sm.cpp: events, and the comings and goings of blocks.
+  [[nodiscard]] Cycle next_event() const;
+  void handle_event(Cycle now);
+  void receive(memory::Reply reply, Cycle now);
+  void start_block(const BlockStart& start);
+  void begin_launch(RunningLaunch& launch);
+  void finish_warp(ResidentWarp& warp, Cycle now);
+  void finish_block(ResidentBlock& block);
+  ResidentWarp& warp_in(uint32_t slot) {
+    return sub_cores_[slot % sub_cores_.size()].warps()[slot / sub_cores_.size()];
+  }
+
+  memory::Worker worker_ = 0;
+  Cycle next_cycle_ = never;
+  std::vector<SubCore> sub_cores_;
+  Cycle barrier_latency_;
+  Cycle exit_latency_;
+  Cycle taken_branch_;
+  Cycle divergent_branch_;
+  Cycle l0_miss_;
+  Cycle fetch_miss_;
+  uint32_t prefetch_lines_;
+  Cycle warp_interval_;
+  double cycles_per_nanosecond_;
+
+  memory::Port port_;
+  std::deque<BlockStart> starts_;
+  std::vector<BlockEnd> ended_;
+  std::vector<std::unique_ptr<ResidentBlock>> blocks_;
+  std::vector<ResidentBlock*> spare_blocks_;
+  std::vector<Presence> presences_;  // By launch slot.
+  std::vector<uint16_t> slots_;
+  uint64_t newest_launch_ = 0;
+  uint64_t warps_started_ = 0;
+  size_t next_sub_core_ = 0;
+  Cycle next_warp_start_ = 0;
+
+  ConstantCache constants_;
+  MemoryPipeline pipeline_;
+  memory::ReadOnlyCache code_cache_;
+  exec::Core core_;
+};
+
+}  // namespace warpsim::sm

@@ -1,0 +1,82 @@
+#include "sim/sm/sub_core.h"
+
+#include "sim/config/sm_parameters.h"
+
+namespace warpsim::sm {
+
+SubCore::SubCore(const config::Config& config, unsigned number)
+    : scheduler_(config::Policies<WarpScheduler>::make(config, warp_scheduler)),
+      warps_(config[config::sm::warps_per_sub_core]),
+      read_window_(config[config::sm::read_window]),
+      xu_backlog_(config[config::xu_queue] * config[config::xu.interval]),
+      wake_list_(warps_.size()),
+      queue_interval_(memory::to_ticks(config[config::lsu::interval])),
+      code_cache_(config[config::fetch::l0_size] / memory::line_bytes) {
+  queue_of(Unit::short_queue).departures.resize(config[config::lsu::short_queue]);
+  queue_of(Unit::global_queue).departures.resize(config[config::lsu::queue]);
+  queue_of(Unit::texture_queue).departures.resize(config[config::texture::queue]);
+  for (size_t place = 0; place < warps_.size(); ++place) {
+    warps_[place].place = place;
+    warps_[place].slot = place * config[config::sm::sub_cores] + number;
+  }
+}
+
+ResidentWarp& SubCore::admit(uint64_t age) {
+  ResidentWarp& warp = warps_[std::countr_one(occupied_)];
+  occupied_ |= WarpSet{1} << warp.place;
+  warp.sub_core = this;
+  warp.age = ages_[warp.place] = age;
+  return warp;
+}
+
+void SubCore::dismiss(ResidentWarp& warp) { occupied_ &= ~(WarpSet{1} << warp.place); }
+
+WarpSet SubCore::throttle(WarpSet ready, Cycle now) {
+  if (scheduler_->tick_period != 0 && now >= next_tick_) {
+    scheduler_->tick(now, warps_);
+    next_tick_ = now + scheduler_->tick_period;
+  }
+  if ((ready & scheduler_->allowed) != 0) return ready & scheduler_->allowed;
+
+  bool can_progress = false;
+  isa::for_each_bit(occupied_ & scheduler_->allowed, [&](unsigned place) {
+    using enum ResidentWarp::Phase;
+    const ResidentWarp::Phase phase = warps_[place].phase;
+    can_progress |= phase != vacant && phase != at_barrier && phase != stuck && phase != draining;
+  });
+  if (!can_progress) return ready;
+  // Whatever wakes an allowed warp calls plan() again.
+  next_issue_ = std::min(wake_list_.earliest_of(scheduler_->allowed), scheduler_->tick_period != 0 ? next_tick_ : never);
+  dispatch_opens_ = now + 1;
+  return 0;
+}
+
+Cycle SubCore::enqueue(Unit queue, Cycle now, Ticket& ticket) {
+  Queue& places = queue_of(queue);
+  ticket = {queue, places.oldest};
+  places.departures[places.oldest] = never;
+  places.oldest = places.oldest + 1U == places.departures.size() ? 0 : places.oldest + 1;
+  return queue_exit_.take(now, queue_interval_);
+}
+
+void SubCore::depart(Ticket ticket, Cycle cycle) {
+  Queue& places = queue_of(ticket.queue);
+  places.departures[ticket.index] = cycle;
+  if (places.full_since != never && ticket.index == places.oldest) {
+    close(ticket.queue, std::exchange(places.full_since, never), cycle);
+    plan();
+  }
+}
+
+void SubCore::update_queue(Unit unit, Cycle now) {
+  Queue& places = queue_of(unit);
+  const Cycle opens = places.departures[places.oldest];
+  if (opens == never) {
+    places.full_since = now;
+    wake_list_.set_opening(unit, never);
+  } else if (opens > now) {
+    close(unit, now, opens);
+  }
+}
+
+}  // namespace warpsim::sm

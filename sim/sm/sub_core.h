@@ -1,0 +1,166 @@
+// A quarter of an SM: its warps, their scheduler, the register banks and the units. It issues at most once a cycle.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/memory/read_only_cache.h"
+#include "sim/sm/closures.h"
+#include "sim/sm/wake_list.h"
+#include "sim/sm/warp_scheduler.h"
+#include "sim/stats/counters.h"
+
+namespace warpsim::sm {
+
+class SubCore {
+ public:
+  // A place in one of its queues.
+  struct Ticket {
+    Unit queue;
+    uint8_t index;
+  };
+
+  SubCore(const config::Config& config, unsigned number);
+
+  // The next cycle in which it can issue, as far as is known.
+  [[nodiscard]] Cycle next_issue() const { return next_issue_; }
+  [[nodiscard]] unsigned resident_warps() const { return std::popcount(occupied_); }
+  [[nodiscard]] std::span<ResidentWarp> warps() { return warps_; }
+  WarpScheduler& scheduler() { return *scheduler_; }
+  memory::DirectTags& code_cache() { return code_cache_; }
+
+  ResidentWarp& admit(uint64_t age);
+  void dismiss(ResidentWarp& warp);
+
+  // The warp can issue from the cycle up to which it is charged.
+  void schedule(ResidentWarp& warp) {
+    warp.phase = ResidentWarp::Phase::scheduled;
+    wake_list_.schedule(warp.place, warp.charged, warp.op->unit);
+  }
+  // Call after any change.
+  void plan() { next_issue_ = std::max(wake_list_.earliest(), dispatch_opens_); }
+
+  // Picks the warp that issues, and charges it for its wait. Null if the scheduler holds them all back.
+  ResidentWarp* select(Cycle now, memory::Worker worker);
+  // Books the register banks and the unit. Returns the cycle in which the unit starts on it.
+  Cycle dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now, stats::Counts& counts);
+
+  // Returns the cycle in which the instruction is at the head of its queue.
+  Cycle enqueue(Unit queue, Cycle now, Ticket& ticket);
+  void depart(Ticket ticket, Cycle cycle);
+  // After an instruction was queued, and has left if it could.
+  void update_queue(Unit unit, Cycle now);
+
+ private:
+  // The cycles in which the last few instructions left. The next can come in once the oldest of them has.
+  struct Queue {
+    std::vector<Cycle> departures;
+    uint8_t oldest = 0;
+    Cycle full_since = never;  // If the oldest is still there.
+  };
+
+  Queue& queue_of(Unit unit) { return queues_[static_cast<size_t>(unit) - static_cast<size_t>(Unit::short_queue)]; }
+  WarpSet throttle(WarpSet ready, Cycle now);
+  void charge_wait(ResidentWarp& warp, Cycle now, memory::Worker worker);
+  Cycle book_unit(const TimedOp& op, Cycle now);
+  void close(Unit unit, Cycle now, Cycle until) {
+    closures_[static_cast<size_t>(unit)].add(now + 1, until);
+    wake_list_.set_opening(unit, until);
+  }
+
+  Cycle next_issue_ = never;
+  Cycle dispatch_opens_ = 0;
+  Cycle next_tick_ = 0;
+  const ResidentWarp* last_warp_ = nullptr;
+  std::unique_ptr<WarpScheduler> scheduler_;
+  std::vector<ResidentWarp> warps_;
+  std::array<Cycle, max_register_banks> bank_free_{};
+  Cycle read_window_;
+  Cycle heavy_free_ = 0;  // The two halves of the FMA unit.
+  Cycle lite_free_ = 0;
+  Cycle xu_free_ = 0;
+  Cycle xu_backlog_;
+  WakeList wake_list_;
+  Closures dispatch_closures_;
+  std::array<Closures, unit_count> closures_;
+  std::array<uint64_t, 64> ages_{};
+  WarpSet occupied_ = 0;
+  std::array<Queue, 3> queues_;
+  memory::Resource queue_exit_;
+  memory::Ticks queue_interval_;
+  memory::DirectTags code_cache_;
+};
+
+// The rest is inline because it runs for every instruction.
+
+inline ResidentWarp* SubCore::select(Cycle now, memory::Worker worker) {
+  WarpSet ready = wake_list_.due(now);
+  if (scheduler_->tick_period != 0 || (ready & ~scheduler_->allowed) != 0) [[unlikely]] {
+    ready = throttle(ready, now);
+    if (ready == 0) return nullptr;
+  }
+  ResidentWarp& warp = warps_[scheduler_->pick({ready, warps_, ages_.data(), worker})];
+  wake_list_.remove(warp.place);
+  if (warp.charged != now) charge_wait(warp, now, worker);
+  return &warp;
+}
+
+inline void SubCore::charge_wait(ResidentWarp& warp, Cycle now, memory::Worker worker) {
+  static constexpr auto reasons = [] {
+    std::array<Stall, unit_count> by_unit{};
+    by_unit.fill(Stall::math_pipe_throttle);
+    by_unit[static_cast<size_t>(Unit::xu)] = Stall::mio_throttle;
+    by_unit[static_cast<size_t>(Unit::short_queue)] = Stall::mio_throttle;
+    by_unit[static_cast<size_t>(Unit::global_queue)] = Stall::lg_throttle;
+    by_unit[static_cast<size_t>(Unit::texture_queue)] = Stall::tex_throttle;
+    return by_unit;
+  }();
+  const auto unit = static_cast<size_t>(warp.op->unit);
+  const Cycle waited = now - warp.charged;
+  const Cycle for_unit = std::min(waited, closures_[unit].since(warp.charged));
+  const Cycle for_dispatch = std::min(waited - for_unit, dispatch_closures_.since(warp.charged));
+  stats::Stalls& stalls = warp.launch->tallies[worker].stalls[warp.op->pc];
+  stalls[reasons[unit]] += for_unit;
+  stalls[Stall::dispatch_stall] += for_dispatch;
+  stalls[Stall::not_selected] += waited - for_unit - for_dispatch;
+  warp.charged = now;
+}
+
+inline Cycle SubCore::dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now, stats::Counts& counts) {
+  const BankReads& reads = last_warp_ == &warp ? op.reads_in_a_run : op.reads;
+  last_warp_ = &warp;
+  Cycle read = 0;
+#pragma GCC unroll 4
+  for (size_t bank = 0; bank < max_register_banks; ++bank) {
+    bank_free_[bank] = std::max(bank_free_[bank], now) + reads[bank];
+    read = std::max(read, bank_free_[bank]);
+  }
+  dispatch_opens_ = now + 1;
+  if (read > now + read_window_) {
+    dispatch_opens_ = read - read_window_ + 1;
+    counts[stats::register_bank_conflicts] += dispatch_opens_ - (now + 1);
+    dispatch_closures_.add(now + 1, dispatch_opens_);
+  }
+  return book_unit(op, now);
+}
+
+inline Cycle SubCore::book_unit(const TimedOp& op, Cycle now) {
+  if (op.unit <= Unit::imad) {
+    (op.unit == Unit::fma && lite_free_ <= now ? lite_free_ : heavy_free_) = now + op.interval;
+    close(Unit::imad, now, heavy_free_);
+    close(Unit::fma, now, std::min(heavy_free_, lite_free_));
+  } else if (op.unit == Unit::xu) {
+    const Cycle start = std::max(now, xu_free_);
+    xu_free_ = start + op.interval;
+    close(Unit::xu, now, std::max(xu_free_, xu_backlog_) - xu_backlog_);
+    return start;
+  } else if (op.unit < Unit::none) {
+    close(op.unit, now, now + op.interval);
+  }
+  return now;
+}
+
+}  // namespace warpsim::sm

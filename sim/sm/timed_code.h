@@ -1,0 +1,92 @@
+// A kernel's code as the timing model sees it: an entry for each issue, with its static facts worked out once.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "isa/program.h"
+#include "sim/config/config.h"
+#include "sim/memory/request.h"
+#include "sim/sm/scoreboard.h"
+
+namespace warpsim::sm {
+
+// What an instruction needs to be free in its sub-core: an arithmetic unit, or a place in a queue.
+enum class Unit : uint8_t {
+  fma,
+  imad,
+  alu,
+  fp16,
+  fp64,
+  xu,
+  tensor,
+  uniform,
+  branch,
+  none,
+  short_queue,
+  global_queue,
+  texture_queue,
+};
+inline constexpr size_t unit_count = static_cast<size_t>(Unit::texture_queue) + 1;
+
+inline constexpr size_t max_register_banks = 4;
+using BankReads = std::array<uint8_t, max_register_banks>;
+
+// Groups of asynchronous copies take these tokens in turn.
+inline constexpr Token first_copy_token = 2;
+inline constexpr Token copy_tokens = 8;
+
+struct alignas(64) TimedOp {
+  enum class Kind : uint8_t {
+    filler,      // An issue of a longer sequence, before the one that takes effect.
+    arithmetic,  // Its result comes after a fixed time.
+    branch,
+    control,  // Any other instruction that may redirect, stop or release warps.
+    memory,
+    shuffle,
+    special,
+    copy,
+    copy_commit,
+    copy_wait,
+    fence,
+  };
+
+  Tokens<4, always_ready> waits;
+  Tokens<2, unwatched> results;
+  uint32_t pc = 0;            // The instruction that takes effect.
+  uint32_t code_line = 0;     // From the kernel's entry.
+  uint32_t constant = 0;      // One more than the address of its constant operand; 0 if it has none.
+  Token sources = unwatched;  // Ready once it has read its registers.
+  uint16_t latency = 0;       // For copy_wait, how many groups may remain.
+  uint16_t interval = 1;      // How long it occupies its unit.
+  uint16_t gap = 1;           // Until its warp may issue again.
+  BankReads reads{};
+  BankReads reads_in_a_run{};  // The same when the instruction before it has just filled the reuse cache.
+  uint8_t helpers = 0;         // Instructions of no cost, before `pc`, that issue with it.
+  Kind kind = Kind::arithmetic;
+  Unit unit = Unit::none;
+  bool variable : 1 = false;  // Its result is tracked by a scoreboard in hardware too.
+  bool bypass : 1 = false;    // A load that goes past L1.
+  bool streaming : 1 = false;
+  bool returns : 1 = false;  // It has a destination.
+};
+
+class TimedCode {
+ public:
+  TimedCode(const isa::Kernel& kernel, const config::Config& config);
+
+  // The first issue of the instruction at `pc`.
+  [[nodiscard]] const TimedOp* at(uint32_t pc) const { return entries_[pc]; }
+  [[nodiscard]] size_t tokens() const { return tokens_; }
+  [[nodiscard]] uint32_t code_lines() const { return code_lines_; }
+
+ private:
+  std::vector<TimedOp> ops_;
+  std::vector<const TimedOp*> entries_;
+  std::vector<std::vector<Token>> overflow_;
+  size_t tokens_ = 0;
+  uint32_t code_lines_ = 0;
+};
+
+}  // namespace warpsim::sm

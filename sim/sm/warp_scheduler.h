@@ -1,0 +1,75 @@
+// Chooses which warp of a sub-core issues. Each sub-core has an instance of its own.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "isa/lanes.h"
+#include "sim/config/policy.h"
+#include "sim/memory/l1_cache.h"
+#include "sim/sm/resident.h"
+
+namespace warpsim::sm {
+
+// A bit for each place in a sub-core.
+using WarpSet = uint64_t;
+
+// A sub-core's warps, some of which can issue now.
+class ReadyWarps {
+ public:
+  ReadyWarps(WarpSet ready, std::span<const ResidentWarp> warps, const uint64_t* ages, memory::Worker worker)
+      : ready_(ready), warps_(warps), ages_(ages), worker_(worker) {}
+
+  [[nodiscard]] WarpSet set() const { return ready_; }
+  [[nodiscard]] bool contains(unsigned place) const { return ((ready_ >> place) & 1U) != 0; }
+  // Any warp of the sub-core: see its age, block_index, reason and op.
+  [[nodiscard]] const ResidentWarp& operator[](unsigned place) const { return warps_[place]; }
+  // For a policy's own counters: those of the warp's launch.
+  [[nodiscard]] stats::Counts& counts(unsigned place) const { return warps_[place].launch->tallies[worker_].counts; }
+
+  [[nodiscard]] unsigned oldest() const { return extreme(~uint64_t{0}); }
+  [[nodiscard]] unsigned youngest() const { return extreme(0); }
+  // The first that is ready after `place`, going round.
+  [[nodiscard]] unsigned after(unsigned place) const {
+    const WarpSet later = ready_ & (~WarpSet{1} << place);
+    return std::countr_zero(later != 0 ? later : ready_);
+  }
+
+ private:
+  [[nodiscard]] unsigned extreme(uint64_t flip) const {
+    uint64_t best = 0;
+    isa::for_each_bit(ready_, [&](unsigned place) { best = std::max(best, (ages_[place] ^ flip) << 6U | place); });
+    return best & 63U;
+  }
+
+  WarpSet ready_;
+  std::span<const ResidentWarp> warps_;
+  const uint64_t* ages_;
+  memory::Worker worker_;
+};
+
+class WarpScheduler {
+ public:
+  virtual ~WarpScheduler() = default;
+
+  // Returns the place of a ready warp. There is always one.
+  virtual unsigned pick(const ReadyWarps& ready) = 0;
+
+  virtual void on_start(const ResidentWarp& /*warp*/) {}
+  virtual void on_exit(const ResidentWarp& /*warp*/) {}
+  // Every access to the SM's L1, if `watches_l1`. An event's `warp` is a ResidentWarp::slot.
+  virtual void on_l1(const memory::L1Event& /*event*/) {}
+  // Before a pick, if `tick_period` cycles have passed since the last tick.
+  virtual void tick(Cycle /*now*/, std::span<const ResidentWarp> /*warps*/) {}
+
+  // Throttling: only these may issue, for as long as any of them is neither waiting at a barrier nor gone.
+  WarpSet allowed = ~WarpSet{0};
+  Cycle tick_period = 0;  // 0 for no ticks.
+  bool watches_l1 = false;
+};
+
+inline const config::Choice warp_scheduler{"sm.scheduler", config::Policies<WarpScheduler>::names,
+                                           "Which ready warp a sub-core issues."};
+
+}  // namespace warpsim::sm
