@@ -45,8 +45,10 @@ inline const Integer predicate_latency{"sm.predicate_latency", Unit::cycles, any
                                        "More, before a predicate can guard an instruction."};
 inline const Integer barrier_latency{"sm.barrier_latency", Unit::cycles, some_delay,
                                      "From the last arrival at a block's barrier to its release."};
+inline const Real barrier_interval{"sm.barrier_interval", Unit::cycles, any_delay, "Between arrivals at barriers."};
 inline const Integer warp_launch_interval{"sm.warp_launch_interval", Unit::cycles, any_delay,
                                           "Between the starts of new warps."};
+inline const Integer warp_launch_latency{"sm.warp_launch_latency", Unit::cycles, any_delay, "From a warp's start to its first instruction."};
 inline const Integer exit_latency{"sm.exit_latency", Unit::cycles, any_delay, "From a warp's exit to its release."};
 }  // namespace sm
 
@@ -58,20 +60,22 @@ inline const Integer divergent{"branch.divergent", Unit::cycles, any_delay, "Mor
 }  // namespace branch
 
 namespace fetch {
-inline const Integer l0_size{"fetch.l0_size", Unit::bytes, {128, mebi}, "A sub-core's instruction cache."};
-inline const Integer l0_miss{"fetch.l0_miss", Unit::cycles, any_delay, "The cost of a jump to code that it lacks."};
 inline const Integer size{"fetch.size", Unit::bytes, {128, 16 * mebi}, "An SM's instruction cache."};
-inline const Integer miss{"fetch.miss", Unit::cycles, any_delay, "What a miss there costs, besides L2's time."};
 inline const Integer prefetch{"fetch.prefetch", Unit::count, {0, 64}, "128-byte lines of code that are fetched ahead."};
+inline const Real interval{"fetch.interval", Unit::cycles, any_delay, "Between lines that come into it."};
+inline const Integer second_size{"fetch.second_size", Unit::bytes, {128, 16 * mebi}, "The second-level cache, for code and constants."};
+inline const Integer second_latency{"fetch.second_latency", Unit::cycles, any_delay, "What a hit there adds."};
+inline const Integer preload{"fetch.preload", Unit::bytes, {0, 16 * mebi}, "The code that a launch loads into the second level."};
+inline const Integer preload_latency{"fetch.preload_latency", Unit::cycles, any_delay, "From the launch's first block to the first line of that code."};
+inline const Real preload_interval{"fetch.preload_interval", Unit::cycles, any_delay, "From each of those lines to the next."};
 }  // namespace fetch
 
 namespace constant {
-inline const Integer size{"constant.size", Unit::bytes, {64, mebi}, "An SM's first-level constant cache."};
+inline const Integer size{"constant.size", Unit::bytes, {64, mebi}, "Each first-level cache: an SM has one for loads, a sub-core one for operands."};
 inline const Integer line{"constant.line", Unit::bytes, {4, 128}, "A line of it."};
 inline const Integer latency{"constant.latency", Unit::cycles, some_delay, "A constant load that hits."};
 inline const Real interval{"constant.interval", Unit::cycles, any_delay, "For each distinct address in such a load."};
-inline const Integer second_size{"constant.second_size", Unit::bytes, {128, 16 * mebi}, "The second-level cache."};
-inline const Integer miss{"constant.miss", Unit::cycles, any_delay, "What a hit in the second level adds."};
+inline const Real miss_interval{"constant.miss_interval", Unit::cycles, any_delay, "Between misses that an SM serves."};
 }  // namespace constant
 
 namespace special {
@@ -85,7 +89,7 @@ inline const Integer short_queue{"lsu.short_queue",
                                  Unit::count,
                                  {1, 64},
                                  "Its waiting shared accesses, shuffles, constant loads and special reads."};
-inline const Real interval{"lsu.interval", Unit::cycles, any_delay, "Between instructions from one sub-core."};
+inline const Real interval{"lsu.interval", Unit::cycles, any_delay, "For each source register that a sub-core sends with an instruction."};
 inline const Integer read_latency{"lsu.read_latency", Unit::cycles, any_delay,
                                   "From an instruction's turn until its source registers are free."};
 inline const Integer shuffle_latency{"lsu.shuffle_latency", Unit::cycles, some_delay, "A shuffle."};
@@ -103,7 +107,6 @@ inline const Real atomic_interval{"shared.atomic_interval", Unit::cycles, any_de
 namespace l1 {
 inline const Integer latency{"l1.latency", Unit::cycles, some_delay, "A load of one line that hits."};
 inline const Integer fill_latency{"l1.fill_latency", Unit::cycles, any_delay, "From L2's reply to the register."};
-inline const Real bandwidth{"l1.bandwidth", Unit::bytes_per_cycle, any_bandwidth, "To and from the registers."};
 inline const Real line_interval{"l1.line_interval", Unit::cycles, any_delay, "For each line that a load touches."};
 inline const Real store_interval{"l1.store_interval", Unit::cycles, any_delay, "For each line that a store touches."};
 }  // namespace l1
@@ -111,12 +114,13 @@ inline const Real store_interval{"l1.store_interval", Unit::cycles, any_delay, "
 namespace texture {
 inline const Integer queue{"texture.queue", Unit::count, {1, 64}, "A sub-core's waiting texture instructions."};
 inline const Integer latency{"texture.latency", Unit::cycles, some_delay, "A fetch that hits."};
-inline const Real rate{"texture.rate", Unit::count, {0.1, 32}, "Lanes that an SM samples a cycle."};
+inline const Real rate{"texture.rate", Unit::count, {0.1, 32}, "Lanes that an SM serves a cycle from linear memory; from an image, half."};
 }  // namespace texture
 
 namespace launch {
 inline const Integer start{"launch.start", Unit::cycles, {0, 1e7}, "From a launch's turn to its first block."};
 inline const Integer end{"launch.end", Unit::cycles, {0, 1e7}, "From its last block and store to its completion."};
+inline const Integer profiled{"launch.profiled", Unit::cycles, {0, 1e7}, "What a profiler adds to a launch; so, with --cold-caches."};
 inline const Real block_interval{"launch.block_interval", Unit::cycles, any_delay, "Between blocks, over the GPU."};
 inline const Integer block_latency{"launch.block_latency", Unit::cycles, some_delay,
                                    "From a block's end until another can start in its place."};

@@ -120,7 +120,7 @@ void Chip::install_in_l2(exec::Address address, uint64_t bytes) {
   const exec::Address begin = end - std::min(bytes, config_[config::l2::size]);
   stats::Counts unreported;
   for (memory::Line line = begin / memory::line_bytes; line * memory::line_bytes < end; ++line) {
-    groups_[fabric_.map.group_of(line)].install(line, unreported);
+    groups_[fabric_.map.in_l2(line).group].install(line, unreported);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "isa/demangle.h"
 
 namespace warpsim::gpu {
 
@@ -11,7 +10,7 @@ void check_limits(const Options& options, const Progress& progress) {
     if (limit == 0 || value <= limit) return;
     exec::Fault fault(exec::Fault::Kind::limit,
                       fmt::format("{} passed the limit of {} {} ({}), with {} of {} blocks done",
-                                  isa::demangle(progress.launch->kernel), limit, unit, option, progress.blocks_done,
+                                  exec::demangled(progress.launch->kernel), limit, unit, option, progress.blocks_done,
                                   progress.blocks));
     fault.kernel = progress.launch->kernel;
     throw std::move(fault);

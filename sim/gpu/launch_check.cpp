@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "isa/demangle.h"
 #include "sim/config/device_parameters.h"
 #include "sim/gpu/occupancy.h"
 
@@ -20,7 +19,7 @@ bool within(isa::Dim3 size, isa::Dim3 most) {
 }
 
 [[noreturn]] void refuse(const isa::Kernel& kernel, Cause cause, const std::string& reason) {
-  throw BadLaunch(cause, fmt::format("cannot launch {}: {}", isa::demangle(kernel.signature.name), reason));
+  throw BadLaunch(cause, fmt::format("cannot launch {}: {}", exec::demangled(kernel.signature.name), reason));
 }
 
 void check_shape(const config::Config& config, const exec::LaunchRequest& request) {

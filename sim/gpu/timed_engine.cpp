@@ -16,7 +16,7 @@ namespace {
 
 class TimedEngine final : public Engine {
  public:
-  explicit TimedEngine(EngineContext context) : context_(context), chip_(context) {}
+  explicit TimedEngine(EngineContext context) : context_(context), closing_cycles_(context.config[config::launch::end] + (context.options.cold_caches ? context.config[config::launch::profiled] : 0)), chip_(context) {}
 
   void start(Job job) override { waiting_.push_back(std::move(job)); }
   [[nodiscard]] bool busy() const override { return !running_.empty() || !waiting_.empty(); }
@@ -99,17 +99,16 @@ class TimedEngine final : public Engine {
                      .code = &code.timed,
                      .number = ++launches_begun_,
                      .slot = static_cast<memory::LaunchSlot>(slot),
-                     .l1_bytes = config[config::l1::size] - std::min<uint64_t>(occupancy.shared_carveout_bytes, config[config::l1::size]),
+                     .l1_bytes = config[config::l1::size] - std::min(occupancy.shared_carveout_bytes + config[config::l1::reserved], config[config::l1::size]),
                      .first_code_line = code.first_line,
                      .launch_constants = constants + slot * all_banks,
                      .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
+                     .start = running.job.start + config[config::launch::start],
                      .tallies = std::vector<sm::Tally>(chip_.workers())};
     for (sm::Tally& tally : running.timed.tallies) tally.stalls.resize(kernel.kernel.code.size() + 1);
 
     if (context_.options.cold_caches) chip_.empty_caches();
     chip_.take_counts(running.timed.slot);
-    // The launch itself writes its arguments.
-    chip_.install_in_l2(running.timed.launch_constants, isa::abi::arguments + running.launch.request().arguments.size());
     const uint32_t warps = running.launch.warps_per_block();
     chip_.dispatcher().add({.launch = &running.timed,
                             .blocks = running.launch.request().grid.count(),
@@ -118,7 +117,7 @@ class TimedEngine final : public Engine {
                             .blocks_per_sm = occupancy.blocks_per_sm,
                             .carveout = occupancy.shared_carveout_bytes,
                             .priority = running.job.priority,
-                            .start = running.job.start + config[config::launch::start]});
+                            .start = running.timed.start});
   }
 
   [[nodiscard]] Progress progress_of(const Running& running) const {
@@ -138,7 +137,7 @@ class TimedEngine final : public Engine {
       last = std::max(last, tally.last_activity);
     }
     if (writes != 0) return false;
-    const Cycle end = last + context_.config[config::launch::end];
+    const Cycle end = last + closing_cycles_;
     record_of(running).finished = true;
     record(running, end);
     running.job.done->cycle = end;
@@ -148,10 +147,11 @@ class TimedEngine final : public Engine {
 
   void record(const Running& running, Cycle end) {
     summarize(context_.config, running.timed, chip_.take_counts(running.timed.slot), running.job.start, end,
-              record_of(running));
+              context_.config[config::launch::start] + closing_cycles_, record_of(running));
   }
 
   EngineContext context_;
+  Cycle closing_cycles_;
   std::map<const exec::LoadedKernel*, Code> code_;
   std::map<const exec::Module*, uint64_t> modules_;
   memory::Line next_code_line_ = memory::code_space;

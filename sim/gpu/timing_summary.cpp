@@ -33,12 +33,12 @@ void add_stalls(const sm::RunningLaunch& launch, stats::Timing& timing) {
 }  // namespace
 
 void summarize(const config::Config& config, const sm::RunningLaunch& launch, const stats::Counts& memory_counts,
-               memory::Cycle start, memory::Cycle end, stats::LaunchRecord& record) {
+               memory::Cycle start, memory::Cycle end, memory::Cycle fixed_cycles, stats::LaunchRecord& record) {
   const auto real = [&](const config::Integer& parameter) { return static_cast<double>(config[parameter]); };
   stats::Timing& timing = record.timing.emplace();
   timing.start_cycle = start;
   timing.cycles = end - start;
-  timing.launch_cycles = std::min(timing.cycles, config[config::launch::start] + config[config::launch::end]);
+  timing.launch_cycles = std::min(timing.cycles, fixed_cycles);
   timing.nanoseconds = static_cast<double>(timing.cycles) * 1000 / real(config::sm::clock);
   timing.peak_ipc = real(config::sm::count) * real(config::sm::sub_cores);
   timing.peak_l2_bytes_per_cycle = real(config::l2::slices) * config[config::l2::slice_bandwidth];

@@ -9,6 +9,6 @@ namespace warpsim::gpu {
 
 // The launch ran from `start` to `end`. `memory_counts` are those of L2 and DRAM.
 void summarize(const config::Config& config, const sm::RunningLaunch& launch, const stats::Counts& memory_counts,
-               memory::Cycle start, memory::Cycle end, stats::LaunchRecord& record);
+               memory::Cycle start, memory::Cycle end, memory::Cycle fixed_cycles, stats::LaunchRecord& record);
 
 }  // namespace warpsim::gpu

@@ -14,6 +14,7 @@ AddressMap::AddressMap(const config::Config& config)
       groups_(config[config::l2::slices] / partitions_),
       channels_(config[config::dram::channels]),
       banks_(config[config::dram::banks]),
+      page_lines_(config[config::l2::page] / line_bytes),
       slice_lines_(config[config::l2::interleave] / line_bytes),
       channel_lines_(config[config::dram::interleave] / line_bytes),
       row_lines_(config[config::dram::row_bytes] / line_bytes) {
@@ -24,8 +25,10 @@ AddressMap::AddressMap(const config::Config& config)
 }
 
 AddressMap::L2Place AddressMap::in_l2(Line line) const {
-  const auto [group, round] = hash_->place(line / slice_lines_, groups_);
-  return {group, hash_->place(round, partitions_).bin, round * slice_lines_ + line % slice_lines_};
+  const auto [home, page] = hash_->place(line / page_lines_, partitions_);
+  const uint64_t at_home = page * page_lines_ + line % page_lines_;
+  const auto [group, round] = hash_->place(at_home / slice_lines_, groups_);
+  return {group, home, (round * slice_lines_ + at_home % slice_lines_) * partitions_ + home};
 }
 
 AddressMap::DramPlace AddressMap::in_dram(Line line) const {

@@ -39,7 +39,6 @@ class AddressMap {
   [[nodiscard]] uint32_t partitions() const { return partitions_; }
   [[nodiscard]] uint32_t channels() const { return channels_; }
 
-  [[nodiscard]] uint32_t group_of(Line line) const { return hash_->place(line / slice_lines_, groups_).bin; }
   [[nodiscard]] L2Place in_l2(Line line) const;
   [[nodiscard]] DramPlace in_dram(Line line) const;
 
@@ -49,6 +48,7 @@ class AddressMap {
   uint32_t groups_;
   uint32_t channels_;
   uint32_t banks_;
+  uint64_t page_lines_;
   uint64_t slice_lines_;
   uint64_t channel_lines_;
   uint64_t row_lines_;

@@ -12,15 +12,21 @@ double peak_dram_bytes_per_cycle(const config::Config& config) {
   return static_cast<double>(bits_per_microsecond) / 8 / static_cast<double>(config[config::sm::clock]);
 }
 
-DramBanks::DramBanks(const config::Config& config)
+DramBanks::DramBanks(const config::Config& config, uint32_t channel)
     : sector_time_(to_ticks(static_cast<double>(sector_bytes * config[dram::channels]) /
-                            peak_dram_bytes_per_cycle(config) / (1 - config[dram::refresh_share]))),
+                            peak_dram_bytes_per_cycle(config) / config[dram::efficiency])),
       activate_(config[dram::activate] * ticks_per_cycle),
       precharge_(config[dram::precharge] * ticks_per_cycle),
       row_held_(std::max(config[dram::row_cycle] * ticks_per_cycle, precharge_) - precharge_),
       activate_interval_(to_ticks(config[dram::activate_interval])),
       turnaround_(config[dram::turnaround] * ticks_per_cycle),
-      banks_(config[dram::banks]) {}
+      refresh_(config[dram::refresh] * ticks_per_cycle),
+      refresh_interval_(config[dram::refresh_interval] * ticks_per_cycle),
+      banks_(config[dram::banks]) {
+  for (size_t i = 0; i < banks_.size(); ++i) {
+    banks_[i].refresh = refresh_ == 0 ? never * ticks_per_cycle : (scramble(channel) % refresh_interval_ + refresh_interval_ * i / banks_.size()) % refresh_interval_;
+  }
+}
 
 Ticks DramBanks::serve(const DramAccess& access) {
   const Ticks start = earliest(access);
@@ -28,7 +34,9 @@ Ticks DramBanks::serve(const DramAccess& access) {
   if (!row_open(access)) {
     const Ticks opened = activation(access);
     activate_free_ = opened + activate_interval_;
-    bank = {access.row, opened + row_held_};
+    bank.row = access.row;
+    bank.closable = opened + row_held_;
+    if (opened >= bank.refresh) bank.refresh += ((opened - bank.refresh) / refresh_interval_ + 1) * refresh_interval_;
   }
   bus_free_ = start + access.sectors * sector_time_;
   bank.closable = std::max(bank.closable, bus_free_);
@@ -36,24 +44,25 @@ Ticks DramBanks::serve(const DramAccess& access) {
   return start;
 }
 
-void DramBanks::close_rows() { std::ranges::fill(banks_, Bank{}); }
+void DramBanks::close_rows() {
+  for (Bank& bank : banks_) bank.row = Bank{}.row;
+}
 
 DramChannel::DramChannel(const config::Config& config, uint32_t number)
     : number_(number),
       depth_(config[dram::queue]),
       latency_(config[dram::latency]),
-      banks_(config),
+      banks_(config, number),
       scheduler_(config::Policies<DramScheduler>::make(config, dram_scheduler)) {}
 
 void DramChannel::run(Fabric& fabric, Window window, Worker worker) {
   queue_.collect(fabric.accesses, number_);
   while (!queue_.empty()) {
-    const Cycle now = std::max(banks_.bus_free() / ticks_per_cycle, queue_.front().time);
-    if (now >= window.end) break;
-    std::span visible(queue_.begin(), std::min(queue_.size(), depth_));
-    while (visible.back().time > now) visible = visible.first(visible.size() - 1);
-
-    const DramAccess access = queue_.take(scheduler_->pick(visible, banks_));
+    const std::span visible(queue_.begin(), std::min(queue_.size(), depth_));
+    const size_t chosen = scheduler_->pick(visible, banks_);
+    // An access that comes in the next window might be able to go sooner.
+    if (banks_.earliest(visible[chosen]) / ticks_per_cycle >= window.end) break;
+    const DramAccess access = queue_.take(chosen);
     stats::Counts& counts = fabric.counts[worker][access.launch];
     ++counts[banks_.row_open(access) ? stats::dram_row_hits : stats::dram_row_misses];
     const Cycle start = std::max(banks_.serve(access) / ticks_per_cycle, window.begin);

@@ -16,10 +16,13 @@ namespace warpsim::memory {
 // waiting may already have its row open by the time that it is chosen.
 class DramBanks {
  public:
-  explicit DramBanks(const config::Config& config);
+  DramBanks(const config::Config& config, uint32_t channel);
 
   [[nodiscard]] Ticks bus_free() const { return bus_free_; }
-  [[nodiscard]] bool row_open(const DramAccess& access) const { return banks_[access.bank].row == access.row; }
+  [[nodiscard]] bool row_open(const DramAccess& access) const {
+    const Bank& bank = banks_[access.bank];
+    return bank.row == access.row && access.time * ticks_per_cycle < bank.refresh;
+  }
   // When the access could have the bus, if it were next.
   [[nodiscard]] Ticks earliest(const DramAccess& access) const {
     const Ticks ready = row_open(access) ? access.time * ticks_per_cycle : activation(access) + activate_;
@@ -33,10 +36,15 @@ class DramBanks {
   struct Bank {
     uint32_t row = 0xffffffff;
     Ticks closable = 0;  // When it could start closing its row.
+    Ticks refresh = 0;  // The start of its first refresh since it opened the row.
   };
 
   [[nodiscard]] Ticks activation(const DramAccess& access) const {
-    return std::max(std::max(access.time * ticks_per_cycle, banks_[access.bank].closable) + precharge_, activate_free_);
+    const Bank& bank = banks_[access.bank];
+    const Ticks time = std::max(std::max(access.time * ticks_per_cycle, bank.closable) + precharge_, activate_free_);
+    if (time < bank.refresh) return time;
+    const Ticks phase = (time - bank.refresh) % refresh_interval_;
+    return time + std::max(refresh_, phase) - phase;
   }
 
   Ticks sector_time_;
@@ -45,6 +53,8 @@ class DramBanks {
   Ticks row_held_;
   Ticks activate_interval_;
   Ticks turnaround_;
+  Ticks refresh_;
+  Ticks refresh_interval_;
   Ticks bus_free_ = 0;
   Ticks activate_free_ = 0;
   bool writing_ = false;
@@ -55,6 +65,7 @@ class DramScheduler {
  public:
   virtual ~DramScheduler() = default;
   // Returns the position of the access to serve next. `queue` is never empty, and has the oldest first.
+  // It may end with accesses that have yet to arrive, which `earliest` allows for.
   virtual size_t pick(std::span<const DramAccess> queue, const DramBanks& banks) = 0;
 };
 

@@ -14,13 +14,13 @@ class Port {
   Port(const config::Config& config, Fabric& fabric, uint32_t sm)
       : fabric_(fabric),
         sm_(sm),
-        header_time_(to_ticks(static_cast<double>(config[config::crossbar::header_bytes]) /
-                              config[config::crossbar::send_bandwidth])),
-        send_time_(to_ticks(sector_bytes / config[config::crossbar::send_bandwidth])),
+        flit_time_(to_ticks(config[config::crossbar::flit_interval])),
         receive_time_(to_ticks(sector_bytes / config[config::crossbar::receive_bandwidth])),
         buffer_(config[config::crossbar::send_buffer]) {}
 
   [[nodiscard]] uint32_t sm() const { return sm_; }
+
+  [[nodiscard]] Worker worker() const { return worker_; }
 
   // Before the SM runs a window.
   void open(Worker worker) {
@@ -30,12 +30,10 @@ class Port {
 
   // Returns the cycle in which the buffer has room for the request.
   Cycle send(Request request) {
-    const bool has_data = request.kind != Request::Kind::read;
-    const Ticks work = header_time_ + (has_data ? count(request.access.sectors) * send_time_ : 0);
     const Cycle ready = request.time;
-    request.time = outward_.take(ready, std::max(work, ticks_per_cycle));
+    request.time = outward_.take(ready, std::max(request.flits() * flit_time_, ticks_per_cycle));
     request.sm = static_cast<uint16_t>(sm_);
-    fabric_.requests.post(worker_, fabric_.map.group_of(request.access.line), request);
+    fabric_.requests.post(worker_, fabric_.map.in_l2(request.access.line).group, request);
     return std::max(ready + buffer_, request.time) - buffer_;
   }
 
@@ -54,8 +52,7 @@ class Port {
   Fabric& fabric_;
   uint32_t sm_;
   Worker worker_ = 0;
-  Ticks header_time_;
-  Ticks send_time_;
+  Ticks flit_time_;
   Ticks receive_time_;
   Cycle buffer_;
   Resource outward_;

@@ -11,6 +11,12 @@ inline constexpr uint32_t sector_bytes = 32;
 inline constexpr uint32_t line_bytes = 128;
 
 using Line = uint64_t;  // An address divided by line_bytes. Never 0.
+
+// Memory that has no address in the program lies above all that has.
+inline constexpr Line local_space = Line{4} << 38U;
+inline constexpr Line code_space = Line{5} << 38U;
+inline constexpr Line constant_space = Line{6} << 38U;
+
 using Sectors = uint8_t;
 inline constexpr Sectors all_sectors = 0xf;
 
@@ -20,7 +26,7 @@ constexpr uint32_t count(Sectors sectors) { return (0x4332322132212110ULL >> (4U
 using LaunchSlot = uint8_t;
 
 // Who in an SM gets the reply.
-enum class Client : uint8_t { l1_read, l1_write, code, constant };
+enum class Client : uint8_t { l1_read, l1_write, read_only };
 
 // The part of a warp's access that falls in one line.
 struct LineAccess {
@@ -41,6 +47,12 @@ struct Request {
   LaunchSlot launch = 0;
   Client client = Client::l1_read;
   uint16_t id = 0;  // The client's own.
+
+  [[nodiscard]] uint32_t flits() const {
+    if (kind == Kind::read || kind == Kind::fence) return 1;
+    if (kind == Kind::write) return count(access.sectors) + (access.whole != access.sectors ? 1 : 0);
+    return access.passes == 1 ? 1 : access.passes + (count(access.sectors) > 1 ? 1 : 0);
+  }
 
   // Unique, since an SM sends at most one request a cycle.
   [[nodiscard]] uint64_t order() const { return time << 16U | sm; }

@@ -25,12 +25,13 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       number_(number),
       hit_latency_(config[l2::hit_latency]),
       far_latency_(config[l2::far_latency]),
-      atomic_latency_(config[l2::atomic_latency]),
+      latency_spread_(config[l2::latency_spread]),
       sector_time_(to_ticks(sector_bytes / config[l2::slice_bandwidth])),
-      request_time_(to_ticks(config[l2::request_interval])),
+      flit_time_(to_ticks(config[l2::flit_interval])),
       link_time_(to_ticks(sector_bytes / config[l2::link_bandwidth])),
-      partial_write_time_(to_ticks(config[l2::partial_write_interval])),
       atomic_time_(to_ticks(config[l2::atomic_interval])),
+      repeat_atomic_time_(to_ticks(config[l2::repeat_atomic_interval])),
+      partial_ways_(config[l2::partial_ways]),
       dirty_ways_(std::lround(config[l2::dirty_share] * static_cast<double>(config[l2::ways]))),
       access_sectors_(config[config::dram::access_bytes] / sector_bytes),
       max_dram_accesses_(config[l2::max_misses] * fabric.map.partitions()) {
@@ -62,7 +63,7 @@ void SliceGroup::serve(const Request& request, Window window, Worker worker) {
                          .counts = &fabric_.counts[worker][request.launch]},
               .worker = worker,
               .time = std::max(request.time, window.begin),
-              .latency = hit_latency_,
+              .latency = hit_latency_ + ((scramble(uint64_t{request.sm} << 16U | number_) >> 32U) * latency_spread_ >> 32U),
               .set = near.tags.set_number(place.index),
               .near = near,
               .home = slices_[place.home]};
@@ -82,13 +83,13 @@ void SliceGroup::serve(const Request& request, Window window, Worker worker) {
 
 void SliceGroup::read(Visit& visit) {
   Sectors wanted = visit.access.sectors;
-  visit.time = visit.near.port.take(visit.time, transfer(wanted));
+  visit.time = visit.near.port.take(visit.time, std::max(flit_time_, count(wanted) * sector_time_));
   if (&visit.near != &visit.home) {
     Way& copy = line_in(visit.near, visit);
     wanted &= ~copy.valid;
     copy.valid |= wanted;
     if (wanted == 0) return reply_when_present(visit);
-    cross(visit, wanted, transfer(wanted));
+    cross(visit, wanted);
   }
   TagArray& tags = visit.home.tags;
   Way bypassed{.line = visit.access.line};
@@ -103,11 +104,10 @@ void SliceGroup::read(Visit& visit) {
 
 void SliceGroup::write(Visit& visit) {
   const LineAccess& written = visit.request.access;
-  const Ticks work = std::max(transfer(written.whole), count(written.sectors & ~written.whole) * partial_write_time_);
-  visit.time = visit.near.port.take(visit.time, work);
+  visit.time = visit.near.port.take(visit.time, visit.request.flits() * flit_time_);
   if (&visit.near != &visit.home) {
     line_in(visit.near, visit).valid |= written.whole;
-    cross(visit, written.sectors, work);
+    cross(visit, written.sectors);
   }
   Way& way = line_in(visit.home, visit);
   way.valid |= written.whole;
@@ -118,18 +118,18 @@ void SliceGroup::write(Visit& visit) {
   way.partial_bytes = complete ? 0 : bytes;
   if (complete) way.valid |= partial;
   mark_written(visit, way);
+  if (!complete) limit(visit, partial_ways_, true);
   reply(visit.request, visit.time + visit.latency, visit.worker);
 }
 
 void SliceGroup::atomic(Visit& visit) {
   const Sectors sectors = visit.access.sectors;
-  const Ticks work = visit.request.access.passes * atomic_time_;
-  if (&visit.near == &visit.home) {
-    visit.time = visit.home.port.take(visit.time, work);
-  } else {
-    cross(visit, sectors, work);
-  }
-  visit.latency += atomic_latency_ + work / ticks_per_cycle;
+  const uint32_t passes = visit.request.access.passes;
+  const bool repeated = std::exchange(visit.home.last_atomic, visit.access.line) == visit.access.line;
+  const uint32_t fresh = repeated ? 0 : count(sectors);
+  const Ticks work = fresh * atomic_time_ + (passes - fresh) * repeat_atomic_time_;
+  visit.time = visit.home.atomic_unit.take(visit.time, work);
+  visit.latency += (&visit.near == &visit.home ? 0 : far_latency_) + work / ticks_per_cycle;
   Way& way = line_in(visit.home, visit);
   if ((sectors & ~way.valid) != 0) fill(visit, way, sectors);
   mark_written(visit, way);
@@ -137,10 +137,8 @@ void SliceGroup::atomic(Visit& visit) {
 }
 
 // Takes the request on to its home partition.
-void SliceGroup::cross(Visit& visit, Sectors sectors, Ticks work) {
-  // The home's port is booked as of the request's arrival, so that a wait for the link does not hold it idle.
-  const Cycle linked = visit.home.link.take(visit.time, count(sectors) * link_time_);
-  visit.time = std::max(linked, visit.home.port.take(visit.request.time, work));
+void SliceGroup::cross(Visit& visit, Sectors sectors) const {
+  visit.time = visit.home.link.take(visit.time, count(sectors) * link_time_);
   visit.latency += far_latency_;
 }
 
@@ -217,11 +215,15 @@ void SliceGroup::prefetch(const Visit& visit) {
 void SliceGroup::mark_written(const Visit& visit, Way& way) {
   const bool was_clean = way.written == 0;
   way.written |= visit.access.sectors;
-  if (!was_clean) return;
-  uint32_t dirty = 0;
-  for (Way& other : visit.home.tags.set(visit.set)) {
-    dirty += other.written != 0 ? 1 : 0;
-    if (dirty > dirty_ways_) return write_back(visit, other);
+  if (was_clean) limit(visit, dirty_ways_, false);
+}
+
+// Writes back a line if more than `most` of the set's are dirty, or `partial`.
+void SliceGroup::limit(const Visit& visit, uint32_t most, bool partial) {
+  uint32_t found = 0;
+  for (Way& way : visit.home.tags.set(visit.set)) {
+    found += (way.written & (partial ? ~way.valid : all_sectors)) != 0 ? 1 : 0;
+    if (found > most) return write_back(visit, way);
   }
 }
 
@@ -248,8 +250,6 @@ void SliceGroup::to_dram(const Visit& visit, Line line, Sectors sectors, bool wr
                          .write = write,
                          .launch = visit.request.launch});
 }
-
-Ticks SliceGroup::transfer(Sectors sectors) const { return std::max(request_time_, count(sectors) * sector_time_); }
 
 void SliceGroup::clear() {
   for (Slice& slice : slices_) slice.tags.clear();

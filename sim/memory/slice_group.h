@@ -32,6 +32,8 @@ class SliceGroup {
     TagArray tags;
     Resource port;
     Resource link;  // To and from the other partitions.
+    Resource atomic_unit;
+    Line last_atomic = 0;
   };
 
   // A request on its way through.
@@ -55,7 +57,7 @@ class SliceGroup {
   void read(Visit& visit);
   void write(Visit& visit);
   void atomic(Visit& visit);
-  void cross(Visit& visit, Sectors sectors, Ticks work);
+  void cross(Visit& visit, Sectors sectors) const;
   void reply_when_present(const Visit& visit);
   void reply(const Request& request, Cycle arrival, Worker worker);
 
@@ -63,20 +65,21 @@ class SliceGroup {
   void fill(const Visit& visit, Way& way, Sectors wanted);
   void prefetch(const Visit& visit);
   void mark_written(const Visit& visit, Way& way);
+  void limit(const Visit& visit, uint32_t most, bool partial);
   void write_back(const Visit& visit, Way& way);
   void to_dram(const Visit& visit, Line line, Sectors sectors, bool write, uint32_t fetch);
-  [[nodiscard]] Ticks transfer(Sectors sectors) const;
 
   Fabric& fabric_;
   uint32_t number_;
   Cycle hit_latency_;
   Cycle far_latency_;
-  Cycle atomic_latency_;
+  Cycle latency_spread_;
   Ticks sector_time_;
-  Ticks request_time_;
+  Ticks flit_time_;
   Ticks link_time_;
-  Ticks partial_write_time_;
   Ticks atomic_time_;
+  Ticks repeat_atomic_time_;
+  uint32_t partial_ways_;
   uint32_t dirty_ways_;
   uint32_t access_sectors_;
   uint32_t max_dram_accesses_;

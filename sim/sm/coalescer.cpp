@@ -14,11 +14,6 @@ using memory::line_bytes;
 using memory::LineAccess;
 using memory::sector_bytes;
 
-Address address_of(const Access& access, unsigned lane) {
-  if (access.pattern == Access::Pattern::scattered) return access.addresses[lane];
-  return access.base + (access.pattern == Access::Pattern::unit ? uint64_t{lane} * access.bytes : 0);
-}
-
 // Gathers pieces of lines, down to the byte for writes and to the word for atomics.
 class Gatherer {
  public:
@@ -92,8 +87,8 @@ void add_range(Address begin, Address end, Lines& lines) {
 
 bool adjacent(LaneMask lanes) { return (lanes & (lanes + (lanes & -lanes))) == 0; }
 
-// The most distinct words (or, for an atomic, lanes) in one bank.
-uint32_t deepest_bank(const Access& access, LaneMask lanes, uint32_t banks) {
+// The most distinct words (or, with `turns`, lanes) in one bank.
+uint32_t deepest_bank(const Access& access, LaneMask lanes, uint32_t banks, bool turns) {
   // A wide access covers adjacent banks, so it is enough to count in units of its width.
   const unsigned shift = std::countr_zero(std::max<uint32_t>(access.bytes, 4));
   const uint32_t columns = std::max(banks * 4 >> shift, 1U);
@@ -101,10 +96,10 @@ uint32_t deepest_bank(const Access& access, LaneMask lanes, uint32_t banks) {
   std::array<uint32_t, isa::warp_size> units;
   uint32_t deepest = 0;
   isa::for_each_bit(lanes, [&](unsigned lane) {
-    const auto unit = units[lane] = static_cast<uint32_t>(address_of(access, lane) >> shift);
+    const auto unit = units[lane] = static_cast<uint32_t>(access.address(lane) >> shift);
     LaneMask& others = users[std::has_single_bit(columns) ? unit & (columns - 1) : unit % columns];
     bool shared = false;
-    if (access.kind != Access::Kind::atomic) isa::for_each_bit(others, [&](unsigned other) { shared |= units[other] == unit; });
+    if (!turns) isa::for_each_bit(others, [&](unsigned other) { shared |= units[other] == unit; });
     others |= LaneMask{!shared} << lane;
     deepest = std::max<uint32_t>(deepest, std::popcount(others));
   });
@@ -115,7 +110,7 @@ uint32_t deepest_bank(const Access& access, LaneMask lanes, uint32_t banks) {
 bool paired(const Access& access, unsigned distance) {
   bool all = true;
   isa::for_each_bit(access.lanes, [&](unsigned lane) {
-    all &= ((access.lanes >> (lane ^ distance)) & 1U) == 0 || address_of(access, lane) == address_of(access, lane ^ distance);
+    all &= ((access.lanes >> (lane ^ distance)) & 1U) == 0 || access.address(lane) == access.address(lane ^ distance);
   });
   return all;
 }
@@ -125,7 +120,7 @@ bool paired(const Access& access, unsigned distance) {
 void coalesce(std::span<const Access> accesses, Lines& lines) {
   const Access& first = accesses.front();
   if (accesses.size() == 1 && first.pattern == Access::Pattern::unit && adjacent(first.lanes)) {
-    return add_range(address_of(first, std::countr_zero(first.lanes)), address_of(first, std::bit_width(first.lanes)), lines);
+    return add_range(first.address(std::countr_zero(first.lanes)), first.base + uint64_t{first.bytes} * std::bit_width(first.lanes), lines);
   }
   if (accesses.size() == 1 && first.pattern == Access::Pattern::uniform) {
     add_range(first.base, first.base + first.bytes, lines);
@@ -134,7 +129,7 @@ void coalesce(std::span<const Access> accesses, Lines& lines) {
   }
   Gatherer gatherer(lines, first.kind);
   for (const Access& access : accesses) {
-    isa::for_each_bit(access.lanes, [&](unsigned lane) { gatherer.add(address_of(access, lane), access.bytes); });
+    isa::for_each_bit(access.lanes, [&](unsigned lane) { gatherer.add(access.address(lane), access.bytes); });
   }
   gatherer.finish();
 }
@@ -151,7 +146,7 @@ void coalesce_local(const Access& access, memory::Line first, Lines& lines) {
   Gatherer gatherer(lines, access.kind);
   for (uint32_t word = 0; word < words; ++word) {
     isa::for_each_bit(access.lanes, [&](unsigned lane) {
-      const Address offset = address_of(access, lane);
+      const Address offset = access.address(lane);
       gatherer.add((first + offset / 4 + word) * line_bytes + lane * 4ULL + offset % 4, std::min<uint32_t>(access.bytes, 4));
     });
   }
@@ -159,22 +154,21 @@ void coalesce_local(const Access& access, memory::Line first, Lines& lines) {
 }
 
 // Wide accesses are served by half or quarter warps, two of which go together if neighbours read the same address.
-Wavefronts shared_wavefronts(const Access& access, uint32_t banks) {
-  const bool atomic = access.kind == Access::Kind::atomic;
+Wavefronts wavefronts(const Access& access, uint32_t banks, bool turns) {
   uint32_t parts = std::max(access.bytes / 4U, 1U);
-  if (access.pattern == Access::Pattern::uniform && !atomic) return {(parts + 1) / 2, (parts + 1) / 2};
+  if (access.pattern == Access::Pattern::uniform && !turns) return {(parts + 1) / 2, (parts + 1) / 2};
   if (parts > 1 && access.kind == Access::Kind::load && access.pattern == Access::Pattern::scattered &&
       (paired(access, 1) || paired(access, 2))) {
     parts /= 2;
   }
-  const bool conflict_free = access.pattern == Access::Pattern::unit && banks >= isa::warp_size && !atomic;
+  const bool conflict_free = access.pattern == Access::Pattern::unit && banks >= isa::warp_size && !turns;
   Wavefronts result;
   const uint32_t size = isa::warp_size / parts;
   for (uint32_t part = 0; part < parts; ++part) {
     const LaneMask lanes = access.lanes & (isa::all_lanes >> (isa::warp_size - size) << (part * size));
     if (lanes == 0) continue;
     ++result.ideal;
-    result.taken += conflict_free ? 1 : deepest_bank(access, lanes, banks);
+    result.taken += conflict_free ? 1 : deepest_bank(access, lanes, banks, turns);
   }
   return result;
 }

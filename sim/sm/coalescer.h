@@ -23,20 +23,17 @@ struct Wavefronts {
   uint32_t ideal = 0;  // With no bank conflicts.
 };
 
-// A bank gives one word a pass, to any number of lanes; but lanes of an atomic take turns even on the same word.
-Wavefronts shared_wavefronts(const exec::Access& access, uint32_t banks);
+// A bank gives one word a pass, to any number of lanes; but with `turns` they take turns even on the same word.
+// L1 keeps its data in the same banks.
+Wavefronts wavefronts(const exec::Access& access, uint32_t banks, bool turns);
 
 // Calls `visit` with each distinct address.
 template <class Visit>
 void for_each_distinct_address(const exec::Access& access, Visit&& visit) {
   if (access.pattern == exec::Access::Pattern::uniform) return visit(access.base);
   for (isa::LaneMask left = access.lanes; left != 0;) {
-    const auto address_of = [&](unsigned lane) {
-      return access.pattern == exec::Access::Pattern::unit ? access.base + uint64_t{lane} * access.bytes
-                                                           : access.addresses[lane];
-    };
-    const exec::Address address = address_of(std::countr_zero(left));
-    isa::for_each_bit(left, [&](unsigned lane) { left &= ~(isa::LaneMask{address_of(lane) == address} << lane); });
+    const exec::Address address = access.address(std::countr_zero(left));
+    isa::for_each_bit(left, [&](unsigned lane) { left &= ~(isa::LaneMask{access.address(lane) == address} << lane); });
     visit(address);
   }
 }

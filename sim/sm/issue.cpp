@@ -116,7 +116,7 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
   step.clear();
   if (status == Status::at_barrier || (released != 0 && status == Status::running)) {
     // A warp arrives behind its own accesses to memory.
-    warp.block->last_arrival = std::max({warp.block->last_arrival, now, warp.last_departure});
+    warp.block->last_arrival = std::max({warp.block->last_arrival, barrier_unit_.take(now, barrier_time_), warp.last_departure});
     warp.phase = Phase::at_barrier;
   }
   if (released != 0) release_barrier(*warp.block, released, now);
@@ -143,7 +143,10 @@ void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {
 // Charges the warp for all that its next instruction waits for, apart from its unit, and schedules it.
 void Sm::prepare(ResidentWarp& warp, Cycle now) {
   const TimedOp& op = *warp.op;
-  if (op.code_line != warp.code_line && !fetch(warp, now)) return;
+  if (std::exchange(warp.code_line, op.code_line) != op.code_line &&
+      !await_read_only(warp, Stall::no_instruction, read_only_.code(*warp.launch, op.code_line, now, warp.slot))) {
+    return;
+  }
 
   Readiness latest;
   op.waits.for_each([&](Token token) { latest.include(warp.tokens[token]); });
@@ -158,43 +161,23 @@ void Sm::prepare(ResidentWarp& warp, Cycle now) {
   }
   warp.charge(latest.reason(), latest.cycle(), worker_);
 
-  if (op.constant != 0 && op.constant != warp.constant && !read_constant(warp, now)) return;
+  if (op.constant != 0 && std::exchange(warp.constant, op.constant) != op.constant) {
+    ++warp.launch->counts(worker_)[stats::constant_requests];
+    // The cache is asked only when the instruction is otherwise ready.
+    const Cycle ready = read_only_.operand(*warp.launch, warp.sub_core_number, op.constant - 1, warp.charged, warp.slot);
+    if (!await_read_only(warp, Stall::imc_miss, ready)) return;
+  }
   warp.sub_core->schedule(warp);
 }
 
-// False if the warp has to wait for its code to come from L2.
-bool Sm::fetch(ResidentWarp& warp, Cycle now) {
-  const RunningLaunch& launch = *warp.launch;
-  const uint32_t number = warp.op->code_line;
-  const bool jumped = number != std::exchange(warp.code_line, number) + 1;
-  const memory::Line line = launch.first_code_line + number;
-  memory::DirectTags& nearest = warp.sub_core->code_cache();
-  if (nearest.holds(line)) return true;
-
-  const bool present = code_cache_.read(line, now, launch.slot, warp.slot);
-  // In straight-line code, the lines before the farthest have already been asked for.
-  for (uint32_t ahead = jumped || !present ? 1 : std::max(prefetch_lines_, 1U); ahead <= prefetch_lines_; ++ahead) {
-    if (number + ahead < launch.code->code_lines()) code_cache_.read(line + ahead, now, launch.slot, memory::no_id);
-  }
-  if (!present) {
-    ++warp.launch->tallies[worker_].counts[stats::instruction_cache_misses];
+// False if the warp has to wait for L2.
+inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) const {
+  if (ready == never) [[unlikely]] {
     warp.phase = Phase::fetching;
+    warp.reason = reason;
     return false;
   }
-  nearest.insert(line);
-  if (jumped) warp.charge(Stall::no_instruction, warp.charged + l0_miss_, worker_);
-  return true;
-}
-
-// False if the warp has to wait for its constant operand to come from L2.
-bool Sm::read_constant(ResidentWarp& warp, Cycle now) {
-  warp.constant = warp.op->constant;
-  const Cycle miss = constants_.read(*warp.launch, warp.constant - 1, now, warp.slot);
-  if (miss == never) {
-    warp.phase = Phase::fetching;
-    return false;
-  }
-  warp.charge(Stall::imc_miss, warp.charged + miss, worker_);
+  warp.charge(reason, ready, worker_);
   return true;
 }
 

@@ -13,7 +13,7 @@ using memory::Request;
 using memory::ticks_per_cycle;
 using memory::to_ticks;
 
-MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port, ConstantCache& constants)
+MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port, ReadOnlyCaches& constants)
     : banks_(config[config::shared::banks]),
       shared_latency_(config[config::shared::latency]),
       l1_latency_(config[config::l1::latency]),
@@ -24,7 +24,6 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       fill_latency_(config[config::l1::fill_latency]),
       read_latency_(config[config::lsu::read_latency]),
       fence_latency_(config[config::lsu::fence_latency]),
-      l1_ticks_per_byte_(ticks_per_cycle / config[config::l1::bandwidth]),
       line_time_(to_ticks(config[config::l1::line_interval])),
       store_time_(to_ticks(config[config::l1::store_interval])),
       shared_atomic_time_(to_ticks(config[config::shared::atomic_interval])),
@@ -40,7 +39,7 @@ void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::S
   const uint32_t id = flights_.add({.warp = &warp, .op = &op, .time = now});
   InFlight& flight = flights_[id];
   stats::Counts& counts = warp.launch->tallies[worker_].counts;
-  flight.time = warp.sub_core->enqueue(std::max(op.unit, Unit::short_queue), now, flight.ticket);
+  flight.time = warp.sub_core->enqueue(op, now, flight.ticket);
   flight.holds_warp = warp.phase == ResidentWarp::Phase::held;
   if (op.kind == TimedOp::Kind::copy) flight.copy = first_copy_token + warp.copy_group % copy_tokens;
   op.results.for_each([&](Token token) { warp.tokens[token].hold(); });
@@ -92,11 +91,12 @@ void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pi
 }
 
 void MemoryPipeline::describe_shared(InFlight& flight, const Access& access, stats::Counts& counts) const {
-  const Wavefronts wavefronts = shared_wavefronts(access, banks_);
+  const bool atomic = access.kind == Access::Kind::atomic;
+  const Wavefronts passes = wavefronts(access, banks_, atomic && !flight.op->counts_lanes);
   ++counts[stats::shared_requests];
-  counts[stats::shared_wavefronts] += wavefronts.taken;
-  counts[stats::shared_bank_conflicts] += wavefronts.taken - wavefronts.ideal;
-  flight.work += wavefronts.taken * (access.kind == Access::Kind::atomic ? shared_atomic_time_ : ticks_per_cycle);
+  counts[stats::shared_wavefronts] += passes.taken;
+  counts[stats::shared_bank_conflicts] += passes.taken - passes.ideal;
+  flight.work += passes.taken * (atomic ? shared_atomic_time_ : ticks_per_cycle);
 }
 
 void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe& pipe, stats::Counts& counts) {
@@ -123,7 +123,9 @@ void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe
   }
   set_request(flight, access.kind);
   flight.latency = l1_latency_;
-  flight.work += static_cast<memory::Ticks>(std::min(bytes, 2 * sectors * memory::sector_bytes) * l1_ticks_per_byte_);
+  const uint32_t words = (access.bytes + 3U) / 4;
+  const bool banked = load && access.space == exec::Space::global && pipe.lines.size() - first > 1;
+  flight.work += std::max(words, banked ? wavefronts(access, banks_, false).taken : 0) * ticks_per_cycle;
 }
 
 void MemoryPipeline::describe_texture(InFlight& flight, const exec::Step& step, stats::Counts& counts) {
@@ -137,8 +139,9 @@ void MemoryPipeline::describe_texture(InFlight& flight, const exec::Step& step, 
   set_request(flight, access.kind);
   flight.latency = texture_latency_;
   // A pass filters four 32-bit texels for a lane.
-  const uint32_t passes = (step.access_count + 3) / 4 * ((access.bytes + 3U) / 4);
+  const uint32_t passes = (step.access_count + 3) / 4 * ((access.bytes + 3U) / 4) * (flight.op->image ? 2 : 1);
   flight.work = uint64_t{passes} * std::popcount(access.lanes) * texture_lane_time_;
+  flight.line_work = std::max(flight.line_work, 2 * line_time_);
 }
 
 void MemoryPipeline::set_request(InFlight& flight, Access::Kind kind) const {
@@ -154,16 +157,14 @@ void MemoryPipeline::set_request(InFlight& flight, Access::Kind kind) const {
 void MemoryPipeline::load_constants(uint32_t id, const Access& access, stats::Counts& counts) {
   InFlight& flight = flights_[id];
   Cycle cycle = flight.time;
-  Cycle delay = 0;
   for_each_distinct_address(access, [&](exec::Address address) {
     cycle = constant_unit_.take(cycle, constant_time_);
-    const Cycle miss = constants_.read(*flight.warp->launch, address, cycle, id | waiter_bit);
+    const Cycle ready = constants_.load(*flight.warp->launch, address, cycle, id | waiter_bit);
     ++counts[stats::constant_requests];
-    counts[stats::constant_misses] += miss != 0 ? 1 : 0;
-    flight.awaited += miss == never ? 1 : 0;
-    delay = std::max(delay, miss == never ? 0 : miss);
+    flight.awaited += ready == never ? 1 : 0;
+    flight.time = std::max(flight.time, ready == never ? 0 : ready + constant_latency_);
   });
-  flight.latency = constant_latency_ + delay;
+  flight.latency = constant_latency_;
   depart(id, cycle);
 }
 
@@ -246,8 +247,8 @@ memory::LaunchSlot MemoryPipeline::receive_write(memory::Reply reply, Cycle now)
   return launch;
 }
 
-void MemoryPipeline::receive_constant(uint32_t waiter, Cycle now) {
-  arrive(waiter & ~waiter_bit, now + constants_.miss() + constant_latency_);
+void MemoryPipeline::receive_constant(uint32_t waiter, Cycle cycle) {
+  arrive(waiter & ~waiter_bit, cycle + constant_latency_);
 }
 
 }  // namespace warpsim::sm

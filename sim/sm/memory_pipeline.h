@@ -9,14 +9,14 @@
 
 #include "sim/memory/l1_cache.h"
 #include "sim/sm/coalescer.h"
-#include "sim/sm/constant_cache.h"
+#include "sim/sm/read_only_caches.h"
 #include "sim/sm/sub_core.h"
 
 namespace warpsim::sm {
 
 class MemoryPipeline {
  public:
-  MemoryPipeline(const config::Config& config, memory::Port& port, ConstantCache& constants);
+  MemoryPipeline(const config::Config& config, memory::Port& port, ReadOnlyCaches& constants);
 
   // Constant loads wait under ids that have this bit.
   static constexpr uint32_t waiter_bit = 1U << 30U;
@@ -27,7 +27,7 @@ class MemoryPipeline {
 
   void receive_read(memory::Reply reply, Cycle now);
   memory::LaunchSlot receive_write(memory::Reply reply, Cycle now);
-  void receive_constant(uint32_t waiter, Cycle now);
+  void receive_constant(uint32_t waiter, Cycle cycle);
 
   // Warps that were waiting for something whose time is now known, and that time. The SM empties it.
   struct Woken {
@@ -86,7 +86,6 @@ class MemoryPipeline {
   uint32_t fill_latency_;
   uint32_t read_latency_;
   uint32_t fence_latency_;
-  double l1_ticks_per_byte_;
   memory::Ticks line_time_;
   memory::Ticks store_time_;
   memory::Ticks shared_atomic_time_;
@@ -102,7 +101,7 @@ class MemoryPipeline {
   Pipe texture_;
   memory::Resource constant_unit_;
   memory::Resource special_unit_;
-  ConstantCache& constants_;
+  ReadOnlyCaches& constants_;
   memory::L1Cache l1_;
 };
 

@@ -80,6 +80,7 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
     case isa::Pipe::tex:
       op.kind = Kind::memory;
       op.unit = Unit::texture_queue;
+      op.image = !instruction.has(Modifier::d1) || std::ranges::count(instruction.types, isa::Type::s32) == 0;
       return;
     case isa::Pipe::none:
       op.latency = 1;
@@ -126,6 +127,16 @@ TimedOp cost_of(const Instruction& instruction, isa::Pipe pipe, const config::Co
   TimedOp op;
   use_pipe(op, instruction, pipe, config);
   classify(op, instruction);
+  if (op.unit >= Unit::short_queue) {
+    unsigned registers = 0;
+    for (const isa::Operand& source : instruction.sources) {
+      if (source.kind == isa::Operand::Kind::reg && source.index != isa::Operand::hardwired) registers += source.width;
+    }
+    op.interval = std::max(registers, 1U);
+  }
+  // Hardware adds one for each of the lanes on a word, all at once.
+  op.counts_lanes = instruction.opcode == Opcode::atom && instruction.has(Modifier::add) &&
+                    isa::is_integer(instruction.type()) && instruction.sources[3] == isa::Operand::immediate(1);
   op.variable = op.unit == Unit::xu || op.unit >= Unit::short_queue;
   op.returns = std::ranges::any_of(instruction.destinations,
                                    [](const isa::Operand& operand) { return operand.index != isa::Operand::hardwired; });

@@ -32,7 +32,10 @@ struct RunningLaunch {
   memory::Line first_code_line = 0;
   uint64_t launch_constants = 0;  // Addresses of the constant banks: its arguments,
   uint64_t module_constants = 0;  // and the rest.
-  std::vector<Tally> tallies;     // By worker.
+  Cycle start = 0;  // Of its first block.
+  mutable std::vector<Tally> tallies;     // By worker.
+
+  [[nodiscard]] stats::Counts& counts(memory::Worker worker) const { return tallies[worker].counts; }
 };
 
 struct ResidentWarp;
@@ -69,12 +72,13 @@ struct alignas(64) ResidentWarp {
   uint32_t code_line = 0;
   uint32_t constant = 0;  // The line that it last used, as in TimedOp.
   uint16_t slot = 0;      // In the SM.
+  uint8_t sub_core_number = 0;
   uint8_t place = 0;      // In its sub-core.
   Phase phase = Phase::vacant;
   Stall reason = Stall::misc;  // The last that it was charged for.
-  uint8_t copy_group = 0;
   uint16_t unfinished = 0;  // Queued instructions.
 
+  uint8_t copy_group = 0;
   ResidentBlock* block = nullptr;
   uint64_t age = 0;          // Its SM's warps are numbered as they start.
   uint64_t block_index = 0;  // In the grid.

@@ -12,15 +12,13 @@ Sm::Sm(const config::Config& config, exec::Environment& environment, memory::Fab
       exit_latency_(config[config::sm::exit_latency]),
       taken_branch_(config[config::branch::taken]),
       divergent_branch_(config[config::branch::divergent]),
-      l0_miss_(config[config::fetch::l0_miss]),
-      fetch_miss_(config[config::fetch::miss]),
-      prefetch_lines_(config[config::fetch::prefetch]),
+      barrier_time_(memory::to_ticks(config[config::sm::barrier_interval])),
+      warp_latency_(config[config::sm::warp_launch_latency]),
       warp_interval_(config[config::sm::warp_launch_interval]),
       cycles_per_nanosecond_(environment.cycles_per_nanosecond),
       port_(config, fabric, number),
-      constants_(config, port_),
-      pipeline_(config, port_, constants_),
-      code_cache_(config[config::fetch::size], port_, memory::Client::code),
+      read_only_(config, port_),
+      pipeline_(config, port_, read_only_),
       core_(environment, number) {
   sub_cores_.reserve(config[config::sm::sub_cores]);
   for (unsigned i = 0; i < config[config::sm::sub_cores]; ++i) sub_cores_.emplace_back(config, i);
@@ -50,18 +48,15 @@ void Sm::receive(memory::Reply reply, Cycle now) {
       pipeline_.receive_read(reply, now);
       break;
     case memory::Client::l1_write: {
-      Tally& tally = presences_[pipeline_.receive_write(reply, now)].launch->tallies[worker_];
-      --tally.unacknowledged_writes;
-      tally.last_activity = std::max(tally.last_activity, now);
+      Presence& presence = presences_[pipeline_.receive_write(reply, now)];
+      --presence.launch->tallies[worker_].unacknowledged_writes;
+      if (presence.blocks == 0) count_active(presence, now);
       break;
     }
-    case memory::Client::code:
-      code_cache_.receive(reply, [&](uint32_t slot) { wake(warp_in(slot), Stall::no_instruction, now + fetch_miss_, now); });
-      break;
-    case memory::Client::constant:
-      constants_.second_level().receive(reply, [&](uint32_t waiter) {
-        if ((waiter & MemoryPipeline::waiter_bit) != 0) return pipeline_.receive_constant(waiter, now);
-        wake(warp_in(waiter), Stall::imc_miss, now + constants_.miss(), now);
+    case memory::Client::read_only:
+      read_only_.receive(reply, now, [&](uint32_t waiter, Cycle cycle) {
+        if ((waiter & MemoryPipeline::waiter_bit) != 0) return pipeline_.receive_constant(waiter, cycle);
+        wake(warp_in(waiter), warp_in(waiter).reason, cycle, now);
       });
       break;
   }
@@ -81,15 +76,16 @@ void Sm::start_block(const BlockStart& start) {
   block.live_warps = launch.launch->warps_per_block();
   block.warps.clear();
   slots_.clear();
+  const auto step = [&] { next_sub_core_ = next_sub_core_ + 1 == sub_cores_.size() ? 0 : next_sub_core_ + 1; };
   for (uint32_t i = 0; i < block.live_warps; ++i) {
     // Warps are dealt round the sub-cores, past any that has more than its share.
     const unsigned least = std::ranges::min_element(sub_cores_, {}, &SubCore::resident_warps)->resident_warps();
-    const auto step = [&] { next_sub_core_ = next_sub_core_ + 1 == sub_cores_.size() ? 0 : next_sub_core_ + 1; };
     while (sub_cores_[next_sub_core_].resident_warps() != least) step();
     block.warps.push_back(&sub_cores_[next_sub_core_].admit(++warps_started_));
     slots_.push_back(block.warps.back()->slot);
     step();
   }
+  if (block.live_warps % sub_cores_.size() == 0) step();  // So that first warps do not all share a sub-core.
 
   block.state = &core_.start_block(*launch.launch, start.index, slots_);
   for (size_t i = 0; i < block.warps.size(); ++i) {
@@ -102,10 +98,11 @@ void Sm::start_block(const BlockStart& start) {
     warp.token_storage.assign(launch.code->tokens(), {});
     warp.tokens = warp.token_storage.data();
     warp.start = warp.charged = std::max(start.cycle, next_warp_start_);
-    warp.code_line = memory::no_id - 1;
+    warp.code_line = memory::no_id;
     warp.constant = warp.copy_group = 0;
     next_warp_start_ = warp.start + warp_interval_;
     warp.sub_core->scheduler().on_start(warp);
+    warp.charge(Stall::no_instruction, warp.start + warp_latency_, worker_);
     prepare(warp, start.cycle);
   }
   for (SubCore& sub_core : sub_cores_) sub_core.plan();
@@ -118,7 +115,7 @@ void Sm::begin_launch(RunningLaunch& launch) {
   if (launch.number <= newest_launch_) return;
   newest_launch_ = launch.number;
   pipeline_.l1().reset(launch.l1_bytes);
-  constants_.clear();
+  read_only_.clear_constants();
 }
 
 void Sm::finish_warp(ResidentWarp& warp, Cycle now) {
@@ -133,23 +130,23 @@ void Sm::finish_warp(ResidentWarp& warp, Cycle now) {
   if (--block.live_warps == 0) finish_block(block);
 }
 
+// An SM is active until its last block has ended and its last store has been acknowledged.
+void Sm::count_active(Presence& presence, Cycle until) const {
+  Tally& tally = presence.launch->tallies[worker_];
+  tally.last_activity = std::max(tally.last_activity, until);
+  tally.counts[stats::sm_active_cycles] += std::max(until, presence.counted) - presence.counted;
+  presence.counted = std::max(until, presence.counted);
+}
+
 void Sm::finish_block(ResidentBlock& block) {
-  Tally& tally = block.launch->tallies[worker_];
-  tally.last_activity = std::max(tally.last_activity, block.end);
   Presence& presence = presences_[block.launch->slot];
-  tally.counts[stats::sm_active_cycles] += std::max(block.end, presence.counted) - presence.counted;
-  presence.counted = std::max(block.end, presence.counted);
+  count_active(presence, block.end);
   --presence.blocks;
 
   for (ResidentWarp* warp : block.warps) warp->sub_core->dismiss(*warp);
   core_.retire(*block.state);
   ended_.push_back({std::exchange(block.end, 0), block.launch});
   spare_blocks_.push_back(&block);
-}
-
-void Sm::empty_caches() {
-  code_cache_.clear();
-  for (SubCore& sub_core : sub_cores_) sub_core.code_cache().clear();
 }
 
 }  // namespace warpsim::sm

@@ -39,7 +39,7 @@ class Sm {
   // Blocks whose end has become known. The caller empties it.
   std::vector<BlockEnd>& ended_blocks() { return ended_; }
   exec::Core& core() { return core_; }
-  void empty_caches();
+  void empty_caches() { read_only_.clear(); }
 
  private:
   // A launch's time on this SM.
@@ -54,8 +54,7 @@ class Sm {
   bool run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now);
   void after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
   void prepare(ResidentWarp& warp, Cycle now);
-  bool fetch(ResidentWarp& warp, Cycle now);
-  bool read_constant(ResidentWarp& warp, Cycle now);
+  bool await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) const;
   void release_barrier(ResidentBlock& block, uint32_t warps, Cycle now);
   void wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now);
   void wake_memory_waiters(Cycle now);
@@ -66,6 +65,7 @@ class Sm {
   void receive(memory::Reply reply, Cycle now);
   void start_block(const BlockStart& start);
   void begin_launch(RunningLaunch& launch);
+  void count_active(Presence& presence, Cycle until) const;
   void finish_warp(ResidentWarp& warp, Cycle now);
   void finish_block(ResidentBlock& block);
   ResidentWarp& warp_in(uint32_t slot) {
@@ -79,9 +79,8 @@ class Sm {
   Cycle exit_latency_;
   Cycle taken_branch_;
   Cycle divergent_branch_;
-  Cycle l0_miss_;
-  Cycle fetch_miss_;
-  uint32_t prefetch_lines_;
+  memory::Ticks barrier_time_;
+  Cycle warp_latency_;
   Cycle warp_interval_;
   double cycles_per_nanosecond_;
 
@@ -97,9 +96,9 @@ class Sm {
   size_t next_sub_core_ = 0;
   Cycle next_warp_start_ = 0;
 
-  ConstantCache constants_;
+  memory::Resource barrier_unit_;
+  ReadOnlyCaches read_only_;
   MemoryPipeline pipeline_;
-  memory::ReadOnlyCache code_cache_;
   exec::Core core_;
 };
 

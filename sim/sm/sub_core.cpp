@@ -10,12 +10,12 @@ SubCore::SubCore(const config::Config& config, unsigned number)
       read_window_(config[config::sm::read_window]),
       xu_backlog_(config[config::xu_queue] * config[config::xu.interval]),
       wake_list_(warps_.size()),
-      queue_interval_(memory::to_ticks(config[config::lsu::interval])),
-      code_cache_(config[config::fetch::l0_size] / memory::line_bytes) {
+      register_time_(memory::to_ticks(config[config::lsu::interval])) {
   queue_of(Unit::short_queue).departures.resize(config[config::lsu::short_queue]);
   queue_of(Unit::global_queue).departures.resize(config[config::lsu::queue]);
   queue_of(Unit::texture_queue).departures.resize(config[config::texture::queue]);
   for (size_t place = 0; place < warps_.size(); ++place) {
+    warps_[place].sub_core_number = number;
     warps_[place].place = place;
     warps_[place].slot = place * config[config::sm::sub_cores] + number;
   }
@@ -51,12 +51,13 @@ WarpSet SubCore::throttle(WarpSet ready, Cycle now) {
   return 0;
 }
 
-Cycle SubCore::enqueue(Unit queue, Cycle now, Ticket& ticket) {
+Cycle SubCore::enqueue(const TimedOp& op, Cycle now, Ticket& ticket) {
+  const Unit queue = std::max(op.unit, Unit::short_queue);
   Queue& places = queue_of(queue);
   ticket = {queue, places.oldest};
   places.departures[places.oldest] = never;
   places.oldest = places.oldest + 1U == places.departures.size() ? 0 : places.oldest + 1;
-  return queue_exit_.take(now, queue_interval_);
+  return queue_exit_.take(now, op.interval * register_time_);
 }
 
 void SubCore::depart(Ticket ticket, Cycle cycle) {

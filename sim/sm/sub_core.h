@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "sim/memory/read_only_cache.h"
 #include "sim/sm/closures.h"
 #include "sim/sm/wake_list.h"
 #include "sim/sm/warp_scheduler.h"
@@ -30,7 +29,6 @@ class SubCore {
   [[nodiscard]] unsigned resident_warps() const { return std::popcount(occupied_); }
   [[nodiscard]] std::span<ResidentWarp> warps() { return warps_; }
   WarpScheduler& scheduler() { return *scheduler_; }
-  memory::DirectTags& code_cache() { return code_cache_; }
 
   ResidentWarp& admit(uint64_t age);
   void dismiss(ResidentWarp& warp);
@@ -49,7 +47,7 @@ class SubCore {
   Cycle dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now, stats::Counts& counts);
 
   // Returns the cycle in which the instruction is at the head of its queue.
-  Cycle enqueue(Unit queue, Cycle now, Ticket& ticket);
+  Cycle enqueue(const TimedOp& op, Cycle now, Ticket& ticket);
   void depart(Ticket ticket, Cycle cycle);
   // After an instruction was queued, and has left if it could.
   void update_queue(Unit unit, Cycle now);
@@ -90,8 +88,7 @@ class SubCore {
   WarpSet occupied_ = 0;
   std::array<Queue, 3> queues_;
   memory::Resource queue_exit_;
-  memory::Ticks queue_interval_;
-  memory::DirectTags code_cache_;
+  memory::Ticks register_time_;
 };
 
 // The rest is inline because it runs for every instruction.

@@ -40,7 +40,7 @@ class BankCounter {
       : banks_(config[config::sm::register_banks]), reuse_(config[config::sm::reuse_cache]) {}
 
   void count(const Instruction& instruction, TimedOp& op) {
-    if (op.unit > Unit::fp64) return;  // The others read their registers in idle cycles, or have none.
+    if (op.unit > Unit::tensor || op.unit == Unit::xu) return;  // The others read their registers in idle cycles, or have none.
     std::vector<uint32_t> seen;
     for (size_t position = 0; position < instruction.sources.size(); ++position) {
       const Operand& source = instruction.sources[position];

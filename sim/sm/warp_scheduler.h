@@ -26,10 +26,12 @@ class ReadyWarps {
   // Any warp of the sub-core: see its age, block_index, reason and op.
   [[nodiscard]] const ResidentWarp& operator[](unsigned place) const { return warps_[place]; }
   // For a policy's own counters: those of the warp's launch.
-  [[nodiscard]] stats::Counts& counts(unsigned place) const { return warps_[place].launch->tallies[worker_].counts; }
+  [[nodiscard]] stats::Counts& counts(unsigned place) const { return warps_[place].launch->counts(worker_); }
 
-  [[nodiscard]] unsigned oldest() const { return extreme(~uint64_t{0}); }
-  [[nodiscard]] unsigned youngest() const { return extreme(0); }
+  [[nodiscard]] unsigned oldest() const { return least(ages_); }
+  [[nodiscard]] unsigned youngest() const { return extreme(ages_, 0); }
+  // The ready warp with the least key. `keys` is by place.
+  [[nodiscard]] unsigned least(const uint64_t* keys) const { return extreme(keys, ~uint64_t{0}); }
   // The first that is ready after `place`, going round.
   [[nodiscard]] unsigned after(unsigned place) const {
     const WarpSet later = ready_ & (~WarpSet{1} << place);
@@ -37,9 +39,9 @@ class ReadyWarps {
   }
 
  private:
-  [[nodiscard]] unsigned extreme(uint64_t flip) const {
+  [[nodiscard]] unsigned extreme(const uint64_t* keys, uint64_t flip) const {
     uint64_t best = 0;
-    isa::for_each_bit(ready_, [&](unsigned place) { best = std::max(best, (ages_[place] ^ flip) << 6U | place); });
+    isa::for_each_bit(ready_, [&](unsigned place) { best = std::max(best, (keys[place] ^ flip) << 6U | place); });
     return best & 63U;
   }
 

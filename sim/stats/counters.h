@@ -25,8 +25,8 @@ inline const Counter shared_requests{"shared_requests", "Warp-wide accesses to s
 inline const Counter shared_wavefronts{"shared_wavefronts", "Passes over the shared-memory banks."};
 inline const Counter shared_bank_conflicts{"shared_bank_conflicts", "Extra passes due to words in the same bank."};
 
-inline const Counter constant_requests{"constant_requests", "Distinct addresses in warp-wide constant loads."};
-inline const Counter constant_misses{"constant_misses", "Constant reads that missed the first-level cache."};
+inline const Counter constant_requests{"constant_requests", "Constant operands, and distinct addresses in constant loads."};
+inline const Counter constant_misses{"constant_misses", "Those that missed a first-level cache."};
 inline const Counter texture_requests{"texture_requests", "Warp-wide texture and surface accesses."};
 inline const Counter texture_sectors{"texture_sectors", "Sectors that they touched."};
 inline const Counter texture_misses{"texture_misses", "Those sectors that the cache did not hold."};
@@ -55,7 +55,7 @@ inline const Metric coalescing_efficiency_pct{
       return touched == 0 ? 100 : percent(n[global_ideal_sectors], touched);
     }};
 inline const Metric constant_hit_pct{
-    "constant_hit_pct", "Constant loads that hit the first-level cache.",
+    "constant_hit_pct", "Constant reads that hit a first-level cache.",
     [](const Counts& n) { return percent(n[constant_requests] - n[constant_misses], n[constant_requests]); }};
 inline const Metric texture_hit_pct{
     "texture_hit_pct", "Texture sectors that hit.",

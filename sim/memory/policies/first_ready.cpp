@@ -9,7 +9,7 @@ class FirstReady final : public DramScheduler {
   size_t pick(std::span<const DramAccess> queue, const DramBanks& banks) override {
     size_t best = 0;
     Ticks soonest = banks.earliest(queue[0]);
-    for (size_t i = 1; i < queue.size() && soonest > banks.bus_free(); ++i) {
+    for (size_t i = 1; i < queue.size() && soonest > std::max(banks.bus_free(), queue[i].time * ticks_per_cycle); ++i) {
       const Ticks start = banks.earliest(queue[i]);
       best = start < soonest ? i : best;
       soonest = std::min(soonest, start);
