@@ -1,0 +1,1 @@
+warpsim_tests(gpu USES gpu)

@@ -1,0 +1,1 @@
+warpsim_tests(memory USES memory)
