@@ -140,12 +140,6 @@ Handler inverting_after_shift(const Instruction& instruction, Op& op) {
 template <class T, bool high>
 constexpr Selector lea_form = carrying<inverting_after_shift<shifted_sum<T, high>>, 0b11>;
 
-template <class T>
-T fused(T a, T b, T c) {
-  if constexpr (std::same_as<T, double>) return with_nan_of(std::fma(a, b, c), b, c, a);
-  return std::fma(a, b, c);
-}
-
 // For a result that is then rounded to 16 bits.
 float fused_to_odd(float a, float b, float c) {
   const ExactSum exact(double{a} * b, c);

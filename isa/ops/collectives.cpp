@@ -75,11 +75,23 @@ void reduce(Registers& registers, const Op& op, LaneMask lanes) {
 using Smaller = decltype([](auto a, auto b) { return std::min(a, b); });
 using Larger = decltype([](auto a, auto b) { return std::max(a, b); });
 
+// Lanes that name different members, as the tiles of a warp do, act in separate groups.
+template <Handler handler>
+void in_groups(Registers& registers, const Op& op, LaneMask lanes) {
+  const Row* members = registers.row(op.sources[1]);
+  while (lanes != 0) {
+    const LaneMask group = peers_of<uint32_t>(members, std::countr_zero(lanes), lanes);
+    handler(registers, op, group);
+    lanes &= ~group;
+  }
+}
+
 template <Handler handler>
 Handler collective(const Instruction& instruction, Op& op) {
   const bool reads_value = instruction.opcode != Opcode::vote;
-  expect_widths(instruction, {1}, {reads_value ? words_of(instruction.type()) : 0U});
-  return vectorised<handler>(op);
+  expect_widths(instruction, {1}, {reads_value ? words_of(instruction.type()) : 0U, 1});
+  const bool has_groups = instruction.sources.size() > 1 && instruction.sources[1].kind == Operand::Kind::reg;
+  return has_groups ? vectorised<in_groups<handler>>(op) : vectorised<handler>(op);
 }
 
 // Lanes get different answers, and there is no verdict.
@@ -104,19 +116,20 @@ const Family family{
                 {integers_32, common<shuffled<down>>, {down}},
                 {integers_32, common<shuffled<bfly>>, {bfly}},
                 {integers_32, common<shuffled<idx>>, {idx}}}),
-        define(Opcode::vote, "d [p] <- x", "The active lanes in which x is true, and the verdict on them.",
+        define(Opcode::vote, "d [p] <- x [members]",
+               "The active lanes in which x is true, and the verdict on them. Lanes with different members vote apart.",
                on<Pipe::alu>,
                {{{none, b32}, collective<vote<any>>, {}, {any}},
                 {{none, b32}, collective<vote<all>>, {all}},
                 {{none, b32}, collective<vote<uni>>, {uni}}}),
-        define(Opcode::match, "d [p] <- a",
+        define(Opcode::match, "d [p] <- a [members]",
                "The active lanes with the same a. With `.all`, none unless all are the same, and p says which.",
                on<Pipe::lsu>,
                {{integers_32, select_match_any<uint32_t>, {any}},
                 {integers_64, select_match_any<uint64_t>, {any}},
                 {integers_32, collective<match_all<uint32_t>>, {all}},
                 {integers_64, collective<match_all<uint64_t>>, {all}}}),
-        define(Opcode::redux, "d <- a", "Combines a over the active lanes.", on<Pipe::lsu>,
+        define(Opcode::redux, "d <- a [members]", "Combines a over the active lanes.", on<Pipe::lsu>,
                {{integers_32, reduction<uint32_t, std::plus<>>, {add}},
                 {{u32}, reduction<uint32_t, Smaller, UINT32_MAX>, {min}},
                 {{s32}, reduction<int32_t, Smaller, INT32_MAX>, {min}},

@@ -54,6 +54,12 @@ inline double with_nan_of(double result, double first, auto... rest) {
   return choose(std::isnan(first), quiet(first), with_nan_of(result, rest...));
 }
 
+template <class T>
+T fused(T a, T b, T c) {
+  if constexpr (std::same_as<T, double>) return with_nan_of(std::fma(a, b, c), b, c, a);
+  return std::fma(a, b, c);
+}
+
 // A sum as the nearest double, and what that leaves out (Knuth's two-sum).
 struct ExactSum {
   ExactSum(double a, double b) : nearest(a + b), rest((a - (nearest - (nearest - a))) + (b - (nearest - a))) {}

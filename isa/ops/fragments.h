@@ -1,0 +1,80 @@
+// How the matrices of `mma` are spread over a warp's registers. Lane 4g + t has part of row g of A, of column g of B,
+// and columns 2t and 2t + 1 of row g of C and D. With 16 rows, registers alternate between row g and row g + 8.
+#pragma once
+
+#include <array>
+
+#include "isa/ops/values.h"
+
+namespace warpsim::isa::ops {
+
+inline constexpr unsigned groups = 8;  // Of lanes.
+inline constexpr unsigned lanes_per_group = 4;
+
+// A value for each row. A matrix of 8 rows leaves the rest zero.
+template <class T>
+using Column = std::array<T, 2 * groups>;
+
+// C or D, by column.
+template <class T>
+using Tile = std::array<Column<T>, groups>;
+
+// The words that each lane of a group has, in `halves` values that are `stride` registers apart.
+template <class T>
+std::array<Column<T>, lanes_per_group> gather_columns(const Row* rows, unsigned halves, unsigned stride) {
+  std::array<Column<T>, lanes_per_group> columns{};
+  for (unsigned half = 0; half < halves; ++half) {
+    for (unsigned g = 0; g < groups; ++g) {
+      for (unsigned t = 0; t < lanes_per_group; ++t) {
+        columns[t][half * groups + g] = read_lane<T>(rows + half * stride, g * lanes_per_group + t);
+      }
+    }
+  }
+  return columns;
+}
+
+template <class T>
+Tile<T> load_tile(const Row* rows, unsigned halves) {
+  Tile<T> tile;
+  for (unsigned odd = 0; odd < 2; ++odd) {
+    const auto columns = gather_columns<T>(rows + odd * words_in<T>, halves, 2 * words_in<T>);
+    for (unsigned t = 0; t < lanes_per_group; ++t) tile[2 * t + odd] = columns[t];
+  }
+  return tile;
+}
+
+template <class T>
+void store_tile(const Tile<T>& tile, Row* rows, unsigned halves) {
+  for (unsigned value = 0; value < 2 * halves; ++value) {
+    for (unsigned g = 0; g < groups; ++g) {
+      for (unsigned t = 0; t < lanes_per_group; ++t) {
+        write_lane(rows + value * words_in<T>, g * lanes_per_group + t,
+                   tile[2 * t + value % 2][value / 2 * groups + g]);
+      }
+    }
+  }
+}
+
+// An f16 accumulator has both of a lane's columns in one register.
+inline Tile<float> load_f16_tile(const Row* rows) {
+  std::array<Row, 4> wide;
+  for (unsigned value = 0; value < wide.size(); ++value) {
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      write_lane(&wide[value], lane, widen<f16_format>(rows[value / 2].lane[lane] >> 16 * (value % 2)));
+    }
+  }
+  return load_tile<float>(wide.data(), 2);
+}
+
+inline void store_f16_tile(const Tile<float>& tile, Row* rows) {
+  std::array<Row, 4> wide;
+  store_tile(tile, wide.data(), 2);
+  for (unsigned half = 0; half < 2; ++half) {
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+      rows[half].lane[lane] = pack(narrow<f16_format>(read_lane<float>(&wide[2 * half], lane)),
+                                   narrow<f16_format>(read_lane<float>(&wide[2 * half + 1], lane)));
+    }
+  }
+}
+
+}  // namespace warpsim::isa::ops

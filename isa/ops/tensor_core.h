@@ -1,0 +1,131 @@
+// The arithmetic of sm_90's tensor cores on narrow floats. The products of a row and a column are exact. They and the
+// accumulator are aligned to the largest of their exponents, cut to 25 bits below it, added, and rounded once.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "isa/ops/float_rules.h"
+#include "isa/ops/fragments.h"
+
+namespace warpsim::isa::ops {
+
+// One pass of the tensor core: 16 rows of A by 8 columns of B, from `chunks` registers of B and twice as many of A.
+template <FloatFormat format, unsigned chunks>
+class TensorProducts {
+ public:
+  TensorProducts(const Row* a, const Row* b) {
+    for (unsigned chunk = 0; chunk < chunks; ++chunk) {
+      const auto columns = gather_columns<uint32_t>(a + 2 * chunk, 2, 1);
+      for (unsigned element = 0; element < per_word; ++element) {
+        const unsigned plane = chunk * per_word + element;
+        for (unsigned t = 0; t < lanes_per_group; ++t) split(columns[t], element, a_[plane * lanes_per_group + t]);
+        split(b[chunk].lane, element, b_[plane]);
+      }
+    }
+  }
+
+  // Adds the products to `tile`. An f32 sum is cut toward zero, and an f16 one rounds to nearest.
+  template <FloatFormat sum_format>
+  void add_to(Tile<float>& tile) const {
+    for (unsigned n = 0; n < groups; ++n) {
+      if (has_special_ != 0) add_specials(n, tile[n]);
+      add_column<sum_format>(n, tile[n]);
+    }
+  }
+
+ private:
+  static constexpr unsigned per_word = format == tf32_format ? 1 : 2;
+  static constexpr unsigned depth = chunks * per_word * lanes_per_group;
+  static constexpr unsigned rows = 2 * groups;
+  static constexpr int kept_bits = 25;
+  static constexpr int lowest_alignment = -133;
+  static constexpr int zero_exponent = -1000;  // So that a zero never sets the alignment.
+
+  // A product's exponent is the sum of its factors', though its significand may be anywhere below 4.
+  template <size_t count>
+  struct alignas(64) Factors {
+    std::array<float, count> significand;
+    std::array<int, count> exponent;
+  };
+
+  static int exponent_of(float value, FloatFormat of) {
+    const int exponent = static_cast<int>(to_bits(value) >> 23 & 0xff) - f32_format.bias();
+    return choose(value == 0, zero_exponent, std::max(exponent, 1 - of.bias()));
+  }
+
+  // Zero for an exponent too low for a float.
+  static float power_of_two(int exponent) { return from_bits<float>(std::max(exponent + f32_format.bias(), 0) << 23); }
+  static double wide_power_of_two(int exponent) {
+    return from_bits<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+  }
+
+  template <size_t count>
+  void split(const std::array<uint32_t, count>& words, unsigned element, Factors<count>& factors) {
+    uint32_t special = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const float value = widen<format>(words[i] >> (per_word == 1 ? 13 : 16 * element));
+      const int exponent = exponent_of(value, format);
+      factors.exponent[i] = exponent;
+      factors.significand[i] = value * power_of_two(std::clamp(1 - exponent, -126, 127)) * 0.5F;
+      special |= mask_if(exponent > f32_format.bias());
+    }
+    has_special_ |= special;
+  }
+
+  // Infinities and NaNs behave as in any sum. They go into the accumulator, which then passes through unchanged.
+  void add_specials(unsigned n, Column<float>& sums) const {
+    for (unsigned k = 0; k < depth; ++k) {
+      const float b = b_[k / lanes_per_group].significand[n * lanes_per_group + k % lanes_per_group];
+      for (unsigned m = 0; m < rows; ++m) {
+        const float product = a_[k].significand[m] * b;
+        sums[m] += choose(std::isfinite(product), 0.0F, product);
+      }
+    }
+  }
+
+  template <FloatFormat sum_format>
+  void add_column(unsigned n, Column<float>& sums) const {
+    const auto lane = [&](unsigned k) { return n * lanes_per_group + k % lanes_per_group; };
+    Column<int> top;
+    for (unsigned m = 0; m < rows; ++m) top[m] = std::max(exponent_of(sums[m], sum_format), lowest_alignment);
+    for (unsigned k = 0; k < depth; ++k) {
+      const int b = b_[k / lanes_per_group].exponent[lane(k)];
+#pragma GCC unroll 1
+      for (unsigned m = 0; m < rows; ++m) top[m] = std::max(top[m], a_[k].exponent[m] + b);
+    }
+    Column<uint32_t> total{};  // Sixteen terms, each below 2^27, fit.
+    for (unsigned k = 0; k < depth; ++k) {
+      const float b = b_[k / lanes_per_group].significand[lane(k)];
+      const int b_exponent = b_[k / lanes_per_group].exponent[lane(k)] + kept_bits;
+#pragma GCC unroll 1
+      for (unsigned m = 0; m < rows; ++m) {
+        const float scale = power_of_two(a_[k].exponent[m] + b_exponent - top[m]);
+        total[m] += static_cast<int32_t>(a_[k].significand[m] * b * scale);
+      }
+    }
+#pragma GCC unroll 1
+    for (unsigned m = 0; m < rows; ++m) {
+      const double aligned = std::trunc(sums[m] * wide_power_of_two(kept_bits - top[m]));
+      sums[m] = finish<sum_format>((aligned + static_cast<int32_t>(total[m])) * wide_power_of_two(top[m] - kept_bits));
+    }
+  }
+
+  template <FloatFormat sum_format>
+  static float finish(double sum) {
+    const auto nearest = static_cast<float>(sum);
+    if constexpr (sum_format == f16_format) {
+      return widen<f16_format>(narrow<f16_format>(rounded_to_odd(nearest, sum - nearest))) + 0.0F;
+    } else {
+      const float cut =
+          choose(std::abs(sum) < 0x1p128, rounded(nearest, sum - nearest, Rounding::toward_zero), nearest);
+      return choose(std::isnan(nearest), from_bits<float>(f32_format.nan()), cut + 0.0F);
+    }
+  }
+
+  std::array<Factors<rows>, depth> a_;
+  std::array<Factors<warp_size>, chunks * per_word> b_;
+  uint32_t has_special_ = 0;
+};
+
+}  // namespace warpsim::isa::ops
