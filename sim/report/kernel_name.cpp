@@ -1,9 +1,6 @@
 #include "sim/report/kernel_name.h"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-#include <memory>
+#include "sim/exec/fault.h"
 
 namespace warpsim::report {
 namespace {
@@ -27,15 +24,8 @@ std::string without_spaces(std::string_view text) {
 
 }  // namespace
 
-std::string demangled(const std::string& mangled) {
-  if (!mangled.starts_with("_Z")) return mangled;  // Or a kernel called "f" would become "float".
-  const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
-                                                    std::free);
-  return text ? text.get() : mangled;
-}
-
 std::string short_name(const std::string& mangled) {
-  const std::string full = demangled(mangled);
+  const std::string full = exec::demangled(mangled);
   std::string_view name = without_last_group(full, '(', ')');
   for (const std::string_view prefix : {"void ", "(anonymous namespace)::"}) {
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
@@ -45,7 +35,7 @@ std::string short_name(const std::string& mangled) {
 
 bool names_kernel(std::string_view typed, const std::string& mangled) {
   const std::string wanted = without_spaces(typed);
-  const std::string full = demangled(mangled);
+  const std::string full = exec::demangled(mangled);
   if (wanted == mangled || wanted == without_spaces(full) || "void" + wanted == without_spaces(full)) return true;
 
   const std::string name = "::" + without_spaces(short_name(mangled));

@@ -6,12 +6,10 @@
 
 namespace warpsim::report {
 
-// "void ns::scale<4>(float*)". A name that is not mangled is returned as it is.
-std::string demangled(const std::string& mangled);
-// "ns::scale<4>"
+// "ns::scale<4>", of the kernel "void ns::scale<4>(float*)".
 std::string short_name(const std::string& mangled);
 
-// Whether `typed` is any of those, or "ns::scale", "scale<4>" or "scale". Spaces do not count.
+// Whether `typed` is either of those, the mangled name, "ns::scale", "scale<4>" or "scale". Spaces do not count.
 bool names_kernel(std::string_view typed, const std::string& mangled);
 
 }  // namespace warpsim::report

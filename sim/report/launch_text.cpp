@@ -10,7 +10,7 @@
 
 #include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
-#include "sim/report/kernel_name.h"
+#include "sim/exec/fault.h"
 #include "sim/report/wording.h"
 #include "sim/stats/counters.h"
 
@@ -62,7 +62,7 @@ class LaunchText {
   LaunchText(const Json& launch, const Json& head) : launch_(launch), head_(head) {}
 
   [[nodiscard]] std::string text() const {
-    const std::string title = fitted(demangled(launch_.at("kernel")), screen_width) + "\n";
+    const std::string title = fitted(exec::demangled(launch_.at("kernel")), screen_width) + "\n";
     if (!timed()) return title + setting() + work() + occupancy() + spills();
     return title + setting() + time() + work() + occupancy() + stalls() + "\n" + branches() + coalescing() +
            conflicts() + spills() + hit_rates() + bandwidth() + lines();

@@ -8,6 +8,7 @@
 #include "isa/names.h"
 #include "isa/types.h"
 #include "sim/config/input.h"
+#include "sim/exec/fault.h"
 #include "sim/report/kernel_name.h"
 
 namespace warpsim::cli {
@@ -71,7 +72,7 @@ std::string listing(const std::vector<isa::Signature>& kernels, const std::vecto
 }  // namespace
 
 std::vector<ParameterType> parameter_types(const isa::Signature& signature) {
-  const std::vector<std::string> written = cpp_types(report::demangled(signature.name));
+  const std::vector<std::string> written = cpp_types(exec::demangled(signature.name));
   std::vector<ParameterType> types;
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
     types.push_back(written.size() == signature.parameters.size() ? from_cpp(written[i])

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "sim/config/input.h"
+#include "sim/exec/fault.h"
 #include "sim/report/kernel_name.h"
 #include "sim/report/wording.h"
 
@@ -74,7 +75,7 @@ void Storage::set_symbol(const std::string& key, const Data& data) {
   std::vector<std::string> names;
   std::vector<exec::Module::Symbol> matches;
   for (const isa::Variable& variable : module_.program().variables()) {
-    names.push_back(report::demangled(variable.name));
+    names.push_back(exec::demangled(variable.name));
     const auto symbol = module_.symbol(variable.name);
     if (symbol && report::names_kernel(key, variable.name)) matches.push_back(*symbol);
   }
