@@ -81,6 +81,8 @@ inline const Real miss_interval{"constant.miss_interval", Unit::cycles, any_dela
 namespace special {
 inline const Integer latency{"special.latency", Unit::cycles, some_delay, "Reading a special register, such as tid."};
 inline const Real interval{"special.interval", Unit::cycles, any_delay, "Between such reads in an SM."};
+inline const Integer uniform_latency{"special.uniform_latency", Unit::cycles, some_delay, "Reading one into a uniform register."};
+inline const Real uniform_interval{"special.uniform_interval", Unit::cycles, any_delay, "Between those reads in an SM."};
 }  // namespace special
 
 namespace lsu {
@@ -107,6 +109,7 @@ inline const Real atomic_interval{"shared.atomic_interval", Unit::cycles, any_de
 namespace l1 {
 inline const Integer latency{"l1.latency", Unit::cycles, some_delay, "A load of one line that hits."};
 inline const Integer fill_latency{"l1.fill_latency", Unit::cycles, any_delay, "From L2's reply to the register."};
+inline const Integer pass_latency{"l1.pass_latency", Unit::cycles, any_delay, "What each further pass over the banks adds to a load, besides its own cycle. For shared memory too."};
 inline const Real line_interval{"l1.line_interval", Unit::cycles, any_delay, "For each line that a load touches."};
 inline const Real store_interval{"l1.store_interval", Unit::cycles, any_delay, "For each line that a store touches."};
 }  // namespace l1

@@ -21,6 +21,8 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       shuffle_latency_(config[config::lsu::shuffle_latency]),
       constant_latency_(config[config::constant::latency]),
       special_latency_(config[config::special::latency]),
+      uniform_special_latency_(config[config::special::uniform_latency]),
+      pass_latency_(config[config::l1::pass_latency]),
       fill_latency_(config[config::l1::fill_latency]),
       read_latency_(config[config::lsu::read_latency]),
       fence_latency_(config[config::lsu::fence_latency]),
@@ -30,6 +32,7 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       shuffle_time_(to_ticks(config[config::lsu::shuffle_interval])),
       constant_time_(to_ticks(config[config::constant::interval])),
       special_time_(to_ticks(config[config::special::interval])),
+      uniform_special_time_(to_ticks(config[config::special::uniform_interval])),
       texture_lane_time_(to_ticks(1 / config[config::texture::rate])),
       first_warp_(port.sm() * config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core]),
       constants_(constants),
@@ -48,9 +51,10 @@ void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::S
   ++warp.unfinished;
 
   const Unit queue = flight.ticket.queue;
-  if (op.kind == TimedOp::Kind::special && !flight.holds_warp) {
-    flight.latency = special_latency_;
-    depart(id, special_unit_.take(flight.time, special_time_));
+  const bool uniform = op.kind == TimedOp::Kind::uniform_special;
+  if (uniform || op.kind == TimedOp::Kind::special) {
+    flight.latency = uniform ? uniform_special_latency_ : special_latency_;
+    depart(id, special_unit_.take(flight.time, uniform ? uniform_special_time_ : special_time_));
   } else if (step.access_count == 1 && step.accesses[0].space == exec::Space::constant && !flight.holds_warp) {
     load_constants(id, step.accesses[0], counts);
   } else {
@@ -87,7 +91,7 @@ void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pi
   }
   flight.bypass |= flight.holds_warp;
   flight.lines = pipe.lines.size() - known_lines;
-  flight.work = std::max(flight.work, flight.lines * flight.line_work) - flight.lines * flight.line_work;
+  if (&pipe == &load_store_ && flight.work > ticks_per_cycle) flight.passes = flight.work / ticks_per_cycle - 1;
 }
 
 void MemoryPipeline::describe_shared(InFlight& flight, const Access& access, stats::Counts& counts) const {
@@ -173,26 +177,27 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   InFlight& flight = flights_[id];
   const RunningLaunch& launch = *flight.warp->launch;
   Tally& tally = flight.warp->launch->tallies[worker_];
-  Cycle cycle = std::max(flight.time, now);
+  const Cycle start = std::max(flight.time, now);
+  Cycle looked_up = start;
   for (; flight.lines != 0; --flight.lines, ++pipe.next_line) {
     const memory::LineAccess& line = pipe.lines[pipe.next_line];
     const memory::L1Access access{line.sectors == 0 ? Request::Kind::fence : flight.request,
                                   flight.bypass, flight.op->streaming, launch.slot, flight.warp->slot, flight.op->pc,
                                   &tally.counts};
-    const auto outcome = l1_.access(access, line, std::max(cycle, pipe.stage.free()), id);
+    const auto outcome = l1_.access(access, line, std::max(start, pipe.tags.free()), id);
     if (!outcome) return false;
-    cycle = pipe.stage.take(outcome->accepted, flight.line_work);
+    looked_up = pipe.tags.take(outcome->accepted, flight.line_work);
     flight.awaited += outcome->fetches;
     if (access.kind == Request::Kind::write || access.kind == Request::Kind::reduction) ++tally.unacknowledged_writes;
     if (&pipe == &texture_) tally.counts[stats::texture_misses] += outcome->missed_sectors;
   }
-  cycle = pipe.stage.take(cycle, flight.work);
+  // A store keeps the data stage until its last line has gone, and so holds up shared memory. A load does not.
+  pipe.data.take(flight.request == Request::Kind::read ? start : looked_up, flight.work);
   if (pipe.next_line * 2 >= pipe.lines.size()) {
     pipe.lines.erase(pipe.lines.begin(), pipe.lines.begin() + static_cast<ptrdiff_t>(std::exchange(pipe.next_line, 0)));
   }
   // It leaves in its last cycle in the pipe.
-  const Cycle after = pipe.stage.free();
-  depart(id, std::max({after, flight.time + 1, now + 1}) - 1);
+  depart(id, std::max(pipe.data.free(), looked_up + 1) - 1);
   return true;
 }
 
@@ -209,7 +214,7 @@ void MemoryPipeline::depart(uint32_t id, Cycle cycle) {
   warp.last_departure = std::max(warp.last_departure, cycle + 1);
   warp.tokens[flight.op->sources].resolve(cycle + read_latency_, flight.reason);
   if (warp.phase == ResidentWarp::Phase::dependent) woken_.push_back({&warp, cycle, false});
-  arrive(id, cycle + flight.latency);
+  arrive(id, cycle + flight.latency + uint64_t{flight.passes} * pass_latency_);
 }
 
 // One of the things that the instruction awaits is over.

@@ -43,9 +43,10 @@ class MemoryPipeline {
     ResidentWarp* warp;
     const TimedOp* op;
     Cycle time;              // When it can go on; after it has left its queue, when it is complete.
-    memory::Ticks work = 0;  // Of its unit, besides the lines.
-    memory::Ticks line_work = 0;
+    memory::Ticks work = 0;  // Of the data stage.
+    memory::Ticks line_work = 0;  // Of the tag stage, for each line.
     uint32_t latency = 0;
+    uint32_t passes = 0;  // Over the banks, after the first.
     uint32_t lines = 0;    // Still to look up.
     uint32_t awaited = 1;  // Replies, and its own departure.
     SubCore::Ticket ticket{};
@@ -57,7 +58,8 @@ class MemoryPipeline {
   };
 
   struct Pipe {
-    memory::Resource stage;
+    memory::Resource tags;
+    memory::Resource data;
     std::deque<uint32_t> blocked;  // Instructions, of which the first waits for a credit.
     Lines lines;                   // Theirs, in order, from `next_line`.
     size_t next_line = 0;
@@ -83,6 +85,8 @@ class MemoryPipeline {
   uint32_t shuffle_latency_;
   uint32_t constant_latency_;
   uint32_t special_latency_;
+  uint32_t uniform_special_latency_;
+  uint32_t pass_latency_;
   uint32_t fill_latency_;
   uint32_t read_latency_;
   uint32_t fence_latency_;
@@ -92,6 +96,7 @@ class MemoryPipeline {
   memory::Ticks shuffle_time_;
   memory::Ticks constant_time_;
   memory::Ticks special_time_;
+  memory::Ticks uniform_special_time_;
   memory::Ticks texture_lane_time_;
   uint64_t first_warp_;  // Of this SM, among all the GPU's.
 

@@ -68,7 +68,7 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
       op.latency = op.gap = config[config::branch::latency];
       return;
     case isa::Pipe::special:
-      op.kind = Kind::special;
+      op.kind = instruction.destinations.empty() || !instruction.destinations[0].is_uniform() ? Kind::special : Kind::uniform_special;
       op.unit = Unit::short_queue;
       return;
     case isa::Pipe::constant:

@@ -44,6 +44,8 @@ struct ResidentBlock {
   exec::Block* state = nullptr;
   RunningLaunch* launch = nullptr;
   std::vector<ResidentWarp*> warps;
+  uint64_t index = 0;  // In the grid.
+  uint64_t age = 0;  // Its SM's blocks are numbered as they start.
   uint32_t live_warps = 0;
   Cycle last_arrival = 0;  // At a barrier.
   Cycle end = 0;
@@ -81,7 +83,6 @@ struct alignas(64) ResidentWarp {
   uint8_t copy_group = 0;
   ResidentBlock* block = nullptr;
   uint64_t age = 0;          // Its SM's warps are numbered as they start.
-  uint64_t block_index = 0;  // In the grid.
   Cycle start = 0;
   Cycle last_departure = 0;  // Of its instructions from their queues.
   std::vector<Readiness> token_storage;

@@ -73,6 +73,8 @@ void Sm::start_block(const BlockStart& start) {
   ResidentBlock& block = *spare_blocks_.back();
   spare_blocks_.pop_back();
   block.launch = &launch;
+  block.index = start.index;
+  block.age = ++blocks_started_;
   block.live_warps = launch.launch->warps_per_block();
   block.warps.clear();
   slots_.clear();
@@ -94,7 +96,6 @@ void Sm::start_block(const BlockStart& start) {
     warp.op = launch.code->at(0);
     warp.launch = &launch;
     warp.block = &block;
-    warp.block_index = start.index;
     warp.token_storage.assign(launch.code->tokens(), {});
     warp.tokens = warp.token_storage.data();
     warp.start = warp.charged = std::max(start.cycle, next_warp_start_);

@@ -92,6 +92,7 @@ class Sm {
   std::vector<Presence> presences_;  // By launch slot.
   std::vector<uint16_t> slots_;
   uint64_t newest_launch_ = 0;
+  uint64_t blocks_started_ = 0;
   uint64_t warps_started_ = 0;
   size_t next_sub_core_ = 0;
   Cycle next_warp_start_ = 0;

@@ -99,7 +99,7 @@ inline ResidentWarp* SubCore::select(Cycle now, memory::Worker worker) {
     ready = throttle(ready, now);
     if (ready == 0) return nullptr;
   }
-  ResidentWarp& warp = warps_[scheduler_->pick({ready, warps_, ages_.data(), worker})];
+  ResidentWarp& warp = warps_[scheduler_->pick({now, ready, warps_, ages_.data(), worker})];
   wake_list_.remove(warp.place);
   if (warp.charged != now) charge_wait(warp, now, worker);
   return &warp;

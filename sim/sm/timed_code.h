@@ -46,6 +46,7 @@ struct alignas(64) TimedOp {
     memory,
     shuffle,
     special,
+    uniform_special,
     copy,
     copy_commit,
     copy_wait,

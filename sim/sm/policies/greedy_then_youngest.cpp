@@ -1,4 +1,4 @@
-// Keeps one warp until it stalls, then takes the youngest, as NVIDIA's recent GPUs do (Huerta et al., MICRO 2025).
+// Keeps one warp until it stalls, then takes the youngest, as Turing and Ampere do (Huerta et al., MICRO 2025).
 #include "sim/sm/warp_scheduler.h"
 
 namespace warpsim::sm {

@@ -51,7 +51,7 @@ Outcome run_busy(const Options& options, const std::string& gpu = "h100", const 
 
 TEST(Books, EveryWarpCycleHasOneReason) {
   for (const char* gpu : {"tiny", "h100"}) {
-    for (const char* scheduler : {"gto", "gty", "gtf", "lrr"}) {
+    for (const char* scheduler : {"gto", "gty", "gtb", "lrr"}) {
       Rig rig({std::string("sm.scheduler=") + scheduler}, {}, gpu);
       const stats::LaunchRecord record = rig.run(rig.request(busy, 96, 40));
       const stats::Timing& timing = record.timing.value();

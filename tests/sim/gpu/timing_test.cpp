@@ -2,6 +2,8 @@
 // result in t + latency, and a warp whose `exit` issues in cycle t is gone at t + 1.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "sim/stats/counters.h"
 #include "tests/sim/gpu/rig.h"
 
