@@ -51,7 +51,8 @@ TEST(Timing, SharedBankConflicts) {
 }
 
 std::string load_with_stride(int bytes) {
-  return "s2r r0, tid_x\n mad.wide.u32 r2:3, r0, " + to_string(bytes) + ", in\n ld.global.b32 r4, [r2:3]\n add.s32 r5, r4, 1";
+  return "s2r r0, tid_x\n mad.wide.u32 r2:3, r0, " + to_string(bytes) +
+         ", in\n ld.global.b32 r4, [r2:3]\n add.s32 r5, r4, 1";
 }
 
 // The load issues at 8. From L2 its one line is back at 108; 32 lines go a cycle apart. From DRAM it also waits for
@@ -115,9 +116,9 @@ TEST(Timing, TextureLocality) {
   const auto with_second_at = [](int texel) {
     Rig rig;
     const uint32_t handle = rig.device.environment().textures.create({.address = rig.in, .size = {1024}});
-    const std::string fetch = "tex.1d.f32.s32 r2, rz, rz, rz, " + to_string(handle) + ", r0\n";
-    return rig.time_warm("s2r r0, tid_x\n" + fetch + "add3.u32 r0, r0, " + to_string(texel) + ", r2\n" + fetch +
-                         "add.s32 r3, r2, 1");
+    const std::string fetch = "tex.1d.f32.s32 r2, rz, rz, rz, r8, r0\n";
+    return rig.time_warm("mov.b32 r8, " + to_string(handle) + "\n s2r r0, tid_x\n" + fetch + "add3.u32 r0, r0, " +
+                         to_string(texel) + ", r2\n" + fetch + "add.s32 r3, r2, 1");
   };
   const stats::Timing near = with_second_at(0);
   const stats::Timing far = with_second_at(512);
