@@ -34,8 +34,16 @@ void iadd3(Translation& t) {
 }
 
 void viadd(Translation& t) {
-  if (t.take("16x2")) t.result.types = {u16x2};
   same_operands(t);
+  if (!t.take("16x2")) return;
+  t.result.types = {u16x2};
+  // Each half is negated by itself.
+  for (Operand& source : t.result.sources) {
+    if (!std::exchange(source.negate, false)) continue;
+    source.invert = true;
+    source =
+        t.compute(Opcode::add, {}, u16x2, {t.compute(Opcode::mov, {}, b32, {source}), Operand::immediate(0x10001)});
+  }
 }
 
 void imad(Translation& t) {
@@ -73,7 +81,8 @@ void take_min_max_modifiers(Translation& t) {
 
 void min_max(Translation& t) {
   take_min_max_modifiers(t);
-  same_operands(t);
+  t.write(t.value());
+  t.read({t.value(), t.value(), t.predicate()});
 }
 
 // The minimum or maximum of c and of the sum, minimum or maximum of a and b.

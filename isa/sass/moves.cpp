@@ -54,11 +54,11 @@ void register_to_predicates(Translation& t) {
   same_sources(t);
 }
 
-// A special register's value is (ours << shift) + addend.
+// A special register's value is ours * factor + addend.
 struct SpecialRegister {
   std::string_view name;
   std::optional<Special> ours;
-  uint32_t shift = 0;
+  uint32_t factor = 1;
   uint32_t addend = 0;
 };
 
@@ -81,9 +81,9 @@ constexpr auto special_registers = std::to_array<SpecialRegister>({
     {"SR_GLOBALTIMERHI", Special::globaltimer_hi},
     {"SR_SWINHI", Special::shared_window_hi},
     {"SR_VIRTUALSMID", Special::smid},
-    {"SR_VIRTID", Special::warpid, 8},
-    {"SR_VIRTCFG", Special::nwarpid, 8},
-    {"SR_SMEMSZ", Special::total_smem_size, 0, abi::shared_start},
+    {"SR_VIRTID", Special::warpid, 0x100},
+    {"SR_VIRTCFG", Special::nwarpid, 0x100},
+    {"SR_SMEMSZ", Special::total_smem_size, 1, abi::shared_start},
     {"SRZ"},
     {"SR_CgaCtaId"},   // The block's rank in its cluster, which is of one block.
     {"SR_LMEMHIOFF"},  // The bottom of the stack.
@@ -95,12 +95,13 @@ void read_special(Translation& t) {
   require(special != special_registers.end(), "this special register");
   if (!special->ours) {
     t.become(Opcode::mov, t.result.type(), {Operand::zero(t.result.destinations.front().width)});
-  } else if (special->shift == 0 && special->addend == 0) {
+  } else if (special->factor == 1 && special->addend == 0) {
     t.read({Operand::special(*special->ours)});
   } else {
     const Operand ours = t.compute(Opcode::s2r, {}, u32, {Operand::special(*special->ours)});
-    t.become(Opcode::lea, u32,
-             {ours, Operand::immediate(special->addend), Operand::zero(), Operand::immediate(special->shift)});
+    t.become(Opcode::mov, b32,
+             {t.compute(Opcode::mad, {lo}, u32,
+                        {ours, Operand::immediate(special->factor), Operand::immediate(special->addend)})});
   }
 }
 

@@ -29,7 +29,7 @@ extern "C" __global__ void integers(uint32_t* words) {
   w[3] = a / b + c % b + a / uniform + __mulhi(a, c) + __sad(a, c, b) + __dp4a(a, c, b);
   w[4] = max(a + b, c) ^ min(min(a, b), c) ^ abs(a) ^ __popc(~a) ^ __clz(b) ^ __brev(c) ^ __ffs(uniform);
   w[5] = __byte_perm(a, c, b) + __funnelshift_l(a, c, b) + __funnelshift_rc(a, c, b & 63) + short(a) * char(c);
-  w[6] = __vsadu4(a, c) + __vabsdiffu4(a, c) + __vaddss4(a, c) + __vmaxs2(a, c) + __vadd2(a, c);
+  w[6] = __vsadu4(a, c) + __vabsdiffu4(a, c) + __vaddss4(a, c) + __vmaxs2(a, c) + __vadd2(a, c) * __vsub2(a, c);
 }
 
 extern "C" __global__ void long_integers(uint32_t* words) {
