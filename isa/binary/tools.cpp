@@ -33,7 +33,8 @@ std::optional<fs::path> find_in(const std::vector<fs::path>& folders, std::strin
 std::string spawn(const std::string& path, const std::vector<std::string>& arguments, std::string_view input) {
   const std::array<File, 3> streams{File::in_memory(), File::in_memory(), File::in_memory()};
   const auto& [in, out, errors] = streams;
-  if (!in.write(input)) throw std::system_error(errno, std::generic_category(), "cannot pass input to " + path);
+  if (!in.write(input) || lseek(in.descriptor(), 0, SEEK_SET) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot pass input to " + path);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int stream = 0; const File& file : streams)

@@ -91,7 +91,7 @@ TEST(FatBinary, DamageIsRefusedOrHarmless) {
     survives(damaged);
   }
   std::string packed = sample("zstd");
-  packed.replace(200, 100, 100, 'x');
+  packed.at(best(packed, Entry::Kind::cubin).payload.view().data() - packed.data()) = 'x';
   EXPECT_THAT([&] { load_fat_binary({bytes_of(packed)}, "app", CodeChoice::ptx); },
               refusal(HasSubstr("app: the sm_90 code is corrupt")));
 }
