@@ -202,9 +202,8 @@ void query_space(Translation& t) {
   require(is_zero(t.value()));
   const Address address = address_of(t);
   const Operand base = base_of(t, address);
-  // Another block's shared memory is never in reach.
-  if (t.take("D")) return t.become(Opcode::mov, pred, {Operand::never()});
-  t.choose({{"G", global}, {"S", shared}, {"L", local}});
+  // .D is the shared memory of the whole cluster, which is of one block.
+  t.choose({{"G", global}, {"S", shared}, {"D", shared}, {"L", local}});
   t.read({address.offset.value == 0 ? base : t.compute(Opcode::add, {}, u64, {base, address.offset})});
 }
 
