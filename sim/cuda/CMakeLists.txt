@@ -1,0 +1,41 @@
+add_subdirectory(session)
+warpsim_folder(cuda USES cuda_session SUBFOLDERS api LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+set(runtime_folder ${PROJECT_BINARY_DIR}/lib/warpsim)
+
+# A function for each symbol in refused.txt, which stops the run with its name.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS refused.txt)
+file(STRINGS refused.txt lines REGEX "^[^#]")
+set(stubs "")
+foreach(line ${lines})
+  if(line MATCHES "^\\[(.*)\\]$")
+    set(feature "${CMAKE_MATCH_1}")
+  else()
+    string(REGEX REPLACE "([^ ]+) ?" "Error \\1() { return call(refusal_of(\"${feature}\")); }\n" functions "${line}")
+    string(APPEND stubs "${functions}")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT refused.inc CONTENT "@stubs@" @ONLY)
+target_include_directories(warpsim_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# The version script chooses what is exported.
+set_target_properties(warpsim_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
+foreach(toolkit 12 13)
+  set(soname libcudart.so.${toolkit})
+  file(CONFIGURE OUTPUT ${soname}.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
+  add_library(cudart_${toolkit} SHARED toolkits/${toolkit}.cpp)
+  set_target_properties(cudart_${toolkit} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${toolkit}
+                        LIBRARY_OUTPUT_DIRECTORY ${runtime_folder} CXX_VISIBILITY_PRESET default)
+  target_link_libraries(cudart_${toolkit} PRIVATE warpsim_cuda)
+  target_link_options(cudart_${toolkit} PRIVATE
+                      "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${soname}.map"
+                      LINKER:-Bsymbolic,--no-undefined,--as-needed,-z,nodelete,--wrap=__cxa_atexit)
+endforeach()
+
+add_library(loader_hook MODULE loader/hook.cpp)
+set_target_properties(loader_hook PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${runtime_folder})
+target_include_directories(loader_hook PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(loader_hook PRIVATE -fno-exceptions)
+target_link_libraries(loader_hook PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(loader_hook PRIVATE LINKER:--as-needed)
+
+add_custom_target(warpsim_runtimes DEPENDS cudart_12 cudart_13 loader_hook)

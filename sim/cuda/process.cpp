@@ -1,0 +1,259 @@
+// The life of the runtime in a process: its lock, its start and end, and the thread that serves a host that polls.
+#include "sim/cuda/process.h"
+
+#include <fmt/core.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <mutex>
+#include <stdexcept>
+#include <thread>
+
+namespace warpsim::cuda {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long the host must leave queued work alone before the device runs unasked: at first, and once it has.
+constexpr auto first_patience = 500ms;
+constexpr auto later_patience = 5ms;
+
+// A lock that a long holder can offer to those who wait.
+class Turns {
+ public:
+  void lock() {
+    ++waiting_;
+    mutex_.lock();
+    --waiting_;
+  }
+  void unlock() { mutex_.unlock(); }
+  void offer() {
+    if (waiting_ == 0) return;
+    unlock();
+    std::this_thread::sleep_for(50us);
+    lock();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::atomic<int> waiting_ = 0;
+};
+
+struct Process {
+  Turns turns;
+  std::list<Binary> binaries;
+  std::unique_ptr<Log> log;
+  std::unique_ptr<Runtime> runtime;
+  std::thread::id first_thread;
+  bool several_threads = false;
+  bool forked = false;  // After the runtime started, which leaves the child with no device.
+  bool watching = false;
+  std::atomic<uint64_t> activity = 0;  // Counts the starts and ends of calls that use the device.
+  struct sigaction on_segmentation_fault{};
+};
+
+Process process;
+thread_local Error thread_error = Error::success;
+thread_local bool inside_runtime = false;
+
+void write_launches() {
+  process.runtime->progress.clear();
+  process.log->add(process.runtime->device.launches());
+}
+
+void write_failure(const std::exception& error) {
+  if (process.runtime) {
+    process.runtime->progress.clear();
+    process.log->add_all(process.runtime->device.launches());
+  }
+  if (process.log) process.log->fail(error);
+}
+
+[[noreturn]] void stop(const std::exception& error, int status) {
+  std::fflush(stdout);
+  write_failure(error);
+  if (!process.log) fmt::print(stderr, "warpsim: {}\n", error.what());
+  _exit(status);
+}
+
+// The thread that gets here was running the program's code, and will never go back, so it may allocate.
+void explain_device_pointer(int signal, siginfo_t* info, void* context) {
+  const exec::Address address = address_of(info->si_addr);
+  if (process.runtime->storage.memory().in_device_range(address)) {
+    stop(exec::Fault(exec::Fault::Kind::out_of_bounds,
+                     fmt::format("{}: host code dereferenced the device pointer {:#x}; copy the data with cudaMemcpy, "
+                                 "or allocate it with cudaMallocManaged",
+                                 program_invocation_name, address)),
+         1);
+  }
+  const struct sigaction& previous = process.on_segmentation_fault;
+  if ((previous.sa_flags & SA_SIGINFO) != 0) {
+    previous.sa_sigaction(signal, info, context);
+  } else {
+    sigaction(signal, &previous, nullptr);
+    std::raise(signal);
+  }
+}
+
+void start() {
+  const std::string folder = session_folder();
+  process.log = std::make_unique<Log>(folder);
+  process.runtime = std::make_unique<Runtime>(read_settings(folder), process.binaries);
+  process.first_thread = std::this_thread::get_id();
+  pthread_atfork(nullptr, nullptr, [] { process.forked = true; });
+  struct sigaction action{};
+  action.sa_sigaction = explain_device_pointer;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(SIGSEGV, &action, &process.on_segmentation_fault);
+}
+
+// With the lock held.
+Error run_guarded(Body body, const char* name) {
+  Error error = Error::success;
+  inside_runtime = true;
+  try {
+    if (!process.runtime) start();
+    body(*process.runtime);
+  } catch (const Failure& failure) {
+    error = failure.error;
+    if (!failure.reason.empty()) {
+      process.log->note(fmt::format("{} returned {}: {}", name, name_of(error), failure.reason));
+    }
+  } catch (const exec::Fault& fault) {
+    // A real GPU would never come back from these.
+    if (fault.kind == exec::Fault::Kind::deadlock || fault.kind == exec::Fault::Kind::limit) stop(fault, 1);
+    write_failure(fault);
+    error = process.runtime->sticky = error_for(fault);
+  } catch (const Refusal& refusal) {
+    stop(std::invalid_argument(fmt::format("{}: {}: {}", program_invocation_name, name, refusal.what())), 2);
+  } catch (const std::invalid_argument& bad_input) {
+    stop(bad_input, 2);
+  } catch (const std::exception& unexpected) {
+    stop(unexpected, 1);
+  }
+  write_launches();
+  inside_runtime = false;
+  return error;
+}
+
+// Runs queued work for a host that waits for it in some way that the runtime cannot see.
+[[noreturn]] void watch_host() {
+  std::chrono::milliseconds patience = first_patience;
+  const auto advance = [](Runtime& runtime) { runtime.device.poll(); };
+  for (;;) {
+    const uint64_t activity = process.activity;
+    std::this_thread::sleep_for(patience);
+    const std::lock_guard lock(process.turns);
+    while (process.activity == activity && !process.runtime->device.idle()) {
+      patience = later_patience;
+      process.log->note(
+          "The host left work queued without calling CUDA, as one that polls mapped memory does, so the GPU ran "
+          "unasked. When launches start may differ from run to run.");
+      run_guarded(advance, "");
+      process.turns.offer();
+    }
+  }
+}
+
+void watch_host_if_needed() {
+  const Runtime& runtime = *process.runtime;
+  const bool visible =
+      runtime.storage.shared_with_host() || runtime.loader.has_managed() || runtime.streams.has_called_host();
+  if (process.watching || !visible || runtime.device.idle()) return;
+  process.watching = true;
+  std::thread(watch_host).detach();
+}
+
+Error enter(Body body, const char* name) {
+  Error error = Error::success;
+  if (process.forked) {
+    error = Error::initialization;
+  } else if (inside_runtime) {
+    error = Error::not_permitted;  // From a stream's callback.
+  } else {
+    const std::lock_guard lock(process.turns);
+    error = run_guarded(body, name);
+    process.several_threads |= std::this_thread::get_id() != process.first_thread;
+    watch_host_if_needed();
+  }
+  if (error != Error::success && error != Error::not_ready) thread_error = error;
+  return error;
+}
+
+// What one thread waits for may depend on calls that another has yet to make.
+template <class Done>
+void take_turns_until(Runtime& runtime, const Done& done) {
+  while (process.several_threads && !done()) {
+    runtime.device.poll();
+    process.turns.offer();
+    require(runtime.sticky == Error::success, runtime.sticky);
+  }
+}
+
+void finish(const Binary* binary) {
+  if (process.forked || inside_runtime) return;
+  const std::lock_guard lock(process.turns);
+  if (process.runtime) {
+    run_guarded([](Runtime& runtime) { runtime.device.synchronize(); }, "exit");
+    if (binary != nullptr) process.runtime->loader.forget(*binary);
+  }
+  process.binaries.remove_if([&](const Binary& each) { return &each == binary; });
+}
+
+// After the program's own destructors, which may still queue work.
+__attribute__((destructor)) void finish_at_exit() { finish(nullptr); }
+
+}  // namespace
+
+Error call(Body body, const char* name) {
+  ++process.activity;
+  return enter(
+      [&](Runtime& runtime) {
+        require(runtime.sticky == Error::success, runtime.sticky);
+        body(runtime);
+        ++process.activity;
+      },
+      name);
+}
+
+Error query(Body body, const char* name) { return enter(body, name); }
+
+Error& last_error() { return thread_error; }
+
+void synchronize(Runtime& runtime) {
+  runtime.streams.refuse_during_capture();
+  take_turns_until(runtime, [&] { return runtime.device.idle(); });
+  runtime.device.synchronize();
+}
+
+void synchronize(Runtime& runtime, gpu::StreamId queue) {
+  take_turns_until(runtime, [&] { return runtime.device.idle(queue); });
+  runtime.device.synchronize(queue);
+}
+
+void synchronize(Runtime& runtime, const gpu::Marker& marker) {
+  take_turns_until(runtime, [&] { return marker.cycle.has_value(); });
+  runtime.device.synchronize(marker);
+}
+
+Binary& register_binary(const abi::FatBinaryWrapper& wrapper) {
+  const std::lock_guard lock(process.turns);
+  return process.binaries.emplace_back(Binary{&wrapper});
+}
+
+void publish_binary(Binary& binary) {
+  const std::lock_guard lock(process.turns);
+  binary.complete = true;
+}
+
+void unregister_binary(const Binary& binary) { finish(&binary); }
+
+}  // namespace warpsim::cuda
+
+// The device still runs while the program's exit handlers do, so this library's static objects are never destroyed.
+// The linker sends their registrations here.
+extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) { return 0; }

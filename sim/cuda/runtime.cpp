@@ -1,0 +1,54 @@
+// Sets up the simulated GPU, and resets it.
+#include "sim/cuda/runtime.h"
+
+#include <array>
+#include <cstdio>
+
+namespace warpsim::cuda {
+namespace {
+
+gpu::Options with_progress(const Settings& settings, report::ProgressLine& progress) {
+  gpu::Options options = settings.device;
+  if (!settings.quiet) options.on_progress = [&progress](const gpu::Progress& so_far) { progress.show(so_far); };
+  return options;
+}
+
+}  // namespace
+
+Runtime::Runtime(const Settings& settings, std::list<Binary>& binaries)
+    : device(settings.config, with_progress(settings, progress)), loader(binaries, device, settings.code) {
+  device.environment().print = [this](std::string_view text) {
+    progress.clear();
+    std::fwrite(text.data(), 1, text.size(), stdout);
+  };
+}
+
+std::optional<uint32_t> Runtime::carveout_of(const Function& function) const {
+  if (function.preferred_carveout_pct) return function.preferred_carveout_pct;
+  return function.cache_carveout_pct ? function.cache_carveout_pct : carveout_for(objects.cache_preference);
+}
+
+Graph* Runtime::keep(std::shared_ptr<Graph> graph) {
+  Graph* handle = graph.get();
+  graphs[handle] = std::move(graph);
+  return handle;
+}
+
+void Runtime::reset() {
+  for (const auto& [handle, texture] : objects.textures) device.environment().textures.destroy(handle);
+  streams.destroy_all();
+  storage.free_all();
+  loader.reset();
+  objects = {};
+  // As on an H100, a process whose kernel has faulted never gets the device back.
+  if (sticky != Error::success) sticky = Error::device_unavailable;
+}
+
+std::optional<uint32_t> carveout_for(int cache_preference) {
+  // None, shared, L1 and equal, as NVIDIA's cuda_occupancy.h translates them.
+  constexpr std::array<std::optional<uint32_t>, 4> carveouts{std::nullopt, 100, 0, 50};
+  require(static_cast<size_t>(cache_preference) < carveouts.size());
+  return carveouts[cache_preference];
+}
+
+}  // namespace warpsim::cuda

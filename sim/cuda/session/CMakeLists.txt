@@ -1,0 +1,1 @@
+warpsim_folder(cuda_session USES report gpu binary)
