@@ -27,12 +27,11 @@ bool is_safe_for_nvcc(const std::string& word) { return word.find_first_of("$`\\
 
 // A file whose name nvcc would mishandle is reached through one that includes it.
 std::string input_file(const Source& source, const TemporaryFolder& folder) {
-  const std::string extension = extension_of(source.path);
-  const std::string path = fs::absolute(source.path);
-  if (is_safe_for_nvcc(fs::canonical(path)) && is_safe_for_nvcc(path) && path.ends_with(extension)) return path;
+  std::string path = fs::absolute(source.path);
+  if (is_safe_for_nvcc(fs::canonical(path)) && is_safe_for_nvcc(path) && path.ends_with(".cu")) return path;
 
-  std::string stand_in = folder.path() + "/source" + extension;
-  if (extension == ".cu" && path.find_first_of("\"\n") == std::string::npos) {
+  std::string stand_in = folder.path() + "/source.cu";
+  if (path.find_first_of("\"\n") == std::string::npos) {
     std::ofstream(stand_in) << "#include \"" << path << "\"\n";
   } else {
     fs::copy_file(path, stand_in);

@@ -6,7 +6,6 @@
 #include <span>
 #include <stdexcept>
 
-#include "isa/ptx/ptx.h"
 #include "isa/text.h"
 #include "sim/cli/nvcc.h"
 #include "sim/config/input.h"
@@ -16,10 +15,11 @@ namespace {
 
 void refuse_unused_options(const Source& source, const std::string& extension, isa::CodeChoice code) {
   if (extension == ".cu") return;
-  const bool assembled = extension == ".ptx" && code == isa::CodeChoice::machine;
-  if (!source.include_folders.empty() || !source.definitions.empty() ||
-      (!source.compiler_flags.empty() && !assembled)) {
+  if (!source.include_folders.empty() || !source.definitions.empty() || !source.compiler_flags.empty()) {
     throw std::invalid_argument(source.path + ": -I, -D and --compiler-flag are for .cu files");
+  }
+  if (extension == ".ptx" && source.max_registers != 0 && code == isa::CodeChoice::machine) {
+    throw std::invalid_argument(source.path + ": --code machine takes no --max-registers; put .maxnreg in the PTX");
   }
   if (extension == ".isa" && (source.max_registers != 0 || code != isa::CodeChoice::automatic)) {
     throw std::invalid_argument(source.path + ": .isa code runs as written, so it takes no --max-registers or --code");
@@ -57,16 +57,14 @@ SourceProgram::SourceProgram(const Source& source, isa::CodeChoice code) {
                     source.path));
   }
   refuse_unused_options(source, extension, code);
-  std::string text = config::read_text_file(source.path);
+  contents_ = config::read_text_file(source.path);
   if (extension == ".isa") {
-    program_ = isa::parse_text(text, source.path);
-  } else if (extension == ".ptx" && code != isa::CodeChoice::machine) {
-    program_ =
-        isa::ptx::parse({{std::move(text), source.path}},
-                        {.max_registers = source.max_registers != 0 ? source.max_registers : Source::most_registers});
+    program_ = isa::parse_text(contents_, source.path);
+  } else if (extension == ".cu") {
+    contents_ = compile_fat_binary(source);
+    program_ = isa::load_fat_binary({std::as_bytes(std::span(contents_))}, source.path, code);
   } else {
-    fat_binary_ = compile_fat_binary(source);
-    program_ = isa::load_fat_binary({std::as_bytes(std::span(fat_binary_))}, source.path, code);
+    program_ = isa::load_ptx(contents_, source.path, code == isa::CodeChoice::machine ? code : isa::CodeChoice::ptx);
   }
 }
 

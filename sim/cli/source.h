@@ -40,7 +40,7 @@ class SourceProgram {
   std::unique_ptr<isa::Program>& program() { return program_; }
 
  private:
-  std::string fat_binary_;
+  std::string contents_;  // The text or the fat binary, which the program refers to.
   std::unique_ptr<isa::Program> program_;
 };
 
