@@ -26,4 +26,14 @@ struct Options {
 // Several sources are linked together, as with nvcc -rdc.
 std::unique_ptr<Program> parse(std::vector<Source> sources, Options options = {});
 
+// A PTX instruction, with the start of its modifiers where they matter.
+struct Support {
+  std::string family;
+  std::string instruction;
+  std::string refusal;  // Why it cannot run, and what to do. Empty if it is supported.
+};
+
+// Every instruction that the front end knows by name.
+std::vector<Support> support();
+
 }  // namespace warpsim::isa::ptx

@@ -1,0 +1,93 @@
+// The order of the passes.
+#include "isa/passes/compile.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "isa/abi.h"
+#include "isa/passes/emit.h"
+#include "isa/passes/passes.h"
+#include "isa/passes/registers.h"
+#include "isa/passes/ssa.h"
+
+namespace warpsim::isa::passes {
+namespace {
+
+// ptxas counts two registers more than its code names.
+constexpr uint32_t reserved_registers = 2;
+
+void optimise(Function& function) {
+  enter_ssa(function);
+  simplify(function);
+  contract(function);
+  simplify(function);
+}
+
+void include(Footprint& total, const Footprint& part) {
+  total.registers = std::max(total.registers, part.registers);
+  total.barriers = std::max(total.barriers, part.barriers);
+  total.stack_bytes = std::max(total.stack_bytes, part.stack_bytes);
+  total.recursive |= part.recursive;
+  total.polls |= part.polls;
+  total.splits |= part.splits;
+}
+
+class Compiler {
+ public:
+  Compiler(Unit& unit, Kernel& kernel) : unit_(unit), kernel_(kernel), footprints_(unit.functions.size()) {}
+
+  const Footprint& compile(uint32_t number) {
+    if (footprints_[number]) return *footprints_[number];
+    footprints_[number] = {.recursive = true, .polls = true, .splits = true};  // As its own callees find it.
+    Function& function = unit_.functions[number];
+    for (const uint32_t callee : function.callees) include(function.below, compile(callee));
+    return footprints_[number].emplace(compile_body(function));
+  }
+
+ private:
+  // How many registers the code should fit in.
+  [[nodiscard]] uint32_t budget() const {
+    return std::max(unit_.known_registers.value_or(unit_.max_registers), fewest_registers) - reserved_registers;
+  }
+
+  // How many it may take before it spills. The vendor's compiler spills only when it is at its limit.
+  [[nodiscard]] uint32_t spill_limit() const {
+    if (!unit_.known_registers) return budget();
+    return *unit_.known_registers < unit_.max_registers ? 2 * hardware_registers : budget() + budget() / 4;
+  }
+
+  Footprint compile_body(Function& function) {
+    optimise(function);
+    Footprint own{.registers = abi::first_argument, .polls = add_yields(function)};
+    const Divergence divergence(function);
+    for (BlockId id = 0; id < function.blocks.size(); ++id) {
+      own.splits |= !divergence.converged(id) && function.blocks[id].end().opcode == Opcode::ret;
+    }
+    own.barriers = place_barriers(function, divergence);
+
+    const uint32_t variable_bytes = function.frame_bytes;
+    own.registers = std::max(own.registers, allocate_registers(function, budget(), spill_limit()));
+    kernel_.spill_bytes += function.frame_bytes - variable_bytes;
+    include(own, function.below);
+    own.stack_bytes += static_cast<uint32_t>(align_up(function.frame_bytes, stack_alignment));
+    return own;
+  }
+
+  Unit& unit_;
+  Kernel& kernel_;
+  std::vector<std::optional<Footprint>> footprints_;
+};
+
+}  // namespace
+
+void compile(Unit& unit, Kernel& kernel) {
+  const Footprint footprint = Compiler(unit, kernel).compile(0);
+  kernel.registers =
+      unit.known_registers.value_or(std::min(footprint.registers + reserved_registers, unit.max_registers));
+  kernel.stack_bytes = footprint.stack_bytes;
+  kernel.recursive = footprint.recursive || unit.allocates_on_stack;
+  const std::vector<uint32_t> entries = emit(unit.functions, kernel);
+  for (const auto& [pointer, number] : unit.pointers) kernel.functions[pointer] = entries[number];
+}
+
+}  // namespace warpsim::isa::passes

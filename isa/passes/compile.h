@@ -1,0 +1,29 @@
+// The back end that front ends share: from functions on unlimited values to a kernel's code.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "isa/passes/ir.h"
+#include "isa/program.h"
+
+namespace warpsim::isa::passes {
+
+inline constexpr uint32_t hardware_registers = 255;
+inline constexpr uint32_t fewest_registers = 16;  // A lower limit is raised to this.
+
+// A kernel, with every function that it may call.
+struct Unit {
+  std::deque<Function> functions;         // The kernel is the first.
+  std::map<uint64_t, uint32_t> pointers;  // A function pointer's value, to an index into `functions`.
+  bool allocates_on_stack = false;        // By amounts that are known only when it runs.
+  uint32_t max_registers = hardware_registers;
+  std::optional<uint32_t> known_registers;  // What the vendor's compiler used for the same code.
+};
+
+// Fills in the kernel's code, functions, registers and stack, and the jump tables in its bank.
+void compile(Unit& unit, Kernel& kernel);
+
+}  // namespace warpsim::isa::passes

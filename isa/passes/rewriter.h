@@ -1,0 +1,49 @@
+// The walk that peephole passes share. It also propagates copies, shares equal nodes and removes dead code.
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "isa/passes/builder.h"
+#include "isa/passes/flow.h"
+
+namespace warpsim::isa::passes {
+
+// A rule sees each node in turn. It may change the node, write others to go before it, or replace its result.
+class Rewriter : public Builder {
+ public:
+  using Rule = void (*)(Rewriter&, Node&);
+
+  // For a function in SSA form.
+  static void run(Function& function, Rule rule);
+
+  // Makes the node a copy of `value`, which may carry modifiers only if it is a predicate or is inverted.
+  void replace(Node& node, const Arg& value);
+
+  // The unguarded node whose whole first result is `arg`, if it has this opcode. The modifiers of `arg` are ignored.
+  [[nodiscard]] Node* producer(const Arg& arg, Opcode opcode) const;
+  // The same, if it is also a plain integer operation.
+  [[nodiscard]] Node* integer_producer(const Arg& arg, Opcode opcode) const;
+  // Whether `user` is all that reads `arg`, and runs no more often than the node that computes it.
+  [[nodiscard]] bool dies_in(const Arg& arg, const Node& user) const;
+  [[nodiscard]] std::optional<uint64_t> known(const Arg& arg) const { return number_in(function(), arg); }
+  [[nodiscard]] const Flow& flow() const { return flow_; }
+
+ private:
+  Rewriter(Function& function, Rule rule) : Builder(function), rule_(rule), flow_(function) {}
+
+  void visit(Node& node, BlockId block, std::vector<Node*>& kept);
+  bool propagate_copy(const Node& node);
+  bool share(Node& node);
+  void fold_phis(Block& block);
+  void forward(Value from, Value to);
+  void resolve(Value& value) const;
+
+  Rule rule_;
+  Flow flow_;
+  std::vector<Value> forwards_;  // By value: what stands for it now, or itself.
+  std::unordered_map<uint64_t, Node*> seen_;
+};
+
+}  // namespace warpsim::isa::passes

@@ -1,0 +1,192 @@
+// Algebra that is always worth doing: constants, identities, and negations and inversions as operand modifiers.
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "isa/passes/passes.h"
+#include "isa/passes/rewriter.h"
+#include "isa/passes/traits.h"
+
+namespace warpsim::isa::passes {
+namespace {
+
+bool is_logic(Opcode opcode) { return opcode == Opcode::and_ || opcode == Opcode::or_ || opcode == Opcode::xor_; }
+
+void fold_inversion(const Rewriter& rewriter, Arg& arg) {
+  const Node* inversion = rewriter.producer(arg, Opcode::mov);
+  if (inversion != nullptr) arg = inversion->sources[0].inverted(arg.invert);
+}
+
+// The type in which the node reads its floating-point sources, if it can negate them or take their magnitude.
+std::optional<Type> signed_source_type(const Node& node) {
+  switch (node.opcode) {
+    case Opcode::add:
+    case Opcode::mul:
+    case Opcode::fma:
+    case Opcode::min:
+    case Opcode::max:
+    case Opcode::setp:
+    case Opcode::div:
+    case Opcode::rcp:
+    case Opcode::sqrt:
+    case Opcode::rsqrt:
+    case Opcode::sin:
+    case Opcode::cos:
+    case Opcode::lg2:
+    case Opcode::ex2:
+      return node.type();
+    case Opcode::cvt:
+      return node.types[1];
+    default:
+      return std::nullopt;
+  }
+}
+
+void fold_signs(const Rewriter& rewriter, Node& node) {
+  const std::optional<Type> type = signed_source_type(node);
+  if (!type || !is_float(*type)) return;
+  for (Arg& arg : node.sources) {
+    for (const Opcode opcode : {Opcode::neg, Opcode::abs, Opcode::neg}) {
+      const Node* sign = rewriter.producer(arg, opcode);
+      if (sign == nullptr || sign->type() != *type || (sign->has(Modifier::ftz) && !node.has(Modifier::ftz))) continue;
+      arg = arg.with_words(sign->sources[0]).negated(opcode == Opcode::neg && !arg.absolute);
+      arg.absolute |= opcode == Opcode::abs;
+    }
+  }
+}
+
+// Bitwise operations and selections on pairs work on each word alone.
+bool split_words(Rewriter& rewriter, Node& node) {
+  const bool by_word = is_logic(node.opcode) || node.opcode == Opcode::selp || node.opcode == Opcode::mov;
+  if (!by_word || node.result().width != 2) return false;
+  Arg result = node.result();
+  for (unsigned word = 0; word < 2; ++word) {
+    std::vector<Arg> sources = node.sources;
+    for (Arg& source : sources) source = source.with_words(source[source.width == 2 ? word : 0]);
+    result.values[word] = rewriter.compute(node.opcode, Type::b32, std::move(sources))[0];
+  }
+  rewriter.replace(node, result);
+  return true;
+}
+
+int64_t sign_extended(uint64_t bits, unsigned width) {
+  return width == 1 ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits);
+}
+
+std::optional<uint64_t> evaluate(const Node& node, uint64_t a, uint64_t b) {
+  const unsigned width = node.sources[0].width;
+  const int64_t signed_a = sign_extended(a, width);
+  const bool less = is_signed(node.type()) ? signed_a < sign_extended(b, width) : a < b;
+  switch (node.opcode) {
+    case Opcode::add:
+      return a + b;
+    case Opcode::mul:
+      return a * b;
+    case Opcode::and_:
+      return a & b;
+    case Opcode::or_:
+      return a | b;
+    case Opcode::xor_:
+      return a ^ b;
+    case Opcode::min:
+      return less ? a : b;
+    case Opcode::max:
+      return less ? b : a;
+    case Opcode::shl:
+      return b < 64 ? a << b : 0;
+    case Opcode::shr:
+      if (is_signed(node.type())) return signed_a >> std::min<uint64_t>(b, 63);
+      return b < 64 ? a >> b : 0;
+    default:
+      return std::nullopt;
+  }
+}
+
+// For `a op b`, where b is a number.
+void fold_with_number(Rewriter& rewriter, Node& node, uint64_t b) {
+  const Arg a = node.sources[0];
+  const uint64_t ones = a.width == 1 ? 0xffffffff : ~uint64_t{0};
+  const Opcode opcode = node.opcode;
+  const bool zero_is_neutral = opcode == Opcode::add || opcode == Opcode::or_ || opcode == Opcode::xor_ ||
+                               opcode == Opcode::shl || opcode == Opcode::shr;
+  if (a.negate) return;
+  if ((b == 0 && zero_is_neutral) || (b == ones && opcode == Opcode::and_)) return rewriter.replace(node, a);
+  if (b == ones && opcode == Opcode::xor_) return rewriter.replace(node, a.inverted());
+  if ((b == 0 && (opcode == Opcode::and_ || opcode == Opcode::mul)) || (b == ones && opcode == Opcode::or_)) {
+    return rewriter.replace(node, rewriter.number(b, a.width));
+  }
+  if (opcode == Opcode::mul && std::has_single_bit(b)) {
+    return rewriter.replace(node, rewriter.shift_left(a, std::countr_zero(b)));
+  }
+
+  // Two steps of the same kind make one.
+  const Node* inner = a.plain() ? rewriter.integer_producer(a, opcode) : nullptr;
+  const std::optional<uint64_t> c = inner != nullptr ? rewriter.known(inner->sources[1]) : std::nullopt;
+  if (!c) return;
+  if (opcode == Opcode::add || opcode == Opcode::and_) {
+    const Arg both = rewriter.number(opcode == Opcode::add ? b + *c : b & *c, a.width);
+    rewriter.replace(node, rewriter.compute(opcode, node.type(), {inner->sources[0], both}));
+  } else if ((opcode == Opcode::shl || opcode == Opcode::shr) && inner->type() == node.type() && (b | *c) < 64) {
+    node.sources = {inner->sources[0], rewriter.number(b + *c)};
+  }
+}
+
+void fold_integer(Rewriter& rewriter, Node& node) {
+  if (node.opcode == Opcode::add || node.opcode == Opcode::mul || node.opcode == Opcode::mad) {
+    node.types[0] = Builder::signed_type(node.result());
+  }
+  if (node.opcode == Opcode::mad) {  // Taken apart, so that its halves can be folded and shared.
+    const Arg product = rewriter.compute(Opcode::mul, node.type(), {node.sources[0], node.sources[1]});
+    return rewriter.replace(node, rewriter.add(product, node.sources[2]));
+  }
+  if (node.opcode == Opcode::mov) {
+    if (const auto bits = rewriter.known(node.sources[0])) rewriter.replace(node, rewriter.number(*bits));
+  }
+  if (node.sources.size() != 2) return;
+  const bool commutes = node.opcode == Opcode::add || node.opcode == Opcode::mul || is_logic(node.opcode);
+  if (commutes && rewriter.known(node.sources[0])) std::swap(node.sources[0], node.sources[1]);
+  const std::optional<uint64_t> b = rewriter.known(node.sources[1]);
+  if (!b) return;
+  node.sources[1] = rewriter.number(*b, node.sources[1].width);
+  if (const auto a = rewriter.known(node.sources[0])) {
+    if (const auto bits = evaluate(node, *a, *b)) rewriter.replace(node, rewriter.number(*bits, node.result().width));
+  } else {
+    fold_with_number(rewriter, node, *b);
+  }
+}
+
+void fold_predicate_logic(Rewriter& rewriter, Node& node) {
+  if (node.sources[0][0] == truth) std::swap(node.sources[0], node.sources[1]);
+  const Arg a = node.sources[0];
+  const Arg b = node.sources[1];
+  if (b[0] != truth) return;
+  if (node.opcode == Opcode::xor_) return rewriter.replace(node, a.inverted(!b.invert));
+  rewriter.replace(node, b.invert == (node.opcode == Opcode::and_) ? b : a);
+}
+
+void simplify_node(Rewriter& rewriter, Node& node) {
+  const bool inverts_words = is_logic(node.opcode) || node.opcode == Opcode::mov;
+  for (Arg& arg : node.sources) {
+    if (inverts_words || rewriter.function()[arg[0]].predicate()) fold_inversion(rewriter, arg);
+  }
+  fold_inversion(rewriter, node.guard);
+  fold_signs(rewriter, node);
+  if (node.guarded() || node.destinations.size() != 1 || split_words(rewriter, node)) return;
+
+  if (node.opcode == Opcode::selp) {
+    const Arg choice = node.sources[2];
+    if (choice[0] == truth || node.sources[0] == node.sources[1]) {
+      rewriter.replace(node, node.sources[choice.invert ? 1 : 0]);
+    }
+  } else if (is_logic(node.opcode) && node.type() == Type::pred) {
+    fold_predicate_logic(rewriter, node);
+  } else if (is_plain_integer(node) && is_pure(node)) {
+    fold_integer(rewriter, node);
+  }
+}
+
+}  // namespace
+
+void simplify(Function& function) { Rewriter::run(function, simplify_node); }
+
+}  // namespace warpsim::isa::passes

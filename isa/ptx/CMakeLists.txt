@@ -1,0 +1,1 @@
+warpsim_folder(ptx USES passes SUBFOLDERS instructions)

@@ -1,0 +1,159 @@
+// From a kernel's text, and that of all it calls, to its code.
+#include "isa/ptx/lowering.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "isa/abi.h"
+#include "isa/lanes.h"
+#include "isa/ptx/instructions/rules.h"
+#include "isa/ptx/translator.h"
+
+namespace warpsim::isa::ptx {
+namespace {
+
+constexpr uint64_t most_argument_bytes = 32764;
+constexpr uint64_t most_shared_bytes = 1U << 24;
+
+// The most registers with which the blocks that __launch_bounds__ asks for fit on one of sm_90's SMs.
+uint32_t registers_within_bounds(const Routine& routine) {
+  constexpr uint64_t sub_cores = 4;
+  constexpr uint64_t registers_per_lane = 512;  // In each sub-core.
+  constexpr uint64_t granule = 8;
+  const uint64_t warps =
+      passes::align_up(routine.max_threads, warp_size) / warp_size * std::max(routine.min_blocks, 1U);
+  const uint64_t registers = registers_per_lane / (passes::align_up(warps, sub_cores) / sub_cores) / granule * granule;
+  return static_cast<uint32_t>(std::max(registers, 4 * granule));
+}
+
+bool same_sizes(const std::vector<Declaration>& a, const std::vector<Declaration>& b) {
+  return std::ranges::equal(a, b, {}, words_in, words_in);
+}
+
+}  // namespace
+
+Signature signature_of(const Routine& kernel) {
+  Signature signature{.name = std::string(kernel.name)};
+  for (const Declaration& parameter : kernel.parameters) {
+    // ptxas aligns a parameter's place in the bank, not its offset from the first.
+    const uint64_t offset =
+        passes::align_up(abi::arguments + signature.argument_bytes(), parameter.alignment) - abi::arguments;
+    if (offset + parameter.size() > most_argument_bytes) {
+      parameter.place.fail(fmt::format("a kernel's parameters may take at most {} bytes", most_argument_bytes));
+    }
+    signature.parameters.push_back({std::string(parameter.name),
+                                    parameter.extents.empty() && parameter.vector == 1 ? parameter.type : Type::b8,
+                                    static_cast<uint32_t>(offset), static_cast<uint32_t>(parameter.size())});
+  }
+  return signature;
+}
+
+Lowering::Lowering(const Linker& linker, const Options& options, const Symbol& kernel)
+    : linker_(linker), options_(options) {
+  const Routine& routine = *kernel.routine;
+  if (!routine.cluster_directive.empty()) {
+    routine.place.fail(fmt::format("`{}` is not supported: {}", routine.cluster_directive, refusal::clusters));
+  }
+  kernel_.signature = signature_of(routine);
+  kernel_.route = Route::ptx;
+  kernel_.compiler = kernel.module->compiler;
+  if (kernel.module->architecture != 0) kernel_.architecture = kernel.module->architecture;
+  kernel_.max_threads = routine.max_threads;
+  kernel_.required_block = routine.required_block;
+  limit_registers(routine);
+  function_number(kernel);
+}
+
+void Lowering::limit_registers(const Routine& routine) {
+  uint32_t limit = options_.max_registers;
+  if (routine.max_threads != 0) limit = std::min(limit, registers_within_bounds(routine));
+  if (routine.max_registers != 0) limit = std::min(limit, routine.max_registers);
+  unit_.max_registers = std::clamp(limit, passes::fewest_registers, passes::hardware_registers);
+  const auto known = options_.kernel_registers.find(kernel_.signature.name);
+  if (known != options_.kernel_registers.end()) unit_.known_registers = known->second;
+}
+
+Kernel Lowering::run() {
+  // NOLINTNEXTLINE(modernize-loop-convert): translation adds the functions that it finds calls to
+  for (size_t number = 0; number < routines_.size(); ++number) {
+    Translator(*this, *routines_[number], unit_.functions[number]).run();
+  }
+  lay_out_shared();
+  passes::compile(unit_, kernel_);
+  return std::move(kernel_);
+}
+
+uint32_t Lowering::function_number(const Symbol& routine) {
+  const auto number = static_cast<uint32_t>(std::ranges::find(routines_, &routine) - routines_.begin());
+  if (number == routines_.size()) {
+    routines_.push_back(&routine);
+    unit_.functions.emplace_back().kernel = routine.routine->kernel;
+  }
+  return number;
+}
+
+std::vector<uint32_t> Lowering::indirect_targets(const Routine& prototype) {
+  if (!pointer_targets_) pointer_targets_ = linker_.pointer_targets();
+  std::vector<uint32_t> numbers;
+  for (const Symbol* target : *pointer_targets_) {
+    if (!same_sizes(target->routine->parameters, prototype.parameters)) continue;
+    numbers.push_back(unit_.pointers[target->pointer()] = function_number(*target));
+  }
+  return numbers;
+}
+
+uint32_t Lowering::relocation_of(const Variable& variable) {
+  const auto known = std::ranges::find(kernel_.relocations, variable.name, &Relocation::symbol);
+  if (known != kernel_.relocations.end()) return static_cast<uint32_t>(known->offset);
+  const size_t offset = kernel_.relocation_bank.size();
+  kernel_.relocations.push_back({offset, variable.name});
+  kernel_.relocation_bank.resize(offset + sizeof(uint64_t));
+  return static_cast<uint32_t>(offset);
+}
+
+uint32_t Lowering::add_jump_table(size_t entries) {
+  const size_t offset = kernel_.kernel_bank.size();
+  kernel_.kernel_bank.resize(offset + entries * sizeof(uint32_t));
+  return static_cast<uint32_t>(offset);
+}
+
+void Lowering::address_shared(const Declaration& variable, passes::Function& function, passes::Node& copy) {
+  shared_uses_.push_back({variable, &function, &copy});
+}
+
+// The variables that the code names, in the order of their declarations, and then the dynamic part.
+void Lowering::lay_out_shared() {
+  const auto is_dynamic = [](const SharedUse& use) { return use.variable.linkage == Linkage::external; };
+  std::ranges::sort(shared_uses_, {}, [&](const SharedUse& use) {
+    const uint32_t rank = is_dynamic(use) ? ~use.variable.alignment : 0;
+    return std::tuple(rank, use.variable.place.source, use.variable.name.data());
+  });
+  uint64_t offset = 0;
+  uint64_t end = 0;
+  const char* previous = nullptr;
+  for (const SharedUse& use : shared_uses_) {
+    if (std::exchange(previous, use.variable.name.data()) != use.variable.name.data()) {
+      offset = passes::align_up(end, is_dynamic(use) ? std::max(use.variable.alignment, 16U) : use.variable.alignment);
+      end = offset + (is_dynamic(use) ? 0 : use.variable.size());
+      if (end > most_shared_bytes) use.variable.place.fail(fmt::format("`{}` is too large", use.variable.name));
+    }
+    use.copy->sources[0] = use.function->immediate(abi::shared_start + static_cast<uint32_t>(offset));
+  }
+  kernel_.shared_bytes = static_cast<uint32_t>(end);
+}
+
+SourceLine Lowering::source_line(const Module& module, const Statement& statement) {
+  const auto file = module.files.find(statement.location.file);
+  const bool located = statement.location.line != 0 && file != module.files.end();
+  const std::string& path = located ? file->second : module.source->file;
+  const auto [number, added] = file_numbers_.try_emplace(&path, 0);
+  if (added) {
+    number->second = static_cast<uint32_t>(std::ranges::find(kernel_.files, path) - kernel_.files.begin());
+    if (number->second == kernel_.files.size()) kernel_.files.push_back(path);
+  }
+  return {number->second, located ? statement.location.line : statement.place.line};
+}
+
+}  // namespace warpsim::isa::ptx
