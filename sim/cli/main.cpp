@@ -6,7 +6,6 @@
 #include <stdexcept>
 
 #include "sim/cli/command.h"
-#include "sim/cli/nvcc.h"
 #include "sim/config/input.h"
 #include "sim/report/report.h"
 
@@ -67,7 +66,6 @@ int dispatch(std::vector<std::string> words) {
              std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
     print_help(command);
   } else {
-    add_toolkits_to_path();
     return command.run(Arguments(words, command.options));
   }
   return 0;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
 
+#include "isa/binary/tools.h"
 #include "sim/cli/process.h"
 #include "sim/config/input.h"
 
@@ -16,11 +16,6 @@ namespace warpsim::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string variable(const char* name, const std::string& otherwise = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
-}
 
 // nvcc starts its stages through a shell, with each word in double quotes, where these keep their meaning.
 bool is_safe_for_nvcc(const std::string& word) { return word.find_first_of("$`\\\"\n") == std::string::npos; }
@@ -57,7 +52,7 @@ std::string definition_flag(const std::string& definition) {
 }
 
 void compile(const Source& source, const TemporaryFolder& folder, const std::vector<std::string>& output_flags) {
-  const std::optional<std::string> nvcc = find_on_path("nvcc");
+  const std::optional<std::string> nvcc = isa::binary::find_tool("nvcc");
   if (!nvcc) {
     throw std::invalid_argument(source.path +
                                 ": this needs NVIDIA's compiler, nvcc, which is not on PATH. scripts/install-cuda "
@@ -82,18 +77,6 @@ void compile(const Source& source, const TemporaryFolder& folder, const std::vec
 }
 
 }  // namespace
-
-void add_toolkits_to_path() {
-  const std::string installed = variable("XDG_DATA_HOME", variable("HOME") + "/.local/share") + "/warpsim/cuda";
-  std::string path = variable("PATH", "/usr/bin:/bin");
-  for (const std::string& toolkit : {installed, variable("CUDA_HOME", "/usr/local/cuda")}) {
-    const std::string folder = toolkit + "/bin";
-    std::error_code absent;
-    if (fs::is_directory(folder, absent) && std::ranges::count(config::split(path, ':'), folder) == 0)
-      path += ":" + folder;
-  }
-  setenv("PATH", path.c_str(), 1);
-}
 
 bool has_main(const std::string& text) {
   const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };

@@ -8,9 +8,6 @@
 
 namespace warpsim::cli {
 
-// Appends to PATH the toolkit that scripts/install-cuda made, and the system's, where they exist.
-void add_toolkits_to_path();
-
 // Whether CUDA C++ text mentions `main(`, outside comments and strings.
 bool has_main(const std::string& text);
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <spawn.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,11 +9,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <stdexcept>
 #include <system_error>
-
-#include "sim/config/input.h"
 
 namespace warpsim::cli {
 namespace {
@@ -43,11 +39,6 @@ class SignalForwarding {
   std::array<struct sigaction, signals.size()> saved_{};
 };
 
-bool is_executable(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && access(path.c_str(), X_OK) == 0;
-}
-
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
   std::vector<std::string> entries;
   for (char** entry = environ; *entry != nullptr; ++entry) {
@@ -66,16 +57,6 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
 }
 
 }  // namespace
-
-std::optional<std::string> find_on_path(const std::string& name) {
-  if (name.find('/') != std::string::npos) return is_executable(name) ? std::optional(name) : std::nullopt;
-  const char* folders = std::getenv("PATH");
-  for (const std::string& folder : config::split(folders == nullptr ? "/usr/bin:/bin" : folders, ':')) {
-    const std::string path = fmt::format("{}/{}", folder.empty() ? "." : folder, name);
-    if (is_executable(path)) return path;
-  }
-  return std::nullopt;
-}
 
 ProcessEnd run_process(const Process& process) {
   std::vector<std::string> argv = process.argv;

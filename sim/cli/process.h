@@ -1,15 +1,11 @@
-// Other programs: finding them, and running them with no shell.
+// Runs another program, with no shell.
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 namespace warpsim::cli {
-
-// A name with a slash is taken as a path. Nothing unless it is an executable file.
-std::optional<std::string> find_on_path(const std::string& name);
 
 struct Process {
   std::vector<std::string> argv;                   // argv[0] is looked for on PATH.
