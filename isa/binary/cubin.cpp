@@ -24,6 +24,7 @@ constexpr uint8_t entry_flag = 0x10;
 constexpr uint32_t address_64 = 2;
 constexpr uint32_t generic_address_64 = 4;
 constexpr uint32_t function_descriptor_64 = 35;
+constexpr uint32_t call_target = 75;
 constexpr uint32_t unified_address_64 = 102;
 
 constexpr uint32_t unknown_stack = 0xffffffff;
@@ -117,6 +118,17 @@ bool is_kernel(const Elf::Symbol& symbol) {
 uint32_t function_pointer(uint32_t symbol) {
   constexpr uint32_t first = 0x40000000;
   return first + symbol * abi::instruction_bytes;
+}
+
+// A relocation with an addend is for a return address.
+std::vector<bool> symbols_pointed_to(const Elf& elf) {
+  std::vector<bool> found(elf.symbols().size());
+  for (const Elf::Section& section : elf.sections()) {
+    for (const Elf::Relocation& relocation : section.relocations) {
+      if (relocation.type != call_target && relocation.addend == 0) found[relocation.symbol] = true;
+    }
+  }
+  return found;
 }
 
 // The compute_ architecture that the code was compiled for. The ELF header had it until CUDA 13.
@@ -241,6 +253,7 @@ Kernel Cubin::describe(size_t index) const {
 }
 
 sass::Functions Cubin::functions() const {
+  const std::vector<bool> pointed_to = symbols_pointed_to(elf_);
   sass::Functions functions;
   for (uint32_t index = 0; index < elf_.symbols().size(); ++index) {
     const Elf::Symbol& symbol = elf_.symbols()[index];
@@ -248,7 +261,8 @@ sass::Functions Cubin::functions() const {
     if (symbol.type != STT_FUNC || symbol.value != 0) continue;
     const Elf::Section& section = elf_.sections()[symbol.section];
     sass::Function& function = functions[symbol.name];
-    function = {.is_kernel = is_kernel(symbol), .pointer = function_pointer(index), .encoding = section.data.view()};
+    function.encoding = section.data.view();
+    if (pointed_to[index] && !is_kernel(symbol)) function.pointer = function_pointer(index);
     read_function_attributes(elf_, symbol.name, function);
     for (const Elf::Relocation& relocation : section.relocations) {
       const std::string_view variable = variable_names_[relocation.symbol];

@@ -34,6 +34,7 @@ void hadd2(Translation& t) {
   if (!t.take("F32")) return arithmetic(t);
   t.result.opcode = Opcode::cvt;
   t.result.types = {f32, f16};
+  t.pass({sat});
   t.write(t.value());
   require(is_negative_zero(t.value()));
   t.read({t.value(f16x2)});
@@ -60,7 +61,9 @@ void min_max(Translation& t) {
   t.result.modifiers.add(Modifier::abs);
   for (const size_t source : {0, 1}) {
     Operand& operand = t.result.sources.at(source);
-    require(std::exchange(operand.absolute, false));
+    const uint64_t signs = t.result.type() == f32 ? 0x80000000 : 0x80008000;
+    require(std::exchange(operand.absolute, false) ||
+            (operand.kind == Operand::Kind::immediate && (operand.value & signs) == 0));
   }
 }
 

@@ -37,7 +37,7 @@ uint32_t Layout::address_of(std::string_view label, const PlacedFunction& from) 
 
 void Layout::place_callable_functions() {
   for (const auto& [name, function] : functions_) {
-    if (!function.is_kernel && !function.encoding.empty()) place(name);
+    if (function.pointer && !function.encoding.empty()) place(name);
   }
 }
 
@@ -52,7 +52,9 @@ Operand Layout::reference(const PlacedFunction& from, uint32_t offset, bool high
   if (high_word) return Operand::immediate(0);
   // A place inside a function is a return address.
   if (reference.addend != 0) return Operand::immediate(place(reference.symbol) + reference.addend);
-  return Operand::immediate(function->second.pointer);
+  const std::optional<uint32_t> pointer = function->second.pointer;
+  if (!pointer) throw std::invalid_argument("dynamic parallelism, or any pointer to a kernel, is not supported");
+  return Operand::immediate(*pointer);
 }
 
 // A variable's address is known only once it is loaded, so the code reads it from the relocation bank.

@@ -144,7 +144,7 @@ Operand Translation::literal(std::string_view token, Type type) {
     return Operand::immediate(static_cast<uint32_t>(parse_integer(token)));
   }
   // The text leaves out a NaN's payload, so take the bits themselves. A double has only its high word.
-  if (is_half(type) && is_pair(type)) text();
+  if (is_pair(type) && is_literal(peek())) text();
   const uint64_t bits = encoded(32, 32);
   return type == Type::f64 ? Operand::immediate(bits << 32, 2) : Operand::immediate(bits);
 }

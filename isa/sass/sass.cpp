@@ -104,8 +104,8 @@ void resolve_addresses(const Layout& layout, Kernel& kernel) {
     }
   }
   for (const PlacedFunction& function : layout.placed()) {
-    if (!function.function->is_kernel) {
-      kernel.functions[function.function->pointer] = index_at(kernel.code, function.address);
+    if (const std::optional<uint32_t> pointer = function.function->pointer) {
+      kernel.functions[*pointer] = index_at(kernel.code, function.address);
     }
   }
   // A function in the kernel's own section is called by its offset.

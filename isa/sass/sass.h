@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -18,8 +19,7 @@ struct Reference {
 
 // A section of code. Unless the program was built with -rdc or -G, a kernel's section holds all that it calls.
 struct Function {
-  bool is_kernel = false;
-  uint32_t pointer = 0;                      // The value of a pointer to it.
+  std::optional<uint32_t> pointer;           // The value of a pointer to it, if the program makes one.
   std::string_view encoding;                 // Empty for a function that the driver provides, such as vprintf.
   std::string_view listing;                  // From `split_listing`.
   std::vector<std::string_view> externals;   // The driver's functions that it calls.

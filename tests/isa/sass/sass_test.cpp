@@ -36,7 +36,7 @@ class Code {
       listing += fmt::format("        /*{:04x}*/      {} ;\n", encoding.size(), line.text);
       encoding.append(reinterpret_cast<const char*>(line.encoding.data()), sizeof(line.encoding));
     }
-    return functions_[name] = {.is_kernel = name == "k", .encoding = encoding, .listing = listing};
+    return functions_[name] = {.encoding = encoding, .listing = listing};
   }
 
   [[nodiscard]] Kernel translated() const {
