@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "sim/sm/lane_groups.h"
+
 namespace warpsim::sm {
 namespace {
 
@@ -14,161 +16,131 @@ using memory::line_bytes;
 using memory::LineAccess;
 using memory::sector_bytes;
 
-// Gathers pieces of lines, down to the byte for writes and to the word for atomics.
-class Gatherer {
- public:
-  Gatherer(Lines& lines, Access::Kind kind) : lines_(lines), first_(lines.size()), kind_(kind) { table_.fill(0); }
-
-  void add(Address address, uint32_t bytes) {
-    const size_t index = index_of(address / line_bytes);
-    const uint32_t sector = address / sector_bytes % 4;
-    lines_[first_ + index].sectors |= 1U << sector;
-    if (kind_ == Access::Kind::load) return;
-    details_[index].bytes[sector] |= ((1U << bytes) - 1) << (address % sector_bytes);
-    if (kind_ == Access::Kind::atomic) ++details_[index].lanes[address / 4 % 32];
-  }
-
-  void finish() {
-    if (kind_ == Access::Kind::load) return;
-    for (size_t index = 0; first_ + index < lines_.size(); ++index) {
-      LineAccess& line = lines_[first_ + index];
-      for (uint32_t sector = 0; sector < 4; ++sector) {
-        const uint32_t bytes = details_[index].bytes[sector];
-        line.whole |= (bytes == 0xffffffff ? 1U : 0U) << sector;
-        line.partial_bytes += std::popcount(bytes) % sector_bytes;
-        if (kind_ != Access::Kind::atomic) continue;
-        line.passes += *std::max_element(&details_[index].lanes[sector * 8], &details_[index].lanes[sector * 8 + 7] + 1);
-      }
-    }
-  }
-
- private:
-  struct Detail {
-    std::array<uint32_t, 4> bytes;
-    std::array<uint8_t, 32> lanes;
-  };
-
-  size_t index_of(memory::Line line) {
-    if (line == last_line_) return last_index_;
-    last_line_ = line;
-    const size_t count = lines_.size() - first_;
-    size_t bucket = (line * 0x9e3779b97f4a7c15ULL) >> 57U;
-    for (size_t probes = 0; table_[bucket] != 0 && probes < table_.size(); ++probes) {
-      if (lines_[first_ + table_[bucket] - 1].line == line) return last_index_ = table_[bucket] - 1;
-      bucket = (bucket + 1) % table_.size();
-    }
-    if (count < table_.size()) table_[bucket] = count + 1;
-    if (kind_ != Access::Kind::load) details_[count] = {};
-    lines_.push_back({.line = line});
-    return last_index_ = count;
-  }
-
-  Lines& lines_;
-  size_t first_;
-  Access::Kind kind_;
-  memory::Line last_line_ = 0;
-  size_t last_index_ = 0;
-  std::array<uint8_t, 128> table_;  // One more than a line's index. Only a texture fetch can have more lines.
-  std::array<Detail, 128> details_;
-};
+bool adjacent(LaneMask lanes) { return (lanes & (lanes + (lanes & -lanes))) == 0; }
 
 // Bytes [begin, end), each touched once.
 void add_range(Address begin, Address end, Lines& lines) {
+  const auto between = [](uint32_t first, uint32_t last) {
+    return static_cast<memory::Sectors>(((1U << last) - 1) & ~((1U << first) - 1));
+  };
   for (Address start = begin / line_bytes * line_bytes; start < end; start += line_bytes) {
     const auto from = static_cast<uint32_t>(std::max(begin, start) - start);
     const auto to = static_cast<uint32_t>(std::min(end, start + line_bytes) - start);
-    const auto below = [](uint32_t sector) { return (1U << sector) - 1; };
-    const auto sectors = static_cast<memory::Sectors>(below((to + sector_bytes - 1) / sector_bytes) & ~below(from / sector_bytes));
-    const auto whole = static_cast<memory::Sectors>(below(to / sector_bytes) & ~below((from + sector_bytes - 1) / sector_bytes));
-    lines.push_back({start / line_bytes, sectors, whole, static_cast<uint8_t>(to - from - memory::count(whole) * sector_bytes),
-                     static_cast<uint8_t>(memory::count(sectors))});
+    LineAccess& line = lines.emplace_back();
+    line.line = start / line_bytes;
+    line.sectors = between(from / sector_bytes, (to + sector_bytes - 1) / sector_bytes);
+    line.whole = between((from + sector_bytes - 1) / sector_bytes, to / sector_bytes);
+    line.partial_bytes = to - from - memory::count(line.whole) * sector_bytes;
+    line.passes = memory::count(line.sectors);
   }
 }
 
-bool adjacent(LaneMask lanes) { return (lanes & (lanes + (lanes & -lanes))) == 0; }
-
-// The most distinct words (or, with `turns`, lanes) in one bank.
-uint32_t deepest_bank(const Access& access, LaneMask lanes, uint32_t banks, bool turns) {
-  // A wide access covers adjacent banks, so it is enough to count in units of its width.
-  const unsigned shift = std::countr_zero(std::max<uint32_t>(access.bytes, 4));
-  const uint32_t columns = std::max(banks * 4 >> shift, 1U);
-  std::array<LaneMask, 64> users{};
-  std::array<uint32_t, isa::warp_size> units;
-  uint32_t deepest = 0;
-  isa::for_each_bit(lanes, [&](unsigned lane) {
-    const auto unit = units[lane] = static_cast<uint32_t>(access.address(lane) >> shift);
-    LaneMask& others = users[std::has_single_bit(columns) ? unit & (columns - 1) : unit % columns];
-    bool shared = false;
-    if (!turns) isa::for_each_bit(others, [&](unsigned other) { shared |= units[other] == unit; });
-    others |= LaneMask{!shared} << lane;
-    deepest = std::max<uint32_t>(deepest, std::popcount(others));
+// Says what a write or atomic does to each sector. `peers` has, for each lane, the lanes at its address.
+void describe_write(const Access& access, LaneMask lanes, const LineGroups& groups, const Peers& peers,
+                    LineAccess& line) {
+  isa::for_each_bit(unsigned{line.sectors}, [&](unsigned sector) {
+    const LaneMask in_sector = lanes & groups.by_sector[sector];
+    const uint32_t bytes = std::popcount(in_sector & peers.leaders) * access.bytes;
+    line.whole |= (bytes / sector_bytes) << sector;
+    line.partial_bytes += bytes % sector_bytes;
+    int most = 1;
+    isa::for_each_bit(in_sector & ~peers.leaders, [&](unsigned lane) { most = std::max(most, std::popcount(peers.of.lane[lane])); });
+    line.passes += most;
   });
-  return deepest;
+}
+
+void add_scattered(const Access& access, Lines& lines) {
+  LineGroups groups;
+  group_by_line(access.addresses, access.lanes, groups);
+  Peers peers;
+  if (access.kind != Access::Kind::load) find_peers(access.addresses, access.lanes, peers);
+  for (const LaneMask lanes : std::span(groups.lanes).first(groups.count)) {
+    LineAccess& line = lines.emplace_back();
+    line.line = access.addresses[std::countr_zero(lanes)] / line_bytes;
+#pragma GCC unroll 4
+    for (unsigned sector = 0; sector < 4; ++sector) line.sectors |= ((lanes & groups.by_sector[sector]) != 0 ? 1U : 0U) << sector;
+    if (access.kind != Access::Kind::load) describe_write(access, lanes, groups, peers, line);
+  }
+}
+
+// The same access, with every address written out.
+Access scattered(const Access& access) {
+  Access result{.kind = access.kind, .bytes = access.bytes, .lanes = access.lanes};
+  for (unsigned lane = 0; lane < isa::warp_size; ++lane) result.addresses[lane] = access.address(lane);
+  return result;
 }
 
 // Whether each lane has the address of the lane that is `distance` away, where both are active.
 bool paired(const Access& access, unsigned distance) {
-  bool all = true;
-  isa::for_each_bit(access.lanes, [&](unsigned lane) {
-    all &= ((access.lanes >> (lane ^ distance)) & 1U) == 0 || access.address(lane) == access.address(lane ^ distance);
-  });
-  return all;
+  const LaneMask lower = distance == 1 ? 0x55555555 : 0x33333333;
+  for (LaneMask left = access.lanes & (access.lanes >> distance) & lower; left != 0; left &= left - 1) {
+    const auto lane = static_cast<unsigned>(std::countr_zero(left));
+    if (access.addresses[lane] != access.addresses[lane + distance]) return false;
+  }
+  return true;
 }
 
 }  // namespace
 
+void coalesce(const Access& access, Lines& lines) {
+  if (access.pattern == Access::Pattern::scattered) return add_scattered(access, lines);
+  if (access.pattern == Access::Pattern::uniform) {
+    add_range(access.base, access.base + access.bytes, lines);
+    lines.back().passes = std::popcount(access.lanes);
+  } else if (adjacent(access.lanes)) {
+    add_range(access.address(std::countr_zero(access.lanes)), access.address(std::bit_width(access.lanes)), lines);
+  } else {
+    add_scattered(scattered(access), lines);
+  }
+}
+
 void coalesce(std::span<const Access> accesses, Lines& lines) {
-  const Access& first = accesses.front();
-  if (accesses.size() == 1 && first.pattern == Access::Pattern::unit && adjacent(first.lanes)) {
-    return add_range(first.address(std::countr_zero(first.lanes)), first.base + uint64_t{first.bytes} * std::bit_width(first.lanes), lines);
-  }
-  if (accesses.size() == 1 && first.pattern == Access::Pattern::uniform) {
-    add_range(first.base, first.base + first.bytes, lines);
-    lines.back().passes = std::popcount(first.lanes);
-    return;
-  }
-  Gatherer gatherer(lines, first.kind);
+  const auto first = static_cast<ptrdiff_t>(lines.size());
   for (const Access& access : accesses) {
-    isa::for_each_bit(access.lanes, [&](unsigned lane) { gatherer.add(access.address(lane), access.bytes); });
+    const auto known = static_cast<ptrdiff_t>(lines.size());
+    coalesce(access, lines);
+    const auto merged = [&](const LineAccess& line) {
+      const auto twin = std::ranges::find(lines.begin() + first, lines.begin() + known, line.line, &LineAccess::line);
+      if (twin == lines.begin() + known) return false;
+      twin->sectors |= line.sectors;
+      return true;
+    };
+    lines.erase(std::remove_if(lines.begin() + known, lines.end(), merged), lines.end());
   }
-  gatherer.finish();
 }
 
 void coalesce_local(const Access& access, memory::Line first, Lines& lines) {
-  const uint32_t words = (access.bytes + 3U) / 4;
-  if (access.pattern == Access::Pattern::uniform && access.bytes >= 4 && adjacent(access.lanes)) {
-    for (uint32_t word = 0; word < words; ++word) {
-      const Address start = (first + access.base / 4 + word) * line_bytes;
-      add_range(start + 4ULL * std::countr_zero(access.lanes), start + 4ULL * std::bit_width(access.lanes), lines);
+  for (uint32_t word = 0; word * 4 < access.bytes; ++word) {
+    Access part{.kind = access.kind, .bytes = std::min<uint8_t>(access.bytes, 4), .lanes = access.lanes};
+    const auto place = [&](Address offset) { return (first + offset / 4 + word) * line_bytes + offset % 4; };
+    if (access.pattern == Access::Pattern::uniform && access.bytes >= 4) {
+      part.pattern = Access::Pattern::unit;
+      part.base = place(access.base);
+    } else {
+      for (unsigned lane = 0; lane < isa::warp_size; ++lane) part.addresses[lane] = place(access.address(lane)) + lane * 4ULL;
     }
-    return;
+    coalesce(part, lines);
   }
-  Gatherer gatherer(lines, access.kind);
-  for (uint32_t word = 0; word < words; ++word) {
-    isa::for_each_bit(access.lanes, [&](unsigned lane) {
-      const Address offset = access.address(lane);
-      gatherer.add((first + offset / 4 + word) * line_bytes + lane * 4ULL + offset % 4, std::min<uint32_t>(access.bytes, 4));
-    });
-  }
-  gatherer.finish();
 }
 
 // Wide accesses are served by half or quarter warps, two of which go together if neighbours read the same address.
 Wavefronts wavefronts(const Access& access, uint32_t banks, bool turns) {
   uint32_t parts = std::max(access.bytes / 4U, 1U);
-  if (access.pattern == Access::Pattern::uniform && !turns) return {(parts + 1) / 2, (parts + 1) / 2};
-  if (parts > 1 && access.kind == Access::Kind::load && access.pattern == Access::Pattern::scattered &&
-      (paired(access, 1) || paired(access, 2))) {
-    parts /= 2;
+  if (access.pattern == Access::Pattern::uniform) {
+    const uint32_t ideal = (parts + 1) / 2;
+    return {turns ? std::max<uint32_t>(std::popcount(access.lanes), ideal) : ideal, ideal};
   }
-  const bool conflict_free = access.pattern == Access::Pattern::unit && banks >= isa::warp_size && !turns;
+  const bool unit = access.pattern == Access::Pattern::unit;
+  if (unit && banks < isa::warp_size) return wavefronts(scattered(access), banks, turns);
+  if (!unit && parts > 1 && access.kind == Access::Kind::load && (paired(access, 1) || paired(access, 2))) parts /= 2;
+
   Wavefronts result;
   const uint32_t size = isa::warp_size / parts;
-  for (uint32_t part = 0; part < parts; ++part) {
-    const LaneMask lanes = access.lanes & (isa::all_lanes >> (isa::warp_size - size) << (part * size));
+  for (uint32_t first = 0; first < isa::warp_size; first += size) {
+    const LaneMask lanes = access.lanes & (isa::all_lanes >> (isa::warp_size - size) << first);
     if (lanes == 0) continue;
     ++result.ideal;
-    result.taken += conflict_free ? 1 : deepest_bank(access, lanes, banks, turns);
+    result.taken += unit ? 1 : deepest_bank(access.addresses, lanes, std::max<uint32_t>(access.bytes, 4), banks, turns);
   }
   return result;
 }

@@ -12,7 +12,9 @@ namespace warpsim::sm {
 
 using Lines = std::vector<memory::LineAccess>;
 
-// Appends the lines that the accesses touch, each once, in the order of their first lanes.
+// Appends the lines that the access touches, each once, in the order of their first lanes.
+void coalesce(const exec::Access& access, Lines& lines);
+// The same for several loads together.
 void coalesce(std::span<const exec::Access> accesses, Lines& lines);
 
 // The same for local memory, where a line holds the same word of each lane. `first` is the warp's first line.

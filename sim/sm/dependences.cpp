@@ -30,7 +30,8 @@ Dependences::Dependences(const isa::Kernel& kernel, std::span<const TimedOp> cos
     const Instruction& instruction = kernel.code[pc];
     const bool variable = costs[pc].variable && instruction.cost.issues != 0;
     const bool counted = instruction.cost.control && instruction.cost.control->write_counter != Control::no_counter;
-    if (stall_counts_apply && (counted || !variable)) continue;
+    const bool far = costs[pc].unit >= Unit::global_queue;
+    if (stall_counts_apply && (!variable || (counted && !far))) continue;
     for (const Operand& destination : instruction.destinations) {
       for_each_register(destination, [&](auto name) {
         registers_.try_emplace(name, Tracked{static_cast<Token>(tokens())}).first->second.variable |= variable;

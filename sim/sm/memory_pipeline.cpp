@@ -110,7 +110,7 @@ void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe
     const uint64_t lines_per_warp = flight.warp->launch->launch->local_bytes_per_thread() / 4;
     coalesce_local(access, memory::local_space + (first_warp_ + flight.warp->slot) * lines_per_warp, pipe.lines);
   } else {
-    coalesce({&access, 1}, pipe.lines);
+    coalesce(access, pipe.lines);
   }
   uint32_t sectors = 0;
   for (size_t i = first; i < pipe.lines.size(); ++i) sectors += memory::count(pipe.lines[i].sectors);
