@@ -33,9 +33,7 @@ include(cmake/folders.cmake)
 
 foreach(folder isa isa/passes isa/ptx isa/sass isa/binary sim/config sim/stats sim/exec sim/memory sim/sm sim/gpu
                sim/report sim/cuda sim/cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(WARPSIM_TESTS)

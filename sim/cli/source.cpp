@@ -6,6 +6,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "isa/ptx/ptx.h"
 #include "isa/text.h"
 #include "sim/cli/nvcc.h"
 #include "sim/config/input.h"
@@ -63,8 +64,11 @@ SourceProgram::SourceProgram(const Source& source, isa::CodeChoice code) {
   } else if (extension == ".cu") {
     contents_ = compile_fat_binary(source);
     program_ = isa::load_fat_binary({std::as_bytes(std::span(contents_))}, source.path, code);
+  } else if (code == isa::CodeChoice::machine) {
+    program_ = isa::load_ptx(contents_, source.path, code);
   } else {
-    program_ = isa::load_ptx(contents_, source.path, code == isa::CodeChoice::machine ? code : isa::CodeChoice::ptx);
+    const uint32_t registers = source.max_registers != 0 ? source.max_registers : Source::most_registers;
+    program_ = isa::ptx::parse({{contents_, source.path}}, {.max_registers = registers});
   }
 }
 
