@@ -1,3 +1,3 @@
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_library(LZ4_LIBRARY lz4 REQUIRED)
-warpsim_folder(binary USES isa sass LIBRARIES ${ZSTD_LIBRARY} ${LZ4_LIBRARY})
+warpsim_folder(binary USES isa ptx sass LIBRARIES ${ZSTD_LIBRARY} ${LZ4_LIBRARY})

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "isa/binary/tools.h"
+#include "isa/ptx/ptx.h"
 #include "isa/sass/listing.h"
 
 namespace warpsim::isa::binary {
@@ -50,7 +51,19 @@ void DeviceCode::refuse(std::string_view problem) const {
 
 std::unique_ptr<Program> DeviceCode::parse_ptx() const {
   if (!has_ptx()) refuse("it has no PTX that an sm_90 GPU can run: build it with -arch=sm_90, or use --code machine");
-  refuse("the PTX route is not built: use --code machine");
+  std::vector<ptx::Source> sources;
+  sources.reserve(ptx_.size());
+  for (const Entry& entry : ptx_) sources.push_back({entry.contents(), name_});
+  ptx::Options options;
+  if (cubin_) {
+    for (size_t index = 0; index < cubin_->kernels().size(); ++index) {
+      options.kernel_registers[cubin_->kernels()[index].name] = cubin_->registers(index);
+    }
+    for (const Variable& variable : cubin_->variables()) {
+      if (variable.space == Variable::Space::constant) options.bank_offsets[variable.name] = variable.bank_offset;
+    }
+  }
+  return ptx::parse(std::move(sources), std::move(options));
 }
 
 std::optional<std::string> DeviceCode::obtain_cubin() {

@@ -66,7 +66,7 @@ std::string compile(const std::string& flags) {
 
 TEST(BothRoutes, Agree) {
   if (!binary::find_tool("nvcc") || !binary::find_tool("nvdisasm")) GTEST_SKIP() << "needs nvcc and nvdisasm";
-  const std::map<std::string, Outcome> expected = run_all(compile(""), CodeChoice::machine);
+  const std::map<std::string, Outcome> expected = run_all(compile(""), CodeChoice::ptx);
   ASSERT_FALSE(expected.empty());
   for (const std::string flags : {"-lineinfo", "-G", "-rdc=true -dlink"}) {
     std::map<std::string, Outcome> outcomes = run_all(compile(flags), CodeChoice::machine);
