@@ -120,7 +120,7 @@ std::string format_size(uint64_t bytes) {
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {
   const std::string typed = lower_case(word);
-  size_t least = std::clamp<size_t>(word.size() / 2, 1, 4) + 1;
+  size_t least = std::clamp<size_t>((word.size() + 1) / 2, 1, 4) + 1;
   std::string hint;
   for (const std::string& candidate : known) {
     const size_t distance = candidate.ends_with("." + typed) ? 1 : edit_distance(typed, lower_case(candidate));

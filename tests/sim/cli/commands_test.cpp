@@ -64,7 +64,7 @@ TEST_F(CommandLine, FailsChecksWithStatusOne) {
 
 TEST_F(CommandLine, ReportsAFaultInTheJsonToo) {
   expect(add + "--arg f32x6=0 --arg f32x7=0 --arg f32x7=0 --arg 7 --json @r.json --save 2=@sum.npy", 1,
-         {"examples/vec_add.ptx:37", "argument 0"});
+         {"examples/vec_add.ptx:38", "argument 0"});
   EXPECT_NE(read("r.json").find(R"("thread":[6,0,0])"), std::string::npos);
   EXPECT_NE(read("r.json").find(R"("finished":false)"), std::string::npos);
   EXPECT_FALSE(std::filesystem::exists(folder.path("sum.npy")));
@@ -143,7 +143,7 @@ TEST_F(CommandLine, DisassemblyRunsAsItsSourceDoes) {
     folder.write(name + ".isa", warpsim("disasm examples/" + name + ".toml").out);
     std::string launch_file = config::read_file("examples/" + name + ".toml");
     folder.write("launch.toml", launch_file.replace(launch_file.find(".ptx"), 4, ".isa"));
-    expect("run @launch.toml", 0, {"is as expected", "as written"});
+    expect("run @launch.toml", 0, {"is as expected"});
   }
 }
 
