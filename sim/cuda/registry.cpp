@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
+#include <utility>
 
 #include "sim/cuda/toolkit.h"
 
@@ -85,7 +86,8 @@ void Loader::forget(const Binary& binary) {
 void Loader::reset() {
   functions_.clear();
   for (Binary& binary : binaries_) {
-    if (binary.managed.empty()) binary.module = nullptr;
+    // Host code asks only once for its managed variables to be loaded.
+    if (std::exchange(binary.module, nullptr) != nullptr && !binary.managed.empty()) load(binary);
   }
 }
 

@@ -63,7 +63,7 @@ class Loader {
 
   // For a library that is being unloaded: another may take its addresses.
   void forget(const Binary& binary);
-  // Variables get their initial values again. Managed ones keep theirs, since host code holds their addresses.
+  // Variables get their initial values again.
   void reset();
 
  private:

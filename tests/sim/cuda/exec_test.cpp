@@ -66,9 +66,9 @@ TEST_F(Exec, NamesAProgramThatIsMissing) {
   EXPECT_EQ(report["status"], "bad_input");
 }
 
-TEST_F(ExecCuda, ApiBehavesAsOnAnH100Timed) { run_api_cases({}); }
+TEST_F(ExecCuda, ApiBehavesAsOnAnH100Timed) { run_api_cases({"--quiet"}); }
 
-TEST_F(ExecCuda, ApiBehavesAsOnAnH100Functional) { run_api_cases({"--functional", "--code", "ptx"}); }
+TEST_F(ExecCuda, ApiBehavesAsOnAnH100Functional) { run_api_cases({"--quiet", "--functional", "--code", "ptx"}); }
 
 TEST_F(ExecCuda, ReportsHowAProgramEnded) {
   struct Ending {
