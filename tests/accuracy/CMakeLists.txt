@@ -1,0 +1,2 @@
+warpsim_tests(accuracy USES config)
+add_dependencies(accuracy_test warpsim)
