@@ -23,6 +23,9 @@ inline void set_wide_value(Row* rows, unsigned lane, uint64_t value) {
 
 inline unsigned first_lane(LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
 
+// Copies `from` to `to` in `lanes`.
+void copy_lanes(const Row& from, Row& to, LaneMask lanes);
+
 // A bit for each lane of `row` that holds `value`.
 LaneMask lanes_holding(const Row& row, uint32_t value);
 

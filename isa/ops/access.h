@@ -77,7 +77,4 @@ constexpr unsigned words_for(unsigned bytes) { return (bytes + 3) / 4; }
 
 inline void do_nothing(Registers& /*registers*/, const Op& /*op*/, LaneMask /*lanes*/) {}
 
-// Copies `from` to `to` in `lanes`.
-void copy_lanes(const Row& from, Row& to, LaneMask lanes);
-
 }  // namespace warpsim::isa

@@ -28,11 +28,10 @@ uint64_t Image::row_bytes() const {
   return layout == Layout::pitched ? pitch : packed;
 }
 
-uint64_t Image::slice_bytes() const { return row_bytes() * (is_tiled() ? round_up(size.y, tile_height) : size.y); }
-
 uint64_t Image::level_bytes() const {
   // The last row of a pitched image may end with its last texel.
-  return slice_bytes() * size.z - (layout == Layout::pitched ? pitch - uint64_t{size.x} * format.bytes() : 0);
+  return slice_rows() * row_bytes() * size.z -
+         (layout == Layout::pitched ? pitch - uint64_t{size.x} * format.bytes() : 0);
 }
 
 uint64_t Image::storage_bytes() const {
@@ -52,7 +51,8 @@ Image Image::level(uint32_t index) const {
 }
 
 uint64_t Image::offset(uint64_t x, uint32_t y, uint32_t z) const {
-  return z * slice_bytes() + (is_tiled() ? tiled_x(x) + tiled_y(uint64_t{y}, row_bytes()) : y * row_bytes() + x);
+  return z * slice_rows() * row_bytes() +
+         (is_tiled() ? tiled_x(x) + tiled_y(uint64_t{y}, row_bytes()) : y * row_bytes() + x);
 }
 
 void Image::write_row(const Memory& memory, uint64_t x, uint32_t y, uint32_t z, const std::byte* from,

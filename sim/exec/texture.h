@@ -53,7 +53,7 @@ struct Image {
   [[nodiscard]] bool is_tiled() const { return layout == Layout::tiled && size.y > 1; }
   // With their padding.
   [[nodiscard]] uint64_t row_bytes() const;
-  [[nodiscard]] uint64_t slice_bytes() const;
+  [[nodiscard]] uint64_t slice_rows() const { return is_tiled() ? round_up(size.y, tile_height) : size.y; }
   [[nodiscard]] uint64_t level_bytes() const;
   [[nodiscard]] uint64_t storage_bytes() const;  // Of all levels.
   [[nodiscard]] Image level(uint32_t index) const;

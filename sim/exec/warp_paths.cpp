@@ -141,14 +141,14 @@ void Warp::reschedule() {
   if (!resume()) status = Status::stuck;
 }
 
-// The side that more lanes take goes first.
+// The side that fewer lanes take goes first, as on an H100.
 void Warp::branch(LaneMask lanes, uint32_t target) {
   const LaneMask others = active & ~lanes;
   if (others == 0) [[likely]] {
     pc = target;
   } else if (lanes == 0) {
     return;
-  } else if (std::popcount(lanes) > std::popcount(others)) {
+  } else if (std::popcount(lanes) < std::popcount(others)) {
     park(others, pc, Wait::turn);
     pc = target;
     active = lanes;
