@@ -54,6 +54,10 @@ std::string read_text_file(const std::string& path) {
   if (text.find('\0') != std::string::npos) {
     throw std::invalid_argument(path + ": is UTF-16 or binary; save it as UTF-8 text");
   }
+  if (trim(text).empty()) throw std::invalid_argument(path + ": is empty");
+  if (text.find('\n') == std::string::npos && trim(text).find('\r') != std::string::npos) {
+    throw std::invalid_argument(path + ": its lines end in a bare carriage return; save it with LF or CRLF");
+  }
   return text;
 }
 

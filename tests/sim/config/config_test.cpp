@@ -84,6 +84,8 @@ TEST(Config, NamesThePlaceOfABadFile) {
       {"[sm]\ncount = 0", ":2: sm.count must be an integer from 1 to 4096, not '0'"},
       {"\nmax_blocks = 3", ":2: unknown key 'max_blocks'; did you mean 'sm.max_blocks'?"},
       {"[l2]\n\nsize = 50 MiB", ":3: "},
+      {"\n", ": is empty"},
+      {"[sm]\rcount = 1\r", ": its lines end in a bare carriage return"},
       {"base = 'gpu.toml'", ":1: the files name each other as `base`"},
       {std::string("\xFF\xFE[\0s\0m\0", 8), ": is UTF-16"},
   };
