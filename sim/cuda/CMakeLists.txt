@@ -34,7 +34,7 @@ endforeach()
 add_library(loader_hook MODULE loader/hook.cpp)
 set_target_properties(loader_hook PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${runtime_folder})
 target_include_directories(loader_hook PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(loader_hook PRIVATE -fno-exceptions)
+target_compile_options(loader_hook PRIVATE -fno-exceptions -fno-threadsafe-statics)
 target_link_libraries(loader_hook PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(loader_hook PRIVATE LINKER:--as-needed)
 

@@ -1,4 +1,4 @@
-// Fills.
+// Fills: linear, pitched and three-dimensional.
 #include "sim/cuda/process.h"
 
 namespace warpsim::cuda {

@@ -1,4 +1,4 @@
-// Launches, function attributes and occupancy.
+// Kernels: launches, attributes and occupancy.
 #include <algorithm>
 #include <span>
 

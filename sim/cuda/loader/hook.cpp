@@ -48,6 +48,8 @@ const char* file_name(const char* path) {
 
 bool is_driver(std::string_view file) { return file.starts_with("libcuda.so"); }
 
+bool is_runtime(std::string_view file) { return file.starts_with("libcudart.so") || file.starts_with("libcudart-"); }
+
 const char* path_of(const link_map& object) { return *object.l_name != '\0' ? object.l_name : program_invocation_name; }
 
 template <class... Arguments>
@@ -93,19 +95,28 @@ bool links_driver(const link_map& object) {
       path);
 }
 
-char* substitute_runtime(const char* soname, const link_map& user) {
+// "libcudart.so.12.4.127" and a Python wheel's "libcudart-1a2b.so.12" are both 12. A bare link's is its target's.
+int toolkit_of(const char* name) {
+  constexpr int newest = 13;
+  Path target{};
+  const char* suffix = std::strstr(file_name(name), ".so.");
+  if (suffix == nullptr && realpath(name, target.data()) != nullptr)
+    suffix = std::strstr(file_name(target.data()), ".so.");
+  return suffix == nullptr ? newest : std::atoi(suffix + std::strlen(".so."));
+}
+
+char* substitute_runtime(const char* name, const link_map& user) {
   static Path path{};
+  static const int loaded = toolkit_of(name);
+  if (toolkit_of(name) != loaded) {
+    stop("%s: it needs %s, but toolkit %d's is loaded already; build everything with one toolkit", path_of(user), name,
+         loaded);
+  }
   Dl_info hook{};
   dladdr(&path, &hook);
   const auto folder_length = static_cast<int>(file_name(hook.dli_fname) - hook.dli_fname);
-  const char* loaded = file_name(path.data());
-  if (*loaded != '\0' && std::strcmp(loaded, soname) != 0) {
-    stop("%s: it needs %s, but %s is loaded already; build everything with one toolkit", path_of(user), soname, loaded);
-  }
-  std::snprintf(path.data(), path.size(), "%.*s%s", folder_length, hook.dli_fname, soname);
-  if (access(path.data(), R_OK) != 0) {
-    stop("%s: it needs %s; build it with CUDA toolkit 12 or 13", path_of(user), soname);
-  }
+  std::snprintf(path.data(), path.size(), "%.*slibcudart.so.%d", folder_length, hook.dli_fname, loaded);
+  if (access(path.data(), R_OK) != 0) stop("%s: it needs %s; build it with CUDA toolkit 12 or 13", path_of(user), name);
   return path.data();
 }
 
@@ -121,7 +132,7 @@ __attribute__((visibility("default"))) char* la_objsearch(const char* name, uint
   const std::string_view file = file_name(name);
   const auto& user = *std::bit_cast<const link_map*>(*cookie);
   if (flag == LA_SER_ORIG && is_driver(file)) refuse_driver(user);
-  if (flag == LA_SER_ORIG && file.starts_with("libcudart.so.")) return substitute_runtime(file_name(name), user);
+  if (flag == LA_SER_ORIG && is_runtime(file)) return substitute_runtime(name, user);
   return const_cast<char*>(name);  // NOLINT(cppcoreguidelines-pro-type-const-cast): the interface asks for it.
 }
 

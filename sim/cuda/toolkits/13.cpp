@@ -1,4 +1,4 @@
-// Toolkit 13's names for the calls that it changed.
+// Batched copies, and toolkit 13's names for the other calls that it changed.
 #include "sim/cuda/api/revised.h"
 #include "sim/cuda/process.h"
 

@@ -5,9 +5,20 @@ target_compile_definitions(cuda_test PRIVATE WARPSIM_PROGRAM="$<TARGET_FILE:warp
                            RUNTIME_FOLDER="$<TARGET_FILE_DIR:cudart_13>" PROGRAM_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(cuda_test warpsim)
 
+# Empty libraries with the names of NVIDIA's driver, of one that is closed, and of a program's own.
+file(CONFIGURE OUTPUT empty.c CONTENT "void empty(void) {}\n")
+foreach(name cuda cublas driver_user)
+  add_library(stand_in_${name} SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
+  set_target_properties(stand_in_${name} PROPERTIES OUTPUT_NAME ${name})
+  add_dependencies(cuda_test stand_in_${name})
+endforeach()
+target_link_libraries(stand_in_cublas PRIVATE -Wl,--no-as-needed stand_in_cuda)
+target_link_libraries(stand_in_driver_user PRIVATE -Wl,--no-as-needed stand_in_cuda)
+
 # The programs need NVIDIA's compiler, of either toolkit. Without it, the tests that run them are skipped.
-find_program(WARPSIM_NVCC nvcc)
-if(NOT WARPSIM_NVCC)
+find_package(CUDAToolkit QUIET)
+target_compile_definitions(cuda_test PRIVATE NVIDIA_RUNTIME="${CUDA_cudart_LIBRARY}")
+if(NOT CUDAToolkit_NVCC_EXECUTABLE)
   return()
 endif()
 
@@ -15,7 +26,8 @@ set(sources ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 function(nvcc output)
   cmake_parse_arguments(arg "" "" "INPUTS;FLAGS" ${ARGN})
   add_custom_command(OUTPUT ${output} DEPENDS ${arg_INPUTS} ${sources}/check.h VERBATIM
-                     COMMAND ${WARPSIM_NVCC} -std=c++17 -arch=sm_90 -lineinfo ${arg_INPUTS} ${arg_FLAGS} -o ${output})
+                     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -arch=sm_90 -lineinfo ${arg_INPUTS}
+                             ${arg_FLAGS} -o ${output})
 endfunction()
 
 foreach(name main memory textures graphs kernels endings)
