@@ -83,6 +83,11 @@ std::optional<uint64_t> Arguments::integer(std::string_view name, uint64_t least
   return config::at_place(std::string(name), [&] { return config::parse_integer(*given, least, most); });
 }
 
+std::string Arguments::first_given(const OptionGroup& group) const {
+  const auto found = std::ranges::find_if(group.options, [&](const Option& option) { return has(option.name); });
+  return std::string(found == group.options.end() ? "" : found->name);
+}
+
 const std::string& Arguments::file() const {
   if (operands_.empty()) throw std::invalid_argument("no file is named; --help has examples");
   if (operands_.size() > 1) {

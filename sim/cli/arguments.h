@@ -31,6 +31,9 @@ class Arguments {
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const;
   [[nodiscard]] std::optional<uint64_t> integer(std::string_view name, uint64_t least, uint64_t most) const;
 
+  // The name of the first of the group's options that was given, or empty.
+  [[nodiscard]] std::string first_given(const OptionGroup& group) const;
+
   // The words before any "--" that are not options.
   [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
   // The only operand. Throws if there are none, or several.

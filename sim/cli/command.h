@@ -16,6 +16,7 @@ struct Command {
   std::vector<OptionGroup> options;
   // Returns the exit status. A std::invalid_argument that it throws is printed, and the status is 2.
   int (*run)(const Arguments& arguments) = nullptr;
+  bool passes_words_on = false;  // It takes a "--", and words after that.
 };
 
 Command run_command();

@@ -45,7 +45,8 @@ Command exec_command() {
           .usage = {"[options] -- PROGRAM [ARGUMENT...]"},
           .examples = {"-- ./program input.txt", "--functional --json report.json -- ctest -j8"},
           .options = {gpu_options(), simulation_options(), report_options()},
-          .run = run};
+          .run = run,
+          .passes_words_on = true};
 }
 
 }  // namespace warpsim::cli

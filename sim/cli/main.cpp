@@ -66,7 +66,11 @@ int dispatch(std::vector<std::string> words) {
              std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
     print_help(command);
   } else {
-    return command.run(Arguments(words, command.options));
+    const Arguments arguments(words, command.options);
+    if (!command.passes_words_on && !arguments.passed_on().empty()) {
+      throw std::invalid_argument(fmt::format("{} takes nothing after --", command.name));
+    }
+    return command.run(arguments);
   }
   return 0;
 }

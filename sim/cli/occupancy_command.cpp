@@ -23,6 +23,13 @@ using report::in_words;
 
 constexpr uint32_t warp_size = 32;
 
+OptionGroup kernel_options() {
+  OptionGroup group = source_options();
+  group.title = "The file's kernel";
+  group.options.insert(group.options.begin(), {{"--kernel", "NAME", "Which one, if there are several"}, code_option()});
+  return group;
+}
+
 void add_kernel_needs(const Arguments& arguments, gpu::BlockNeeds& needs) {
   if (arguments.has("--registers"))
     throw std::invalid_argument("--registers: the kernel has its own count; to limit it, use --max-registers");
@@ -53,6 +60,8 @@ gpu::BlockNeeds read_needs(const Arguments& arguments, const config::Config& con
 
   if (!arguments.operands().empty()) {
     add_kernel_needs(arguments, needs);
+  } else if (const std::string option = arguments.first_given(kernel_options()); !option.empty()) {
+    throw std::invalid_argument(option + " needs a kernel's file");
   } else if (const auto registers =
                  arguments.integer("--registers", 1, config[config::block::max_registers_per_thread])) {
     needs.registers_per_thread = static_cast<uint32_t>(*registers);
@@ -105,10 +114,8 @@ Command occupancy_command() {
                        {{"--block", "X[,Y[,Z]]", "Its threads"},
                         {"--registers", "N", "Each thread's registers, if there is no file"},
                         {"--shared", "BYTES", "Its shared memory, beyond any that the kernel declares"},
-                        {"--carveout", "PERCENT", "The preferred share of the largest shared memory"},
-                        {"--kernel", "NAME", "Which kernel, if the file has several"},
-                        code_option()}},
-                      source_options(),
+                        {"--carveout", "PERCENT", "The preferred share of the largest shared memory"}}},
+                      kernel_options(),
                       gpu_options()},
           .run = calculate};
 }

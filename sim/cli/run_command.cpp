@@ -1,7 +1,6 @@
 // `warpsim run`: one kernel, a launch file, or a whole CUDA program from its source.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "sim/cli/command.h"
@@ -36,13 +35,6 @@ OptionGroup result_options() {
            {"--expect", "N=VALUE", "Fail unless a buffer equals a .npy file, or the like of f32x2=1,2", true},
            {"--rtol", "X", "Let --expect be off by this share of the expected value"},
            {"--atol", "X", "Let --expect be off by this much more"}}};
-}
-
-// Empty if there is none.
-std::string first_given(const Arguments& arguments, const OptionGroup& group) {
-  const auto found =
-      std::ranges::find_if(group.options, [&](const Option& option) { return arguments.has(option.name); });
-  return std::string(found == group.options.end() ? "" : found->name);
 }
 
 template <class T>
@@ -116,15 +108,16 @@ void check_outputs(const Plan& plan, const Arguments& arguments, const Simulatio
   const std::string& kernel = plan.launches.front().kernel;
   const isa::Signature& signature =
       program.kernels()[at_place(plan.source.path, [&] { return find_kernel(program.kernels(), kernel); })];
-  throw std::invalid_argument(fmt::format(
-      "{}: {} needs --grid and --block, and an --arg for each parameter, such as:\n  --grid 4 --block 256 {}",
-      plan.source.path, signature_text(signature), example_arguments(signature)));
+  throw std::invalid_argument(
+      fmt::format("{}: {} needs --grid and --block, and an --arg for each parameter, such as:\n  --grid 4 --block "
+                  "256{}\nStructs, textures and __constant__ variables need a launch file.",
+                  plan.source.path, signature_text(signature), example_arguments(signature)));
 }
 
 void run_kernels(const Arguments& arguments, const Simulation& simulation, report::Report& report) {
   const std::string& path = arguments.file();
   const bool from_file = is_launch_file(path);
-  if (const std::string option = first_given(arguments, launch_options()); from_file && !option.empty()) {
+  if (const std::string option = arguments.first_given(launch_options()); from_file && !option.empty()) {
     throw std::invalid_argument(
         fmt::format("{}: a launch file describes its own launches, so it takes no {}", path, option));
   }
@@ -141,13 +134,13 @@ void run_kernels(const Arguments& arguments, const Simulation& simulation, repor
 }
 
 bool is_whole_program(const Arguments& arguments) {
-  return extension_of(arguments.file()) == ".cu" && first_given(arguments, launch_options()).empty() &&
+  return extension_of(arguments.file()) == ".cu" && arguments.first_given(launch_options()).empty() &&
          has_main(config::read_text_file(arguments.file()));
 }
 
 int run_program(const Arguments& arguments, const Simulation& simulation) {
   Source source{.path = arguments.file()};
-  if (const std::string option = first_given(arguments, result_options()); !option.empty()) {
+  if (const std::string option = arguments.first_given(result_options()); !option.empty()) {
     throw std::invalid_argument(fmt::format(
         "{}: its main is run, and owns the buffers. For {}, launch one kernel with --grid, --block and --arg",
         source.path, option));
@@ -186,7 +179,8 @@ Command run_command() {
                        "examples/vector_add.cu --require 'cycles<=9000'"},
           .options = {launch_options(), result_options(), source_options(), gpu_options(), simulation_options(),
                       report_options()},
-          .run = run};
+          .run = run,
+          .passes_words_on = true};
 }
 
 }  // namespace warpsim::cli

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <exception>
 #include <stdexcept>
 
 #include "sim/config/presets.h"
@@ -91,12 +92,18 @@ int Simulation::conclude(report::Report& report, std::FILE* out) const {
   if (report.failure().empty()) {
     for (const report::Requirement& requirement : requirements) requirement.test(report);
   }
-  const bool nothing_ran = report.launch_count() == 0 && !report.failure().empty();
-  if (!quiet && !nothing_ran) fmt::print(text_stream(out), "{}", report::to_text(report));
+  // The JSON goes first, in case the text's reader has gone. If it cannot be written, the text is still printed.
+  std::exception_ptr unwritten;
+  try {
+    if (json) report.write(*json);
+  } catch (const report::BadOutputPath&) {
+    unwritten = std::current_exception();
+  }
+  const bool with_text = !quiet && report.has_useful_figures();
+  if (with_text) fmt::print(text_stream(out), "{}", report::to_text(report));
   std::fflush(stdout);
-  if (!report.failure().empty())
-    fmt::print(stderr, "{}warpsim: {}\n", quiet || nothing_ran ? "" : "\n", report.failure());
-  if (json) report.write(*json);
+  if (!report.failure().empty()) fmt::print(stderr, "{}warpsim: {}\n", with_text ? "\n" : "", report.failure());
+  if (unwritten) std::rethrow_exception(unwritten);
   return report.exit_status();
 }
 

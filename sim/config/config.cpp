@@ -129,6 +129,7 @@ Config Config::load(const std::string& gpu, const std::vector<std::string>& chan
   Config config;
   config.name_ = layers.add(gpu, {}, "--gpu");
   for (const std::string& change : changes) layers.change(change);
+  config.changes_ = changes;
   config.values_ = layers.finish();
   return config;
 }

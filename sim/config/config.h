@@ -25,11 +25,14 @@ class Config {
 
   // The file's `name`, or else its stem.
   [[nodiscard]] const std::string& name() const;
+  // As they were given to `load`.
+  [[nodiscard]] const std::vector<std::string>& changes() const { return changes_; }
   // Every key with its meaning. `load` reads it back to the same values and name.
   [[nodiscard]] std::string to_toml() const;
 
  private:
   std::string name_;
+  std::vector<std::string> changes_;
   std::vector<Value> values_;
 };
 

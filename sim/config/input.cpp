@@ -10,26 +10,26 @@
 #include <cmath>
 #include <cstdio>
 #include <memory>
-#include <numeric>
 #include <stdexcept>
 #include <system_error>
 
 namespace warpsim::config {
 namespace {
 
-// Levenshtein's.
+// The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
 size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char c : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j < row.size(); ++j) {
-      const size_t replaced = diagonal + (c == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+  std::vector least(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      size_t& edits = least[i][j] = std::max(i, j);
+      if (i == 0 || j == 0) continue;
+      edits =
+          std::min({least[i - 1][j] + 1, least[i][j - 1] + 1, least[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        edits = std::min(edits, least[i - 2][j - 2] + 1);
     }
   }
-  return row.back();
+  return least.back().back();
 }
 
 }  // namespace
@@ -124,7 +124,7 @@ std::string format_size(uint64_t bytes) {
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& known) {
   const std::string typed = lower_case(word);
-  size_t least = std::clamp<size_t>((word.size() + 1) / 2, 1, 4) + 1;
+  size_t least = std::clamp<size_t>((word.size() + 1) / 4, 1, 4) + 1;
   std::string hint;
   for (const std::string& candidate : known) {
     const size_t distance = candidate.ends_with("." + typed) ? 1 : edit_distance(typed, lower_case(candidate));

@@ -63,7 +63,7 @@ class LaunchText {
 
   [[nodiscard]] std::string text() const {
     const std::string title = fitted(exec::demangled(launch_.at("kernel")), screen_width) + "\n";
-    if (!timed()) return title + setting() + work() + occupancy() + spills();
+    if (!timed() || integer("cycles") == 0) return title + setting() + work() + occupancy() + spills();
     return title + setting() + time() + work() + occupancy() + stalls() + "\n" + branches() + coalescing() +
            conflicts() + spills() + hit_rates() + bandwidth() + lines();
   }
@@ -79,6 +79,8 @@ class LaunchText {
         row("Launch", fmt::format("{} of {} on {}{}", shape_text(launch_.at("grid"), "block"),
                                   shape_text(launch_.at("block"), "thread"), head_.at("gpu").get<std::string>(),
                                   launch_.at("finished") ? "" : "; it did not finish, so these figures are partial"));
+    const std::vector<std::string> changes = head_.at("changes");
+    if (!changes.empty()) text += row("Changes", fmt::to_string(fmt::join(changes, ", ")));
     const std::string code = launch_.at("code");
     const std::string reason = launch_.at("code_reason");
     text += row("Code",

@@ -78,6 +78,7 @@ Report::Report(const config::Config& config) : Report() {
   Json& head = document_->head;
   head["version"] = version();
   head["gpu"] = config.name();
+  head["changes"] = config.changes();
   set_mode(false, false);
   for (const config::Parameter* parameter : config::parameters_by_section()) {
     head["config"][parameter->key] =
@@ -146,7 +147,11 @@ void Report::fail_check(const std::string& message) {
   set_failure(head, "check_failed", {{"message", message}});
 }
 
-size_t Report::launch_count() const { return document_->launches.size(); }
+bool Report::has_useful_figures() const {
+  const Json& head = document_->head;
+  return !head.contains("error") || head.at("status") == "check_failed" ||
+         head.at("error").value("kind", "") == name_of(exec::Fault::Kind::limit);
+}
 
 std::string Report::failure() const {
   const Json& head = document_->head;

@@ -44,7 +44,8 @@ class Report {
   // The status "check_failed": a result or a figure is not as required. The messages of several add up.
   void fail_check(const std::string& message);
 
-  [[nodiscard]] size_t launch_count() const;
+  // False after bad input or a fault in a kernel, when the failure is all that a person needs to read.
+  [[nodiscard]] bool has_useful_figures() const;
   // Empty unless the run failed.
   [[nodiscard]] std::string failure() const;
   // 0, or 2 for bad input, or 1 for any other failure.

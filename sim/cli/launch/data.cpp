@@ -108,6 +108,9 @@ Data parse_data(const std::string& text, const std::string& folder, uint64_t see
   if (contents == "iota") return generated(layout, [index = Number{0}]() mutable { return index++; });
   if (const auto words = config::split(contents, ':'); words.front() == "random")
     return random_data(layout, words, seed);
+  if (const std::string hint = config::did_you_mean(contents, {"iota", "random"}); !hint.empty()) {
+    throw std::invalid_argument(fmt::format("'{}' is not a number{}", contents, hint));
+  }
   return data_from(layout, config::split(contents, ','));
 }
 

@@ -71,6 +71,9 @@ Value evaluate(const Argument& argument, const ParameterType& type, const std::s
   return whole;
 }
 
+// Where there is no C++ name to say.
+bool may_be_pointer(const ParameterType& type) { return type.text == "u64" || type.text == "8 bytes"; }
+
 void check_fit(const Value& value, const ParameterType& type, uint32_t size) {
   const bool is_null = std::ranges::count(value.bytes, std::byte{0}) == sizeof(uint64_t);
   if (type.is_pointer && (value.object == nullptr ? !is_null : value.object->image.has_value())) {
@@ -80,9 +83,8 @@ void check_fit(const Value& value, const ParameterType& type, uint32_t size) {
   if (!type.is_pointer && type.element != nullptr) {
     const bool is_float = value.scalar != nullptr && value.scalar->is_float();
     if (value.bytes.size() != size || is_float != type.element->is_float()) {
-      const bool may_be_pointer = type.text == "u64";
       throw std::invalid_argument(
-          fmt::format("it needs {}a scalar, {}=VALUE", may_be_pointer ? "a buffer or " : "", type.element->name));
+          fmt::format("it needs {}a scalar, {}=VALUE", may_be_pointer(type) ? "a buffer or " : "", type.element->name));
     }
   }
   if (value.bytes.size() != size) {
@@ -126,19 +128,19 @@ PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Signature& s
 }
 
 std::string example_arguments(const isa::Signature& signature) {
-  std::vector<std::string> options;
+  std::string text;
   for (const ParameterType& type : parameter_types(signature)) {
-    const std::string_view name = type.element != nullptr && type.text != "u64" ? type.element->name : "f32";
-    if (type.is_pointer || type.text == "u64" || type.text == "8 bytes") {
-      options.push_back(fmt::format("--arg {}x1024=iota", name));
+    if (type.is_pointer || may_be_pointer(type)) {
+      text +=
+          fmt::format(" --arg {}x1024=iota", type.is_pointer && type.element != nullptr ? type.element->name : "f32");
+    } else if (type.element != nullptr) {
+      text += fmt::format(" --arg {}={}", type.element->name,
+                          type.element->is_float() || type.element->bytes == 1 ? 1 : 1024);
     } else {
-      options.push_back(
-          type.element == nullptr
-              ? "--arg TYPE=VALUE"
-              : fmt::format("--arg {}={}", name, name.ends_with("32") && !type.element->is_float() ? 1024 : 1));
+      text += " --arg TYPE=VALUE";
     }
   }
-  return fmt::to_string(fmt::join(options, " "));
+  return text;
 }
 
 }  // namespace warpsim::cli

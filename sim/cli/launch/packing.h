@@ -19,7 +19,7 @@ struct PackedArguments {
 // Adds to `storage` the buffers that are written in place. Throws std::invalid_argument, showing the signature.
 PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Signature& signature, Storage& storage);
 
-// Such as "--arg f32x1024=iota --arg i32=1024".
+// Such as " --arg f32x1024=iota --arg i32=1024".
 std::string example_arguments(const isa::Signature& signature);
 
 }  // namespace warpsim::cli

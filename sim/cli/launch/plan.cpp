@@ -20,7 +20,7 @@ Argument Argument::parse(const std::string& text, const std::string& place, cons
   if (config::parse_number(word)) {
     argument.kind = Kind::number;
   } else if (bracket > 0 && std::ranges::all_of(word.substr(0, bracket), in_name) &&
-             word.find('.') == std::string::npos) {
+             word.find_first_of(".=") == std::string::npos) {
     argument.kind = Kind::reference;
     if (bracket < word.size()) {
       const auto index = config::whole(config::parse_number(word.substr(bracket + 1, word.size() - bracket - 2)));

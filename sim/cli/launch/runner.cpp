@@ -126,6 +126,11 @@ class Runner {
   }
 
   void show_results() {
+    for (const Saving& saving : plan_.savings) {
+      const Object& object = target(saving.target, saving.place);
+      write_npy(saving.path, object.layout, storage_.contents(object));
+    }
+
     for (const Printing& printing : plan_.printings) {
       const Object& object = target(printing.target, printing.place);
       print(out_, object, storage_.contents(object), printing.count);
@@ -136,10 +141,6 @@ class Runner {
           mismatches(object.layout, storage_.contents(object), expectation.data, expectation.tolerance);
       if (!wrong.empty()) report_.fail_check(fmt::format("{}: {}: {}", expectation.place, object.name, wrong));
       if (wrong.empty() && !quiet_) fmt::print(out_, "{} is as expected.\n\n", object.name);
-    }
-    for (const Saving& saving : plan_.savings) {
-      const Object& object = target(saving.target, saving.place);
-      write_npy(saving.path, object.layout, storage_.contents(object));
     }
   }
 

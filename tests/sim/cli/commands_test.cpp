@@ -59,7 +59,9 @@ TEST_F(CommandLine, FailsChecksWithStatusOne) {
          {"argument 2 is as expected"});
   expect(add_six + "--expect 2=f32x6=nan --atol 99", 1, {"6 of 6"});
   expect(add_six + "--require cycles<=9", 1, {"--require 'cycles<=9': it is "});
-  expect(add_six + "--max-instructions 3", 1);
+  const Outcome limited = warpsim(add_six + "--max-instructions 3 --set sm.count=2");
+  EXPECT_EQ(limited.status, 1);
+  EXPECT_NE(limited.out.find("figures are partial\nChanges     sm.count=2\n"), std::string::npos) << limited.out;
 }
 
 TEST_F(CommandLine, ReportsAFaultInTheJsonToo) {
@@ -106,6 +108,9 @@ TEST_F(CommandLine, NamesThePlaceOfBadInput) {
       {add_six + "--json @absent/r.json", "absent/r.json: cannot write"},
       {add_six + "--save 2=@", "Is a directory"},
       {"run examples/reduction.toml --grid 2", "takes no --grid"},
+      {add + "--arg f32x4=ramdom", "did you mean 'random'?"},
+      {"config -- x", "config takes nothing after --"},
+      {"occupancy --registers 32 --kernel k", "--kernel needs a kernel's file"},
       {"config tiny", "did you mean --gpu tiny?"},
       {"occupancy --block 32", "give a kernel's file, or --registers"},
   };
