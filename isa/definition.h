@@ -99,7 +99,7 @@ struct OperandList {
 const OperandList& destinations_of(Opcode opcode);
 const OperandList& sources_of(Opcode opcode);
 
-// The widest operand: the accumulators of the largest mma.
-inline constexpr unsigned max_operand_words = 8;
+// The widest operand: A of the largest f64 mma.
+inline constexpr unsigned max_operand_words = 16;
 
 }  // namespace warpsim::isa

@@ -15,7 +15,21 @@ T sum(T a, T b) {
   return a + b;
 }
 
-int32_t saturated_sum(int32_t a, int32_t b) { return std::clamp<int64_t>(int64_t{a} + b, INT32_MIN, INT32_MAX); }
+int32_t saturated_word(int64_t value) { return static_cast<int32_t>(std::clamp<int64_t>(value, INT32_MIN, INT32_MAX)); }
+
+// A negated source is subtracted exactly, even the most negative one. The parameter has a bit for each.
+int32_t saturated_sum(int32_t a, int32_t b, Mode mode) {
+  const auto term = [&](int64_t value, unsigned bit) { return (mode.parameter() >> bit & 1) != 0 ? -value : value; };
+  return saturated_word(term(a, 0) + term(b, 1));
+}
+
+Handler select_saturated_sum(const Instruction& instruction, Op& op) {
+  for (unsigned i = 0; i < 2; ++i) {
+    if ((op.sources[i].flags & Slot::negate) != 0) Mode::set_parameter(op, 1U << i);
+    op.sources[i].flags &= ~Slot::negate;
+  }
+  return rare<saturated_sum>(instruction, op);
+}
 
 uint32_t sum_of_shorts(Shorts<uint16_t> a, Shorts<uint16_t> b) { return pack(a.low() + b.low(), a.high() + b.high()); }
 
@@ -91,6 +105,12 @@ float scaled_product(float a, float b, int32_t exponent) {
   return static_cast<float>(double{a} * b * scale);
 }
 
+float flushed_product(float a, float b) { return flushed_by(2 * a * b, a * b); }
+
+float flushed_scaled_product(float a, float b, int32_t exponent) {
+  return flushed_by(scaled_product(2 * a, b, exponent), scaled_product(a, b, exponent));
+}
+
 // The forms of `mad` that add to one kind of product.
 template <auto multiply>
 struct Mad;
@@ -98,7 +118,9 @@ struct Mad;
 template <class Sum, class T, Sum (*multiply)(T, T)>
 struct Mad<multiply> {
   static Sum plain(T a, T b, Sum c) { return multiply(a, b) + c; }
-  static int32_t saturating(T a, T b, int32_t c) { return saturated_sum(static_cast<int32_t>(multiply(a, b)), c); }
+  static int32_t saturating(T a, T b, int32_t c) {
+    return saturated_word(static_cast<int32_t>(multiply(a, b)) + int64_t{c});
+  }
   static std::tuple<Sum, bool> carried(T a, T b, Sum c, bool x, Mode mode) {
     return sum_with_carry(multiply(a, b), c, x, mode);
   }
@@ -140,6 +162,8 @@ Handler inverting_after_shift(const Instruction& instruction, Op& op) {
 template <class T, bool high>
 constexpr Selector lea_form = carrying<inverting_after_shift<shifted_sum<T, high>>, 0b11>;
 
+float flushed_fused(float a, float b, float c) { return flushed_by(fused(2 * a, b, 2 * c), fused(a, b, c)); }
+
 // For a result that is then rounded to 16 bits.
 float fused_to_odd(float a, float b, float c) {
   const ExactSum exact(double{a} * b, c);
@@ -176,7 +200,7 @@ const Family family{
         define(Opcode::add, "d <- a, b", "Sum. To subtract, negate a source.", by_type<Pipe::alu>,
                {{integers_16 | integers_32, common<sum<uint32_t>>},
                 {integers_64, common<sum<uint64_t>>},
-                {{s32}, rare<saturated_sum>, {sat}},
+                {{s32}, select_saturated_sum, {sat}},
                 {{u16x2, s16x2}, common<sum_of_shorts>},
                 {{f32}, common<sum<float>>, {}, {rn, rz, rm, rp, ftz, sat}},
                 {{f64}, common<sum<double>>, {}, {rn, rz, rm, rp}},
@@ -204,8 +228,10 @@ const Family family{
                 {{s32}, rare<product_24<int32_t, false>>, {x24}, {lo}},
                 {{u32}, rare<product_24<uint32_t, true>>, {x24, hi}},
                 {{s32}, rare<product_24<int32_t, true>>, {x24, hi}},
-                {{f32}, common<product<float>>, {}, {rn, rz, rm, rp, ftz, sat}},
-                {{f32}, common<scaled_product>, {}, {rn, rz, rm, rp, ftz, sat}},
+                {{f32}, common<product<float>>, {}, {rn, rz, rm, rp, sat}},
+                {{f32}, common<scaled_product>, {}, {rn, rz, rm, rp, sat}},
+                {{f32}, common<flushed_product>, {ftz}, {rn, rz, rm, rp, sat}},
+                {{f32}, common<flushed_scaled_product>, {ftz}, {rn, rz, rm, rp, sat}},
                 {{f64}, common<product<double>>, {}, {rn, rz, rm, rp}},
                 {f16_types, common<each_half<product<float>, F16, F16>>, {}, {rn, ftz, sat}},
                 {bf16_types, common<each_half<product<float>, Bf16, Bf16>>, {}, {rn}}}),
@@ -240,7 +266,8 @@ const Family family{
                 {{b32, u32}, lea_form<uint32_t, true>, {hi}},
                 {{s32}, lea_form<int32_t, true>, {hi}}}),
         define(Opcode::fma, "d <- a, b, c", "a * b + c, rounded once.", by_type<Pipe::fma>,
-               {{{f32}, common<fused<float>>, {}, {rn, rz, rm, rp, ftz, sat}},
+               {{{f32}, common<fused<float>>, {}, {rn, rz, rm, rp, sat}},
+                {{f32}, common<flushed_fused>, {ftz}, {rn, rz, rm, rp, sat}},
                 {{f64}, common<fused<double>>, {}, {rn, rz, rm, rp}},
                 {f16_types, common<each_half<fused_to_odd, F16, F16, F16>>, {}, {rn, ftz, sat, relu}},
                 {bf16_types, common<each_half<fused_to_odd, Bf16, Bf16, Bf16>>, {}, {rn, relu}}}),

@@ -110,7 +110,7 @@ Word<T> selected(Word<T> bits, unsigned flags) {
   return bits;
 }
 
-// Applies Slot::absolute, negate and invert, in that order.
+// Applies Slot::absolute, negate and invert, in that order. A double-precision NaN keeps its sign.
 template <class T>
 Word<T> with_sign(Word<T> bits, unsigned flags) {
   using Bits = Word<T>;
@@ -120,7 +120,8 @@ Word<T> with_sign(Word<T> bits, unsigned flags) {
     const Bits flip = (absolute & -(bits >> (bits_in<T> - 1) & 1)) ^ negate;
     bits = (bits ^ flip) - flip;
   } else {
-    constexpr Bits sign = HalfPair<T> ? 0x80008000 : Bits{1} << (bits_in<T> - 1);
+    Bits sign = HalfPair<T> ? 0x80008000 : Bits{1} << (bits_in<T> - 1);
+    if constexpr (std::same_as<T, double>) sign &= ~mask_if<Bits>(std::isnan(from_bits<T>(bits)));
     bits = (bits & ~(absolute & sign)) ^ (negate & sign);
   }
   return bits ^ mask_if<Bits>((flags & Slot::invert) != 0);

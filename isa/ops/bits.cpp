@@ -104,15 +104,19 @@ T extended(T a, uint32_t length) {
   return shifted_right(static_cast<T>(shifted_left(to_bits(a), spare)), spare);
 }
 
+// The 32-bit forms read one byte of a position or a length. The compiler's 64-bit sequences read all of it.
+template <class T>
+constexpr uint32_t count_mask = sizeof(T) == 4 ? 0xff : ~0U;
+
 template <class T>
 T field(T a, uint32_t position, uint32_t length) {
-  return extended(shifted_right(a, position & 0xff), length & 0xff);
+  return extended(shifted_right(a, position & count_mask<T>), length & count_mask<T>);
 }
 
 template <class T>
 T with_field(T a, T b, uint32_t position, uint32_t length) {
-  const T mask = shifted_left(low_ones<T>(length & 0xff), position & 0xff);
-  return (shifted_left(a, position & 0xff) & mask) | (b & ~mask);
+  const T mask = shifted_left(low_ones<T>(length & count_mask<T>), position & count_mask<T>);
+  return (shifted_left(a, position & count_mask<T>) & mask) | (b & ~mask);
 }
 
 uint32_t field_mask(uint32_t position, uint32_t length, Mode mode) {

@@ -93,9 +93,15 @@ uint64_t float_to_pair(From a, Mode mode) {
 
 double to_f64(double value, Mode mode) { return choose(mode.has<Modifier::sat>(), saturated(value), value); }
 
-uint32_t to_f32(double value, Mode mode) {
+float rounded_to_f32(double value, Mode mode) {
   const auto nearest = static_cast<float>(value);
-  return to_bits(finished(rounded(nearest, value - nearest, mode.rounding()), mode));
+  return rounded(nearest, value - nearest, mode.rounding());
+}
+
+uint32_t to_f32(double value, Mode mode) { return to_bits(finished(rounded_to_f32(value, mode), mode)); }
+
+uint32_t to_flushed_f32(double value, Mode mode) {
+  return to_bits(finished(flushed_by(rounded_to_f32(2 * value, mode), rounded_to_f32(value, mode)), mode));
 }
 
 template <FloatFormat format>
@@ -151,7 +157,20 @@ uint32_t single(From a, Mode mode) {
 
 uint32_t integral_single(float a, Mode mode) { return single(to_integral(a, mode.rounding()), mode); }
 
-uint32_t bf16_to_single(Bf16 a) { return to_bits(a.low()); }
+uint64_t flushed_to_double(float a, Mode mode) { return to_bits(double{from_bits<float>(single(a, mode))}); }
+
+// These keep a NaN's payload.
+template <class From>
+uint32_t same_value(From a) {
+  return to_bits(value_of(a));
+}
+
+template <FloatFormat format>
+uint32_t double_to_half(double a, Mode mode) {
+  if (!std::isnan(a) || mode.has<Modifier::sat>()) return to_narrow<format>(a, mode);
+  const uint64_t fraction = to_bits(quiet(a)) >> (52 - format.fraction_bits) & (format.smallest_normal() - 1);
+  return (std::signbit(a) ? format.sign() : 0) | format.infinity() | fraction;
+}
 
 // To two narrow floats: a gives the high one.
 
@@ -177,7 +196,10 @@ uint32_t bytes_to_halves(uint32_t a, Mode mode) {
 
 uint32_t to_tf32(float a, Mode mode) {
   constexpr unsigned unused = f32_format.fraction_bits - tf32_format.fraction_bits;
-  if (mode.rounding() == Rounding::nearest_away && std::isnan(a)) return to_bits(a) >> unused << unused;
+  // The compiler's sequence for .rna treats a NaN as it does an infinity.
+  if (mode.rounding() == Rounding::nearest_away && std::isnan(a)) {
+    return ((to_bits(a) >> unused) - uint32_t{mode.has<Modifier::satfinite>()}) << unused;
+  }
   return to_narrow<tf32_format>(a, mode) << unused;
 }
 
@@ -197,7 +219,7 @@ Handler converting(const Instruction& instruction, Op& op) {
   if (select == nullptr || (instruction.sources.size() > 1) != takes_two) return nullptr;
   Mode::set_parameter(op, IntegerType::encode(instruction.type()) | IntegerType::encode(from) << 8);
   const Handler handler = select(instruction, op);
-  if (from != f32) op.sources[0].flags &= ~Slot::flush;
+  if (from != f32 || instruction.type() == f16) op.sources[0].flags &= ~Slot::flush;
   return handler;
 }
 
@@ -228,7 +250,7 @@ template <auto finish, class Same>
 Selector to_float(const Instruction& instruction) {
   const Type from = from_of(instruction);
   if (is_integral(instruction)) return from == instruction.type() ? rare<integral_float<finish, Same>> : nullptr;
-  if (from == f64) return rare<from_float<finish, double>>;
+
   if (from == f32) return rare<from_float<finish, float>>;
   if (from == f16) return rare<from_float<finish, F16>>;
   if (from == bf16) return rare<from_float<finish, Bf16>>;
@@ -240,11 +262,12 @@ Selector to_float(const Instruction& instruction) {
 
 Selector to_single(const Instruction& instruction) {
   const Type from = from_of(instruction);
+  if (from == f32 && is_plain(instruction)) return rare<same_value<float>>;
   if (from == f32) return is_integral(instruction) ? common<integral_single> : common<single<float>>;
   if (is_integral(instruction)) return nullptr;
   if (from == f16) return common<single<F16>>;
-  if (from == bf16) return is_plain(instruction) ? common<bf16_to_single> : rare<single<Bf16>>;
-  if (from == f64) return common<from_float<to_f32, double>>;
+  if (from == bf16) return is_plain(instruction) ? common<same_value<Bf16>> : rare<single<Bf16>>;
+  if (from == f64) return instruction.has(ftz) ? common<to_flushed_f32> : common<to_f32>;
   if (from == s32 && is_plain(instruction)) return common<nearest_f32<int32_t>>;
   if (!is_whole_bytes(from) || words_of(from) == 2) return to_float<to_f32, float>(instruction);
   return is_signed(from) ? common<from_integer<to_f32, int32_t>> : common<from_integer<to_f32, uint32_t>>;
@@ -253,7 +276,8 @@ Selector to_single(const Instruction& instruction) {
 Selector to_double(const Instruction& instruction) {
   const Type from = from_of(instruction);
   if (is_integral(instruction)) return from == f64 ? common<integral_float<to_f64, double>> : nullptr;
-  if (from == f32) return common<from_float<to_f64, float>>;
+  if (from == f32) return instruction.has(ftz) ? rare<flushed_to_double> : common<from_float<to_f64, float>>;
+  if (from == f64) return rare<from_float<to_f64, double>>;
   if (from == s32) return common<from_integer<to_f64, int32_t>>;
   return from == u32 ? common<from_integer<to_f64, uint32_t>> : to_float<to_f64, double>(instruction);
 }
@@ -266,6 +290,7 @@ uint32_t nearest_half(float a) {
 template <HalfPair H>
 Selector to_half(const Instruction& instruction) {
   if (from_of(instruction) == f32 && is_plain(instruction)) return common<nearest_half<H::format>>;
+  if (from_of(instruction) == f64 && !is_integral(instruction)) return rare<double_to_half<H::format>>;
   return to_float<to_narrow<H::format>, H>(instruction);
 }
 

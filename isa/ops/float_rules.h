@@ -27,13 +27,21 @@ inline float finished(float value, Mode mode) {
   return choose(mode.has<Modifier::sat>(), saturated(value), value);
 }
 
+// .ftz flushes a result that would be below the normal range even with all of its precision, though as a subnormal it
+// might round up to a normal number. `doubled` is twice the exact result, rounded, which has that precision.
+inline float flushed_by(float doubled, float result) {
+  return choose(std::abs(doubled) < 0x1p-125F, std::copysign(0.0F, result), result);
+}
+
 // Rounds to a 16-bit format, and applies .sat, .relu and .ftz.
 template <HalfPair H>
 uint32_t finished_half(float value, Mode mode) {
   value = choose(mode.has<Modifier::sat>(), saturated(value), value);
   value = choose(mode.has<Modifier::relu>(), rectified(value), value);
-  const uint32_t bits = narrow<H::format>(value);
-  return choose(mode.has<Modifier::ftz>(), H::format.flushed(bits), bits);
+  constexpr float below_normal =
+      widen<H::format>(H::format.smallest_normal()) * (1 - 0.25F / H::format.smallest_normal());
+  const float limit = choose(mode.has<Modifier::ftz>(), below_normal, 0.0F);
+  return narrow<H::format>(choose(std::abs(value) < limit, std::copysign(0.0F, value), value));
 }
 
 // A body for pairs of 16-bit floats, from a function of floats.

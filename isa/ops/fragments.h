@@ -19,6 +19,17 @@ using Column = std::array<T, 2 * groups>;
 template <class T>
 using Tile = std::array<Column<T>, groups>;
 
+// The most registers that B has: its chunks. A has twice as many.
+inline constexpr unsigned max_chunks = 4;
+
+// The registers of a product's factors.
+struct Factors {
+  const Row* a = nullptr;
+  const Row* b = nullptr;
+  unsigned chunks = 0;
+  const Row* present = nullptr;  // If A is sparse: laid out as it is, with ones where it has values.
+};
+
 // The words that each lane of a group has, in `halves` values that are `stride` registers apart.
 template <class T>
 std::array<Column<T>, lanes_per_group> gather_columns(const Row* rows, unsigned halves, unsigned stride) {

@@ -47,6 +47,9 @@ T reciprocal(T a) {
   return quotient(T{1}, a);
 }
 
+float flushed_quotient(float a, float b) { return flushed_by(2 * a / b, a / b); }
+float flushed_reciprocal(float a) { return flushed_quotient(1, a); }
+
 template <class T>
 T root(T a) {
   if constexpr (std::same_as<T, double>) return with_nan_of(std::sqrt(a), a);
@@ -147,7 +150,8 @@ const Family family{
                 {{s32}, common<word_quotient<int32_t>>},
                 {{u64}, rare<integer_quotient<uint64_t>>},
                 {{s64}, rare<integer_quotient<int64_t>>},
-                {{f32}, common<quotient<float>>, {}, {rn, rz, rm, rp, full, ftz}},
+                {{f32}, common<quotient<float>>, {}, {rn, rz, rm, rp, full}},
+                {{f32}, common<flushed_quotient>, {ftz}, {rn, rz, rm, rp, full}},
                 {{f32}, common<fast_quotient>, {approx}, {ftz}},
                 {{f64}, common<quotient<double>>, {}, {rn, rz, rm, rp}}}),
         define(Opcode::rem, "d <- a, b", "Remainder, with the sign of a.", on<Pipe::xu>,
@@ -158,7 +162,8 @@ const Family family{
                 {{u64}, rare<integer_remainder<uint64_t>>},
                 {{s64}, rare<integer_remainder<int64_t>>}}),
         define(Opcode::rcp, "d <- a", "Reciprocal. With `.hi`, of and to the high word of an f64.", xu_or_fp64,
-               {{{f32}, common<reciprocal<float>>, {}, {rn, rz, rm, rp, approx, ftz}},
+               {{{f32}, common<reciprocal<float>>, {}, {rn, rz, rm, rp, approx}},
+                {{f32}, common<flushed_reciprocal>, {ftz}, {rn, rz, rm, rp, approx}},
                 {{f64}, common<reciprocal<double>>, {}, {rn, rz, rm, rp}},
                 {{f64}, common<on_high_word_of<reciprocal<double>>>, {approx, ftz}},
                 {{f64}, common<on_high_word<reciprocal<double>>>, {approx, ftz, hi}}}),

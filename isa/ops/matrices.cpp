@@ -7,23 +7,59 @@
 namespace warpsim::isa::ops {
 namespace {
 
-struct Matrices {
-  Matrices(const Registers& registers, const Op& op)
-      : d(registers.row(op.destinations[0])),
-        a(registers.row(op.sources[0])),
-        b(registers.row(op.sources[1])),
-        c(registers.row(op.sources[2])) {}
-
-  Row* d;
-  const Row* a;
-  const Row* b;
-  const Row* c;
+// Kept in Op::detail.
+struct Extent {
+  uint8_t halves = 0;       // Of 8 rows.
+  uint8_t chunks = 0;       // A lane's words of B, or its values if they are f64.
+  uint8_t sparse_bits = 0;  // Of the units of which a sparse A has two in every four; 0 if A is dense.
+  uint8_t selector = 0;     // Which lanes of each group say where those are.
 };
 
-// Kept in Op::detail, for the forms that are not compiled for each shape.
-struct Extent {
-  uint16_t halves;  // Of 8 rows.
-  uint16_t chunks;  // A lane's values, or words of values, of B.
+// An mma's operands, with a sparse A spread out among zeros.
+class Matrices {
+ public:
+  Matrices(const Registers& registers, const Op& op)
+      : extent(std::bit_cast<Extent>(op.detail)),
+        factors{registers.row(op.sources[0]), registers.row(op.sources[1]), extent.chunks},
+        c(registers.row(op.sources[2])),
+        d(registers.row(op.destinations[0])) {
+    if (extent.sparse_bits != 0) spread(*registers.row(op.sources[3]));
+  }
+
+  Extent extent;
+  Factors factors;
+  const Row* c;
+  Row* d;
+
+ private:
+  // The stored units are laid out as a dense A of half the depth. Each has two bits of metadata: its place among four.
+  [[gnu::noinline]] void spread(const Row& metadata) {
+    const unsigned bits = extent.sparse_bits;
+    const unsigned per_word = 32 / bits;
+    const uint32_t unit = (1U << bits) - 1;
+    dense_ = present_ = {};
+    for (unsigned stored = 0; stored < extent.chunks; ++stored) {
+      const unsigned half = stored % 2;
+      for (unsigned i = 0; i < warp_size * per_word; ++i) {
+        const unsigned group_start = i / per_word / lanes_per_group * lanes_per_group;
+        const unsigned position = i % (lanes_per_group * per_word);
+        // A lane's metadata covers two registers of 16-bit units, or one of 8-bit ones.
+        const unsigned holder = group_start + (extent.selector * extent.chunks + stored) * per_word / 4;
+        const unsigned place = metadata.lane[holder] >> (2 * position + (bits == 16 ? 16 * half : 0)) & 3;
+        const unsigned k = (stored / 2 * lanes_per_group * per_word + position) / 2 * 4 + place;
+        const unsigned row = k / per_word / lanes_per_group * 2 + half;
+        const unsigned lane = group_start + k / per_word % lanes_per_group;
+        dense_[row].lane[lane] |= (factors.a[stored].lane[i / per_word] >> i % per_word * bits & unit)
+                                  << k % per_word * bits;
+        present_[row].lane[lane] |= unit << k % per_word * bits;
+      }
+    }
+    factors.a = dense_.data();
+    factors.present = present_.data();
+  }
+
+  std::array<Row, 2 * max_chunks> dense_;
+  std::array<Row, 2 * max_chunks> present_;
 };
 
 template <FloatFormat sum_format>
@@ -36,21 +72,20 @@ void store_sums(const Tile<float>& tile, Row* rows) {
   sum_format == f16_format ? store_f16_tile(tile, rows) : store_tile(tile, rows, 2);
 }
 
-template <FloatFormat format, unsigned chunks, FloatFormat sum_format>
+template <FloatFormat format, FloatFormat sum_format>
 void multiply_floats(Registers& registers, const Op& op, LaneMask /*lanes*/) {
   const Matrices matrices(registers, op);
   Tile<float> tile = load_sums<sum_format>(matrices.c);
-  TensorProducts<format, chunks>(matrices.a, matrices.b).template add_to<sum_format>(tile);
+  TensorProducts<format>(matrices.factors).template add_to<sum_format>(tile);
   store_sums<sum_format>(tile, matrices.d);
 }
 
 // Two of the four 8-bit floats in each word, as f16.
-template <size_t count>
-std::array<Row, count> unpack_fp8(const Row* rows, Type type, unsigned shift) {
+std::array<Row, max_chunks> unpack_fp8(const Row* rows, unsigned count, Type type, unsigned shift) {
   const auto half = [&](uint32_t bits) {
     return choose(type == Type::e4m3, narrow<f16_format>(widen<e4m3_format>(bits)), (bits & 0xff) << 8);
   };
-  std::array<Row, count> halves;
+  std::array<Row, max_chunks> halves;
   for (size_t i = 0; i < count; ++i) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       halves[i].lane[lane] = pack(half(rows[i].lane[lane] >> shift), half(rows[i].lane[lane] >> (shift + 8)));
@@ -60,15 +95,16 @@ std::array<Row, count> unpack_fp8(const Row* rows, Type type, unsigned shift) {
 }
 
 // sm_90 runs these as two f16 passes that start from zero, and then adds C.
-template <unsigned chunks, FloatFormat sum_format>
+template <FloatFormat sum_format>
 void multiply_fp8(Registers& registers, const Op& op, LaneMask /*lanes*/) {
   const Matrices matrices(registers, op);
+  const unsigned chunks = matrices.extent.chunks;
   Tile<float> tile{};
 #pragma GCC unroll 1
   for (unsigned shift = 0; shift < 32; shift += 16) {
-    const auto a = unpack_fp8<2 * chunks>(matrices.a, op.instruction->types[1], shift);
-    const auto b = unpack_fp8<chunks>(matrices.b, op.instruction->types[2], shift);
-    TensorProducts<f16_format, chunks>(a.data(), b.data()).template add_to<sum_format>(tile);
+    const auto a = unpack_fp8(matrices.factors.a, 2 * chunks, op.instruction->types[1], shift);
+    const auto b = unpack_fp8(matrices.factors.b, chunks, op.instruction->types[2], shift);
+    TensorProducts<f16_format>({a.data(), b.data(), chunks}).template add_to<sum_format>(tile);
   }
   const Tile<float> c = load_sums<sum_format>(matrices.c);
   for (unsigned n = 0; n < groups; ++n) {
@@ -79,12 +115,13 @@ void multiply_fp8(Registers& registers, const Op& op, LaneMask /*lanes*/) {
 
 // Calls `add(sum, a, b)` for each element of the tile and each value of its row and column, in order.
 template <class T, class Sum>
-void for_each_term(const Matrices& matrices, Extent extent, Tile<Sum>& tile, auto add) {
+void for_each_term(const Matrices& matrices, Tile<Sum>& tile, auto add) {
+  const Extent extent = matrices.extent;
   for (unsigned chunk = 0; chunk < extent.chunks; ++chunk) {
     const auto columns =
-        gather_columns<T>(matrices.a + chunk * extent.halves * words_in<T>, extent.halves, words_in<T>);
+        gather_columns<T>(matrices.factors.a + chunk * extent.halves * words_in<T>, extent.halves, words_in<T>);
     for (unsigned lane = 0; lane < warp_size; ++lane) {
-      const T b = read_lane<T>(matrices.b + chunk * words_in<T>, lane);
+      const T b = read_lane<T>(matrices.factors.b + chunk * words_in<T>, lane);
       Column<Sum>& sums = tile[lane / lanes_per_group];
 #pragma GCC unroll 1
       for (size_t m = 0; m < sums.size(); ++m) sums[m] = add(sums[m], columns[lane % lanes_per_group][m], b);
@@ -94,11 +131,10 @@ void for_each_term(const Matrices& matrices, Extent extent, Tile<Sum>& tile, aut
 
 void multiply_doubles(Registers& registers, const Op& op, LaneMask /*lanes*/) {
   const Matrices matrices(registers, op);
-  const auto extent = std::bit_cast<Extent>(op.detail);
   const RoundingScope scope(rounding_of(op.instruction->modifiers));
-  Tile<double> tile = load_tile<double>(matrices.c, extent.halves);
-  for_each_term<double>(matrices, extent, tile, [](double sum, double a, double b) { return fused(a, b, sum); });
-  store_tile(tile, matrices.d, extent.halves);
+  Tile<double> tile = load_tile<double>(matrices.c, matrices.extent.halves);
+  for_each_term<double>(matrices, tile, [](double sum, double a, double b) { return fused(a, b, sum); });
+  store_tile(tile, matrices.d, matrices.extent.halves);
 }
 
 // The dot product of two words of `bits`-bit integers.
@@ -134,18 +170,17 @@ struct BitProduct {
 template <class Product>
 void multiply_integers(Registers& registers, const Op& op, LaneMask /*lanes*/) {
   const Matrices matrices(registers, op);
-  const auto extent = std::bit_cast<Extent>(op.detail);
   const bool saturates = op.instruction->has(Modifier::satfinite);
   Tile<int32_t> products{};
-  for_each_term<uint32_t>(matrices, extent, products, Product(*op.instruction));
-  Tile<int32_t> tile = load_tile<int32_t>(matrices.c, extent.halves);
+  for_each_term<uint32_t>(matrices, products, Product(*op.instruction));
+  Tile<int32_t> tile = load_tile<int32_t>(matrices.c, matrices.extent.halves);
   for (unsigned n = 0; n < groups; ++n) {
     for (size_t m = 0; m < tile[n].size(); ++m) {
       const int64_t sum = int64_t{tile[n][m]} + products[n][m];
       tile[n][m] = static_cast<int32_t>(saturates ? std::clamp<int64_t>(sum, INT32_MIN, INT32_MAX) : sum);
     }
   }
-  store_tile(tile, matrices.d, extent.halves);
+  store_tile(tile, matrices.d, matrices.extent.halves);
 }
 
 // m8n8k4 on f16 is four separate products, each in lanes 4q to 4q + 3 and the four that are 16 above them.
@@ -191,8 +226,8 @@ void multiply_quad_pairs(Registers& registers, const Op& op, LaneMask /*lanes*/)
       const auto [row, column] = quads.row_and_column(i, instruction.type());
       std::array<float, 4> p{};
       for (unsigned k = 0; k < p.size(); ++k) {
-        p[k] = quads.factor(matrices.a, !instruction.has(Modifier::acol), row, k) *
-               quads.factor(matrices.b, !instruction.has(Modifier::brow), column, k);
+        p[k] = quads.factor(matrices.factors.a, !instruction.has(Modifier::acol), row, k) *
+               quads.factor(matrices.factors.b, !instruction.has(Modifier::brow), column, k);
       }
       const float c = quads.addend(matrices.c, instruction.types[3], row, column);
       if (narrow_result) {
@@ -226,69 +261,68 @@ struct MatrixShape {
   unsigned k;
 };
 
+// clang-format off
 constexpr std::array<MatrixShape, 11> shapes{{
-    {m8n8k4, 8, 4},
-    {m8n8k16, 8, 16},
-    {m8n8k32, 8, 32},
-    {m8n8k128, 8, 128},
-    {m16n8k4, 16, 4},
-    {m16n8k8, 16, 8},
-    {m16n8k16, 16, 16},
-    {m16n8k32, 16, 32},
-    {m16n8k64, 16, 64},
-    {m16n8k128, 16, 128},
-    {m16n8k256, 16, 256},
+    {m8n8k4, 8, 4},     {m8n8k16, 8, 16},   {m8n8k32, 8, 32},     {m8n8k128, 8, 128},   {m16n8k4, 16, 4}, {m16n8k8, 16, 8},
+    {m16n8k16, 16, 16}, {m16n8k32, 16, 32}, {m16n8k64, 16, 64}, {m16n8k128, 16, 128}, {m16n8k256, 16, 256},
 }};
+// clang-format on
 
-// Checks the operands against the shape. Nothing if there is no shape, or it does not fill whole registers.
-std::optional<Extent> extent_of(const Instruction& instruction) {
+// Checks the operands against the shape, and fills in the op's Extent. False if there is no such shape for the types.
+bool measure(const Instruction& instruction, Op& op) {
   const auto [d, a, b, c] = instruction.types;
+  const bool sparse = instruction.has(sp);
   const auto* const shape = std::ranges::find_if(shapes, [&](const MatrixShape& s) { return instruction.has(s.name); });
-  if (shape == shapes.end() || c != d || bits_of(a) != bits_of(b) || bits_of(a) == 0) return std::nullopt;
-  const unsigned b_words = shape->k * bits_of(b) / (32 * lanes_per_group);
+  if (shape == shapes.end() || c != d || bits_of(a) != bits_of(b) || bits_of(a) == 0) return false;
   const unsigned halves = shape->m / groups;
+  const unsigned b_words = shape->k * bits_of(b) / (32 * lanes_per_group);
+  const unsigned a_words = halves * b_words / (sparse ? 2 : 1);
   const unsigned sum_words = halves * 2 * bits_of(d) / 32;
-  if (b_words == 0) return std::nullopt;
-  expect_widths(instruction, {sum_words}, {halves * b_words, b_words, sum_words});
-  return Extent{static_cast<uint16_t>(halves), static_cast<uint16_t>(b_words / words_of(b))};
-}
+  const bool fits = d == f64 ? b_words > 0 && b_words <= 2 * max_chunks : a_words >= halves && a_words <= 2 * halves;
+  if (!fits || instruction.sources.size() != (sparse ? 5 : 3) || (halves != 2 && (sparse || d == f16 || d == f32)))
+    return false;
+  expect_widths(instruction, {sum_words}, {a_words, b_words, sum_words, 1});
 
-template <unsigned chunks, FloatFormat sum_format>
-Handler float_handler(Type a, Type b, const Op& op) {
-  constexpr Types fp8{e4m3, e5m2};
-  if (fp8.has(a) && fp8.has(b)) return vectorised<multiply_fp8<chunks, sum_format>>(op);
-  if (a == f16 && b == f16) return vectorised<multiply_floats<f16_format, chunks, sum_format>>(op);
-  if constexpr (sum_format == f32_format) {
-    if (a == bf16 && b == bf16) return vectorised<multiply_floats<bf16_format, chunks, sum_format>>(op);
-    if (a == tf32 && b == tf32) return vectorised<multiply_floats<tf32_format, chunks, sum_format>>(op);
+  Extent extent{.halves = static_cast<uint8_t>(halves), .chunks = static_cast<uint8_t>(b_words / words_of(b))};
+  if (sparse) {
+    const Operand& selector = instruction.sources[4];
+    extent.sparse_bits = std::clamp(bits_of(a), 8U, 16U);
+    const unsigned choices = extent.sparse_bits / 2 / extent.chunks;
+    if (selector.kind == Operand::Kind::immediate ? selector.value >= choices : selector != Operand::zero())
+      return false;
+    extent.selector = selector.value;
   }
-  return nullptr;
+  op.detail = std::bit_cast<uint32_t>(extent);
+  return true;
 }
 
 template <FloatFormat sum_format>
 Handler select_floats(const Instruction& instruction, Op& op) {
-  const auto extent = extent_of(instruction);
-  if (!extent || extent->halves != 2 || extent->chunks > 2) return nullptr;
-  const auto select = extent->chunks == 1 ? float_handler<1, sum_format> : float_handler<2, sum_format>;
-  return select(instruction.types[1], instruction.types[2], op);
+  constexpr Types fp8{e4m3, e5m2};
+  const auto [d, a, b, c] = instruction.types;
+  if (!measure(instruction, op)) return nullptr;
+  if (fp8.has(a) && fp8.has(b)) return instruction.has(sp) ? nullptr : vectorised<multiply_fp8<sum_format>>(op);
+  if (a == f16 && b == f16) return vectorised<multiply_floats<f16_format, sum_format>>(op);
+  if constexpr (sum_format == f32_format) {
+    if (a == bf16 && b == bf16) return vectorised<multiply_floats<bf16_format, sum_format>>(op);
+    if (a == tf32 && b == tf32) return vectorised<multiply_floats<tf32_format, sum_format>>(op);
+  }
+  return nullptr;
 }
 
 Handler select_exact(const Instruction& instruction, Op& op) {
-  const auto extent = extent_of(instruction);
   const auto [d, a, b, c] = instruction.types;
-  if (!extent) return nullptr;
-  op.detail = std::bit_cast<uint32_t>(*extent);
+  if (!measure(instruction, op)) return nullptr;
   if (d == f64) return a == f64 && b == f64 ? vectorised<multiply_doubles>(op) : nullptr;
-  if (!is_integer(a) || !is_integer(b)) return nullptr;
-  if (a == b1)
-    return instruction.modifiers.has_any({and_, xor_}) ? vectorised<multiply_integers<BitProduct>>(op) : nullptr;
+  if (!is_integer(a) || !is_integer(b) || (a == b1) != instruction.modifiers.has_any({and_, xor_})) return nullptr;
+  if (a == b1) return vectorised<multiply_integers<BitProduct>>(op);
   if (bits_of(a) == 4) return vectorised<multiply_integers<WordProduct<4>>>(op);
   return bits_of(a) == 8 ? vectorised<multiply_integers<WordProduct<8>>>(op) : nullptr;
 }
 
 Handler select_quad_pairs(const Instruction& instruction, Op& /*op*/) {
   const auto [d, a, b, c] = instruction.types;
-  if (a != f16 || b != f16 || (c != f16 && c != f32)) return nullptr;
+  if (a != f16 || b != f16 || (c != f16 && c != f32) || instruction.sources.size() != 3) return nullptr;
   expect_widths(instruction, {bits_of(d) / 4}, {2, 2, bits_of(c) / 4});
   return multiply_quad_pairs;
 }
@@ -301,14 +335,18 @@ Handler select_transpose(const Instruction& instruction, Op& /*op*/) {
 const Family family{
     "Matrices",
     {
-        define(Opcode::mma, "d <- a, b, c",
-               "D = A * B + C, with the types of d, a, b and c. Each is a range of registers, laid out as in PTX.",
+        define(Opcode::mma, "d <- a, b, c [metadata, selector]",
+               "D = A * B + C, with the types of d, a, b and c. Each is a range of registers, laid out as in PTX. With "
+               "`.sp`, A is sparse.",
                on<Pipe::tensor>,
                {{{f16, f32}, select_quad_pairs, {m8n8k4}, {arow, acol, brow, bcol}},
-                {{f16}, select_floats<f16_format>, {}, {m16n8k8, m16n8k16, m16n8k32, arow, bcol}},
-                {{f32}, select_floats<f32_format>, {}, {m16n8k4, m16n8k8, m16n8k16, m16n8k32, arow, bcol}},
+                {{f16}, select_floats<f16_format>, {}, {m16n8k8, m16n8k16, m16n8k32, arow, bcol, sp}},
+                {{f32}, select_floats<f32_format>, {}, {m16n8k4, m16n8k8, m16n8k16, m16n8k32, arow, bcol, sp}},
                 {{f64}, select_exact, {}, {m8n8k4, m16n8k4, m16n8k8, m16n8k16, arow, bcol, rn, rz, rm, rp}},
-                {{s32}, select_exact, {}, {m8n8k16, m8n8k32, m16n8k16, m16n8k32, m16n8k64, arow, bcol, satfinite}},
+                {{s32},
+                 select_exact,
+                 {},
+                 {m8n8k16, m8n8k32, m16n8k16, m16n8k32, m16n8k64, m16n8k128, arow, bcol, satfinite, sp}},
                 {{s32}, select_exact, {}, {m8n8k128, m16n8k128, m16n8k256, arow, bcol, and_, xor_, popc}}}),
         define(Opcode::movmatrix, "d <- a", "Transposes an 8 by 8 matrix.", on<Pipe::lsu>,
                {{{b16}, select_transpose, {}, {trans}}}),

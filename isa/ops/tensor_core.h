@@ -10,17 +10,18 @@
 
 namespace warpsim::isa::ops {
 
-// One pass of the tensor core: 16 rows of A by 8 columns of B, from `chunks` registers of B and twice as many of A.
-template <FloatFormat format, unsigned chunks>
+// One pass of the tensor core: 16 rows of A by 8 columns of B. At most 16 of a row's values are not zero.
+template <FloatFormat format>
 class TensorProducts {
  public:
-  TensorProducts(const Row* a, const Row* b) {
-    for (unsigned chunk = 0; chunk < chunks; ++chunk) {
-      const auto columns = gather_columns<uint32_t>(a + 2 * chunk, 2, 1);
+  explicit TensorProducts(const Factors& factors)
+      : factors_(factors), depth_(factors.chunks * per_word * lanes_per_group) {
+    for (unsigned chunk = 0; chunk < factors.chunks; ++chunk) {
+      const auto columns = gather_columns<uint32_t>(factors.a + 2 * chunk, 2, 1);
       for (unsigned element = 0; element < per_word; ++element) {
         const unsigned plane = chunk * per_word + element;
         for (unsigned t = 0; t < lanes_per_group; ++t) split(columns[t], element, a_[plane * lanes_per_group + t]);
-        split(b[chunk].lane, element, b_[plane]);
+        split(factors.b[chunk].lane, element, b_[plane]);
       }
     }
   }
@@ -28,15 +29,13 @@ class TensorProducts {
   // Adds the products to `tile`. An f32 sum is cut toward zero, and an f16 one rounds to nearest.
   template <FloatFormat sum_format>
   void add_to(Tile<float>& tile) const {
-    for (unsigned n = 0; n < groups; ++n) {
-      if (has_special_ != 0) add_specials(n, tile[n]);
-      add_column<sum_format>(n, tile[n]);
-    }
+    if (has_special_ != 0) add_specials(factors_, tile);
+    for (unsigned n = 0; n < groups; ++n) add_column<sum_format>(n, tile[n]);
   }
 
  private:
   static constexpr unsigned per_word = format == tf32_format ? 1 : 2;
-  static constexpr unsigned depth = chunks * per_word * lanes_per_group;
+
   static constexpr unsigned rows = 2 * groups;
   static constexpr int kept_bits = 25;
   static constexpr int lowest_alignment = -133;
@@ -44,7 +43,7 @@ class TensorProducts {
 
   // A product's exponent is the sum of its factors', though its significand may be anywhere below 4.
   template <size_t count>
-  struct alignas(64) Factors {
+  struct alignas(64) Parts {
     std::array<float, count> significand;
     std::array<int, count> exponent;
   };
@@ -60,26 +59,40 @@ class TensorProducts {
     return from_bits<double>(static_cast<uint64_t>(exponent + 1023) << 52);
   }
 
+  static float value_in(uint32_t word, unsigned element) {
+    return widen<format>(word >> (per_word == 1 ? 13 : 16 * element));
+  }
+
   template <size_t count>
-  void split(const std::array<uint32_t, count>& words, unsigned element, Factors<count>& factors) {
+  void split(const std::array<uint32_t, count>& words, unsigned element, Parts<count>& parts) {
     uint32_t special = 0;
     for (size_t i = 0; i < count; ++i) {
-      const float value = widen<format>(words[i] >> (per_word == 1 ? 13 : 16 * element));
-      const int exponent = exponent_of(value, format);
-      factors.exponent[i] = exponent;
-      factors.significand[i] = value * power_of_two(std::clamp(1 - exponent, -126, 127)) * 0.5F;
-      special |= mask_if(exponent > f32_format.bias());
+      const float value = value_in(words[i], element);
+      const float finite = choose(std::isfinite(value), value, 0.0F);
+      const int exponent = exponent_of(finite, format);
+      parts.exponent[i] = exponent;
+      parts.significand[i] = finite * power_of_two(std::min(1 - exponent, f32_format.bias())) * 0.5F;
+      special |= to_bits(value) ^ to_bits(finite);
     }
     has_special_ |= special;
   }
 
   // Infinities and NaNs behave as in any sum. They go into the accumulator, which then passes through unchanged.
-  void add_specials(unsigned n, Column<float>& sums) const {
-    for (unsigned k = 0; k < depth; ++k) {
-      const float b = b_[k / lanes_per_group].significand[n * lanes_per_group + k % lanes_per_group];
-      for (unsigned m = 0; m < rows; ++m) {
-        const float product = a_[k].significand[m] * b;
-        sums[m] += choose(std::isfinite(product), 0.0F, product);
+  [[gnu::noinline]] static void add_specials(const Factors& factors, Tile<float>& tile) {
+    for (unsigned plane = 0; plane < factors.chunks * per_word; ++plane) {
+      const unsigned element = plane % per_word;
+      for (unsigned lane = 0; lane < warp_size; ++lane) {
+        const double b = value_in(factors.b[plane / per_word].lane[lane], element);
+        for (unsigned m = 0; m < rows; ++m) {
+          const auto at = [&](const Row* a) {
+            return value_in(
+                a[plane / per_word * 2 + m / groups].lane[m % groups * lanes_per_group + lane % lanes_per_group],
+                element);
+          };
+          const double product = at(factors.a) * b;
+          if (std::isfinite(product) || (factors.present != nullptr && at(factors.present) == 0)) continue;
+          tile[lane / lanes_per_group][m] += static_cast<float>(product);
+        }
       }
     }
   }
@@ -89,13 +102,13 @@ class TensorProducts {
     const auto lane = [&](unsigned k) { return n * lanes_per_group + k % lanes_per_group; };
     Column<int> top;
     for (unsigned m = 0; m < rows; ++m) top[m] = std::max(exponent_of(sums[m], sum_format), lowest_alignment);
-    for (unsigned k = 0; k < depth; ++k) {
+    for (unsigned k = 0; k < depth_; ++k) {
       const int b = b_[k / lanes_per_group].exponent[lane(k)];
 #pragma GCC unroll 1
       for (unsigned m = 0; m < rows; ++m) top[m] = std::max(top[m], a_[k].exponent[m] + b);
     }
     Column<uint32_t> total{};  // Sixteen terms, each below 2^27, fit.
-    for (unsigned k = 0; k < depth; ++k) {
+    for (unsigned k = 0; k < depth_; ++k) {
       const float b = b_[k / lanes_per_group].significand[lane(k)];
       const int b_exponent = b_[k / lanes_per_group].exponent[lane(k)] + kept_bits;
 #pragma GCC unroll 1
@@ -123,8 +136,10 @@ class TensorProducts {
     }
   }
 
-  std::array<Factors<rows>, depth> a_;
-  std::array<Factors<warp_size>, chunks * per_word> b_;
+  std::array<Parts<rows>, max_chunks * per_word * lanes_per_group> a_;
+  std::array<Parts<warp_size>, max_chunks * per_word> b_;
+  Factors factors_;
+  unsigned depth_;
   uint32_t has_special_ = 0;
 };
 
