@@ -37,6 +37,8 @@ PROGRAMS = {
     "device": "host",
     "beside": "beside",
     "start": "start",
+    "side": "side",
+    "mix": "mix",
     "clock": "clock",
 }
 # The programs whose launches are timed from outside, with cold caches, and what is kept of each launch.

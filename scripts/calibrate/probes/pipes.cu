@@ -105,7 +105,7 @@ void integers() {
   fast_pipe<u32>("viaddmnmx", [] __device__(u32 a, u32 b, u32 c) { return __viaddmax_u32(a, b, c); });
   fast_pipe<u32>("viadd_lop3", [] __device__(u32 a, u32 b, u32) { return (a + 12345) ^ b; });
   fast_pipe<u32>("imad_hi", [] __device__(u32 a, u32 b, u32) { return __umulhi(a, b); });
-  fast_pipe<u64>("imad_wide", [] __device__(u64 a, u64, u64) { return u64{u32(a)} * u32(a >> 32); });
+  fast_pipe<u64>("imad_wide", [] __device__(u64 a, u64, u64) { return multiply_halves(a); });
   fast_pipe<u32>("dp4a", [] __device__(u32 a, u32 b, u32 c) { return __dp4a(a, b, c); });
   pipe<u32>("isetp_sel", [] __device__(u32 a, u32 b, u32 c) { return a < b ? c : 77; });
   slow_pipe<u32>("brev", [] __device__(u32 a, u32, u32) {

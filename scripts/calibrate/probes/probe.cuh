@@ -136,6 +136,12 @@ __device__ inline void wait_until(uint32_t cycle) {
   }
 }
 
+// One IMAD.WIDE.
+__device__ inline uint64_t multiply_halves(uint64_t value) {
+  asm volatile("{ .reg .u32 low, high; mov.b64 {low, high}, %0; mul.wide.u32 %0, low, high; }" : "+l"(value));
+  return value;
+}
+
 // A warp may read the clock before a barrier has released it, but not before the barrier before that has.
 __device__ inline void wait_for_block() {
   __syncthreads();
