@@ -37,6 +37,7 @@ enum class Attribute : uint8_t {
   min_stack_size = 0x12,
   parameter = 0x17,
   register_count = 0x2f,
+  cluster_size = 0x3d,
   large_parameter = 0x45,
   annotations = 0x55,
 };
@@ -243,6 +244,9 @@ Kernel Cubin::describe(size_t index) const {
   for_each_attribute(section_of(elf_, ".nv.info", name), [&](Attribute attribute, Bytes value) {
     if (attribute == Attribute::max_threads) kernel.max_threads = static_cast<uint32_t>(value.read<Dim3>(0).count());
     if (attribute == Attribute::required_threads) kernel.required_block = value.read<Dim3>(0);
+    if (attribute == Attribute::cluster_size && value.read<Dim3>(0).count() > 1) {
+      throw std::invalid_argument(name + ": thread block clusters are not supported");
+    }
   });
 
   const Elf::Section& literals = section_of(elf_, ".nv.constant2", name);

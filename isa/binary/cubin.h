@@ -20,7 +20,7 @@ class Cubin {
   [[nodiscard]] const std::vector<Signature>& kernels() const { return signatures_; }
   [[nodiscard]] uint32_t registers(size_t kernel) const { return resources_[kernel].registers; }
   [[nodiscard]] std::vector<Variable> variables() const;
-  // All of kernels()[index] but its code.
+  // All of kernels()[index] but its code. Throws std::invalid_argument if it needs clusters.
   [[nodiscard]] Kernel describe(size_t index) const;
   // All but their listings.
   [[nodiscard]] sass::Functions functions() const;

@@ -104,7 +104,7 @@ void signed_or_not(Translation& t) {
 
 // The absolute differences of four bytes: side by side, or with .ACC added to c.
 void vabsdiff4(Translation& t) {
-  require(t.take("U8"));
+  const Type type = t.take("U8") ? u32 : s32;
   const bool accumulates = t.take("ACC");
   t.write(t.value());
   const Operand a = t.value();
@@ -113,9 +113,9 @@ void vabsdiff4(Translation& t) {
   Operand total = accumulates ? c : Operand::zero();
   for (uint32_t byte = 0; byte < 4; ++byte) {
     const auto byte_of = [&](const Operand& word) {
-      return t.compute(Opcode::bfe, {}, u32, {word, Operand::immediate(uint64_t{8} * byte), Operand::immediate(8)});
+      return t.compute(Opcode::bfe, {}, type, {word, Operand::immediate(uint64_t{8} * byte), Operand::immediate(8)});
     };
-    const Operand difference = t.compute(Opcode::sad, {}, u32, {byte_of(a), byte_of(b), Operand::zero()});
+    const Operand difference = t.compute(Opcode::sad, {}, type, {byte_of(a), byte_of(b), Operand::zero()});
     total =
         t.compute(Opcode::mad, {lo}, u32, {difference, Operand::immediate(accumulates ? 1 : 1U << 8 * byte), total});
   }

@@ -165,19 +165,21 @@ void copy_to_shared(Translation& t) {
   if (t.at_predicate()) t.read({t.predicate()});
 }
 
-// Waits until a counter falls to a threshold. Groups of copies count on the first; the results that the others stand
-// for are waited for through their registers.
+// Waits until a counter falls to a threshold, and those in a list such as {3,2} to zero. Groups of copies count on the
+// first counter. Results that count on another are waited for through their registers, unless the threshold is zero.
 void wait_for_counter(Translation& t) {
   std::string_view counter = t.text();
   require(take_prefix(counter, "SB"));
-  const Operand threshold = t.value();
-  if (counter == "0") {
-    t.read({threshold});
-  } else {
+  t.read({t.value()});
+  if (counter != "0") {
+    if (t.result.sources.front().value == 0) t.wait_for(counter);
     drop_instruction(t);
   }
-  // Any list that follows is of counters that must be zero.
-  while (t.operands_left() != 0) t.text();
+  while (t.operands_left() != 0) {
+    std::string_view listed = t.text();
+    take_prefix(listed, "{");
+    t.wait_for(take_until(listed, '}'));
+  }
 }
 
 void fence(Translation& t) {

@@ -139,6 +139,12 @@ void Translation::narrow_guard(const Operand& condition) {
   result.guard = is_true(guard) ? condition : compute(Opcode::and_, {}, Type::pred, {guard, condition});
 }
 
+void Translation::wait_for(std::string_view counter) {
+  const auto number = static_cast<uint64_t>(parse_integer(counter));
+  require(number < Control::no_counter, "this counter");
+  if (result.cost.control) result.cost.control->wait_mask |= 1U << number;
+}
+
 Operand Translation::scratch(unsigned words) {
   const uint32_t first = first_scratch_ + std::exchange(scratch_used_, scratch_used_ + words);
   return Operand::reg(first, static_cast<uint8_t>(words));

@@ -88,6 +88,8 @@ class Translation {
   Operand compute(Opcode opcode, const Modifiers& modifiers, Type type, std::vector<Operand> sources);
   // The result runs only where `condition` holds too.
   void narrow_guard(const Operand& condition);
+  // The result issues only once the counter with this number is zero.
+  void wait_for(std::string_view counter);
   Operand scratch(unsigned words = 1);
   Operand scratch_predicate();
   // Where BAR.RED leaves its result for B2R.

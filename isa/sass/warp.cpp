@@ -71,6 +71,7 @@ void multiply_matrices(Translation& t, Type accumulator, Type a, Type b) {
                                      {"16816", {m16n8k16, 16, 16}},
                                      {"16x8x16", {m16n8k16, 16, 16}},
                                      {"16832", {m16n8k32, 16, 32}},
+                                     {"16864", {m16n8k64, 16, 64}},
                                      {"168128", {m16n8k128, 16, 128}},
                                      {"168256", {m16n8k256, 16, 256}}})
                           .value_or(Shape{});
@@ -83,7 +84,10 @@ void multiply_matrices(Translation& t, Type accumulator, Type a, Type b) {
   };
   constexpr unsigned n = 8;
   t.write(fragment(shape.m * n, accumulator));
-  t.read({fragment(shape.m * shape.k, a), fragment(shape.k * n, b), fragment(shape.m * n, accumulator)});
+  // A sparse a has half its elements, and is followed by their places and by which lanes hold those.
+  const bool sparse = t.pass({sp});
+  t.read({fragment(shape.m * shape.k / (sparse ? 2 : 1), a), fragment(shape.k * n, b), fragment(shape.m * n, accumulator)});
+  if (sparse) t.read({t.value(), t.value()});
 }
 
 void hmma(Translation& t) {
