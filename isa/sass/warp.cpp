@@ -46,7 +46,8 @@ void reduce(Translation& t) {
 void elect(Translation& t) {
   t.write(t.predicate());
   const Operand leader = t.value();
-  require(is_true(t.predicate()));
+  const std::string_view candidates = t.text();
+  require(candidates == "PT" || candidates == "~URZ");
   const Operand active = t.compute(Opcode::vote, {any}, b32, {Operand::always()});
   const Operand first = t.compute(Opcode::clz, {}, b32, {t.compute(Opcode::brev, {}, b32, {active})});
   t.before({Opcode::mov, {}, {b32}, {leader}, {first}});
