@@ -39,7 +39,9 @@ std::string environment(const char* name) {
 
 std::string user_folder(const char* variable, std::string_view under_home) {
   const std::string base = environment(variable);
-  return (base.starts_with('/') ? base : fmt::format("{}/{}", environment("HOME"), under_home)) + "/warpsim";
+  if (base.starts_with('/')) return base + "/warpsim";
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : fmt::format("{}/{}/warpsim", home, under_home);
 }
 
 std::optional<std::string> read_cache(std::string_view key) {

@@ -14,7 +14,7 @@ void write_cache(std::string_view key, std::string_view value);
 // Empty if it is not set.
 std::string environment(const char* name);
 
-// Our folder within the one that an XDG variable names, or else within `under_home`.
+// Our folder within the one that an XDG variable names, or else within `under_home`. Empty if there is no home.
 std::string user_folder(const char* variable, std::string_view under_home);
 
 }  // namespace warpsim::isa::binary

@@ -73,7 +73,7 @@ std::optional<std::string> find_tool(std::string_view name) {
   for (std::string_view rest = path; !rest.empty();) folders.emplace_back(sass::take_until(rest, ':'));
   std::error_code ignored;
   if (const auto nvcc = find_in(folders, "nvcc")) folders.push_back(fs::canonical(*nvcc, ignored).parent_path());
-  folders.emplace_back(user_folder("XDG_DATA_HOME", ".local/share") + "/cuda/bin");
+  folders.push_back(fs::path(user_folder("XDG_DATA_HOME", ".local/share")) / "cuda/bin");
   folders.emplace_back("/usr/local/cuda/bin");
   return find_in(folders, name);
 }
