@@ -4,7 +4,6 @@
 
 namespace {
 
-using u32 = uint32_t;
 constexpr u32 duration = 40'000;
 __constant__ u32 constants[64];
 

@@ -3,21 +3,15 @@
 
 namespace {
 
-__device__ void multiply(float4& d) {
-  asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, {%0,%1,%2,%3};"
-               : "+f"(d.x), "+f"(d.y), "+f"(d.z), "+f"(d.w)
-               : "r"(threadIdx.x));
-}
-
-// Lasts `cycles`, and makes `count` matrix multiplies at the start. The first of them is timed.
+// Lasts `cycles`, and makes `count` matrix multiplies at the start. The first two are timed.
 template <bool Tensor>
-__global__ void last(uint32_t* out, uint32_t cycles, int count) {
-  const uint32_t start = now();
+__global__ void last(u32* out, u32 cycles, int count) {
+  const u32 start = now();
   float4 sum{};
-  uint32_t first = 0;
+  u32 first = 0;
 #pragma unroll 1
   for (int i = 0; Tensor && i < count; ++i) {
-    multiply(sum);
+    sum = multiply_matrices(sum);
     if (i == 1) first = now() - start;
   }
   wait_until(start + cycles);
@@ -29,7 +23,7 @@ void run_for(const char* kind, int blocks, int count) {
   for (const int cycles : {10'000, 100'000}) {
     const Name name{"clock.%s.cycles_%d", kind, cycles};
     profile(name, [&] {
-      const Buffer<uint32_t> out(blocks);
+      const Buffer<u32> out(blocks);
       last<Tensor><<<blocks, 128>>>(out, cycles, count < 0 ? cycles / 40 : count);
       if (count) report(name + ".first_multiplies", mean(out.read()));
     });

@@ -23,7 +23,7 @@ __global__ void straight_line() {
 
 // Hands the block's samples to the host.
 template <int Count>
-__device__ void publish(const volatile uint32_t* samples, uint32_t* out) {
+__device__ void publish(const volatile u32* samples, u32* out) {
   __syncwarp();
 #pragma unroll 1
   for (int i = threadIdx.x; i < Count; i += blockDim.x) out[blockIdx.x * Count + i] = samples[i];
@@ -31,8 +31,8 @@ __device__ void publish(const volatile uint32_t* samples, uint32_t* out) {
 
 // Reads the clock `Count` times. Between readings lie `Gap` instructions, which run or are jumped over.
 template <int Count, int Gap, bool Jump>
-__global__ void sample_code(uint32_t* out, int zero) {
-  __shared__ volatile uint32_t samples[Count];
+__global__ void sample_code(u32* out, int zero) {
+  __shared__ volatile u32 samples[Count];
   float a = threadIdx.x, b = threadIdx.y;
 #pragma unroll
   for (int i = 0; i < Count; ++i) {
@@ -52,10 +52,10 @@ __global__ void sample_code(uint32_t* out, int zero) {
 template <class Launch>
 void profile_steps(const Name& name, int blocks, int count, Launch launch) {
   profile(name, [&] {
-    const Buffer<uint32_t> out(blocks * count);
+    const Buffer<u32> out(blocks * count);
     launch(out);
-    const std::vector<uint32_t> clocks = out.read();
-    std::vector<uint32_t> steps;
+    const std::vector<u32> clocks = out.read();
+    std::vector<u32> steps;
     for (size_t i = 0; i < clocks.size(); ++i) {
       if (i % count) steps.push_back(clocks[i] - clocks[i - 1]);
     }
@@ -73,9 +73,8 @@ void straight_code() {
 
 template <int Bytes>
 void cold_jumps() {
-  profile_steps({"cold.code.jump_%d", Bytes}, 1, 12, [](uint32_t* out) {
-    sample_code<12, Bytes / line_bytes * instructions_per_line, true><<<1, 32>>>(out, 0);
-  });
+  profile_steps({"cold.code.jump_%d", Bytes}, 1, 12,
+                [](u32* out) { sample_code<12, Bytes / line_bytes * instructions_per_line, true><<<1, 32>>>(out, 0); });
 }
 
 void instructions() {
@@ -85,7 +84,7 @@ void instructions() {
   straight_code<64 * kibi>();
   for (const int blocks : {1, sm_count()}) {
     profile_steps({"cold.code.line.%s", blocks == 1 ? "one_sm" : "all_sms"}, blocks, 512,
-                  [&](uint32_t* out) { sample_code<512, 5, false><<<blocks, 32>>>(out, 0); });
+                  [&](u32* out) { sample_code<512, 5, false><<<blocks, 32>>>(out, 0); });
   }
   cold_jumps<512>();
   cold_jumps<2048>();
@@ -95,42 +94,42 @@ void instructions() {
 constexpr int steps = 33;
 
 struct Table {
-  uint32_t words[1000];
+  u32 words[1000];
 };
-__constant__ uint32_t constants[16 * kibi];
+__constant__ u32 constants[16 * kibi];
 
 // Times loads that each wait for the one before. All of them read zero.
 template <int Count, class Load>
-__device__ void sample_loads(uint32_t* out, uint32_t stride, Load load) {
-  __shared__ volatile uint32_t samples[Count], arrived;
+__device__ void sample_loads(u32* out, u32 stride, Load load) {
+  __shared__ volatile u32 samples[Count], arrived;
   size_t index = threadIdx.y;
 #pragma unroll 1
   for (int i = 0; i < Count; ++i) {
     samples[i] = now();
-    const uint32_t value = load(index);
+    const u32 value = load(index);
     arrived = value;
     index += stride + value;
   }
   publish<Count>(samples, out);
 }
 
-__global__ void sample_arguments(uint32_t* out, uint32_t stride, const __grid_constant__ Table table) {
+__global__ void sample_arguments(u32* out, u32 stride, const __grid_constant__ Table table) {
   sample_loads<steps>(out, stride, [&](size_t index) { return table.words[index]; });
 }
 
-__global__ void sample_constants(uint32_t* out, uint32_t stride) {
+__global__ void sample_constants(u32* out, u32 stride) {
   sample_loads<steps>(out, stride, [](size_t index) { return constants[index]; });
 }
 
-__global__ void sample_global(uint32_t* out, uint32_t stride, const uint32_t* words) {
+__global__ void sample_global(u32* out, u32 stride, const u32* words) {
   sample_loads<steps>(out, stride, [&](size_t index) { return __ldca(words + index); });
 }
 
 // Constants as operands of arithmetic, which have a cache of their own.
 template <bool Arguments>
-__global__ void sample_operands(uint32_t* out, const __grid_constant__ Table table) {
-  __shared__ volatile uint32_t samples[steps];
-  uint32_t value = threadIdx.x;
+__global__ void sample_operands(u32* out, const __grid_constant__ Table table) {
+  __shared__ volatile u32 samples[steps];
+  u32 value = threadIdx.x;
 #pragma unroll
   for (int i = 0; i < steps; ++i) {
     samples[i] = now() + (value >> 31);
@@ -143,24 +142,22 @@ void constant_misses() {
   const Table table{};
   for (const int stride : {0, 32, 64}) {
     profile_steps({"cold.arguments.stride_%d", stride}, 1, steps,
-                  [&](uint32_t* out) { sample_arguments<<<1, 32>>>(out, stride / 4, table); });
+                  [&](u32* out) { sample_arguments<<<1, 32>>>(out, stride / 4, table); });
   }
   for (const int stride : {32, 64, 256, 1024}) {
     profile_steps({"cold.constant.stride_%d", stride}, 1, steps,
-                  [&](uint32_t* out) { sample_constants<<<1, 32>>>(out, stride / 4); });
+                  [&](u32* out) { sample_constants<<<1, 32>>>(out, stride / 4); });
   }
   profile_steps("cold.constant.all_sms", sm_count(), steps,
-                [&](uint32_t* out) { sample_constants<<<sm_count(), 32>>>(out, 16); });
-  profile_steps("cold.arguments.operands", 1, steps,
-                [&](uint32_t* out) { sample_operands<true><<<1, 32>>>(out, table); });
-  profile_steps("cold.constant.operands", 1, steps,
-                [&](uint32_t* out) { sample_operands<false><<<1, 32>>>(out, table); });
+                [&](u32* out) { sample_constants<<<sm_count(), 32>>>(out, 16); });
+  profile_steps("cold.arguments.operands", 1, steps, [&](u32* out) { sample_operands<true><<<1, 32>>>(out, table); });
+  profile_steps("cold.constant.operands", 1, steps, [&](u32* out) { sample_operands<false><<<1, 32>>>(out, table); });
 }
 
 void global_misses() {
   for (const int stride : {0, 32, 128, 4 * kibi, 64 * kibi, 2 * mebi, 8 * mebi}) {
-    profile_steps({"cold.global.stride_%d", stride}, 1, steps, [&](uint32_t* out) {
-      const Buffer<uint32_t> words(std::max(stride / 4 * steps, mebi));
+    profile_steps({"cold.global.stride_%d", stride}, 1, steps, [&](u32* out) {
+      const Buffer<u32> words(std::max(stride / 4 * steps, mebi));
       sample_global<<<1, 32>>>(out, stride / 4, words);
       check(cudaDeviceSynchronize());
     });
@@ -169,14 +166,14 @@ void global_misses() {
 
 // Stores to `lanes` words of a new line, waits, and times a load of the first.
 template <bool PastL1>
-__global__ void sample_after_store(uint32_t* out, uint32_t* words, int lanes, uint32_t pause, int offset) {
-  __shared__ volatile uint32_t samples[steps], arrived;
-  uint32_t total = 0;
+__global__ void sample_after_store(u32* out, u32* words, int lanes, u32 pause, int offset) {
+  __shared__ volatile u32 samples[steps], arrived;
+  u32 total = 0;
 #pragma unroll 1
   for (int i = 0; i < steps; ++i, words += (4 * kibi + line_bytes) / 4) {
     if (threadIdx.x < lanes) words[threadIdx.x] = i;
     wait_until(now() + pause);
-    const uint32_t start = now();
+    const u32 start = now();
     arrived = PastL1 ? __ldcg(words + offset) : __ldca(words + offset);
     samples[i] = total += now() - start;
   }
@@ -189,8 +186,8 @@ void loads_after_stores(const char* level) {
     for (const int pause : {0, 2000}) {
       for (const int offset : {0, 1}) {
         const Name name{"cold.after_store.%s.words_%d.pause_%d.word_%d", level, lanes, pause, offset};
-        profile_steps(name, 1, steps, [&](uint32_t* out) {
-          sample_after_store<PastL1><<<1, 32>>>(out, Buffer<uint32_t>(mebi), lanes, pause, offset);
+        profile_steps(name, 1, steps, [&](u32* out) {
+          sample_after_store<PastL1><<<1, 32>>>(out, Buffer<u32>(mebi), lanes, pause, offset);
         });
       }
     }
@@ -201,34 +198,34 @@ constexpr int visits = 128;
 constexpr const char* phases[] = {"dram", "own_again", "other_sms_line", "other_again", "atomic", "after_other_store"};
 constexpr int phase_count = std::size(phases);
 
-__device__ void meet(uint32_t* arrived, uint32_t count) {
+__device__ void meet(u32* arrived, u32 count) {
   __threadfence();
   atomicAdd(arrived, 1);
-  while (*static_cast<volatile uint32_t*>(arrived) < count) __nanosleep(1000);
+  while (*static_cast<volatile u32*>(arrived) < count) __nanosleep(1000);
 }
 
 // One thread on each SM times L2 accesses to lines of its own, and then to another SM's.
-__global__ void map_latencies(uint32_t* out, uint32_t* words, uint32_t* arrived, int stride) {
-  __shared__ volatile uint32_t samples[phase_count * visits];
-  uint32_t* own = words + blockIdx.x * visits * stride;
-  uint32_t* other = words + (blockIdx.x + 37) % gridDim.x * visits * stride;
+__global__ void map_latencies(u32* out, u32* words, u32* arrived, int stride) {
+  __shared__ volatile u32 samples[phase_count * visits];
+  u32* own = words + blockIdx.x * visits * stride;
+  u32* other = words + (blockIdx.x + 37) % gridDim.x * visits * stride;
   int next = 0;
-  const auto visit = [&](uint32_t* lines, auto access) {
+  const auto visit = [&](u32* lines, auto access) {
 #pragma unroll 1
     for (int i = 0; i < visits; ++i, ++next, lines += stride) {
-      const uint32_t start = now();
+      const u32 start = now();
       samples[next] = access(lines);
       samples[next] = now() - start;
     }
   };
-  const auto load = [](uint32_t* word) { return __ldcg(word); };
+  const auto load = [](u32* word) { return __ldcg(word); };
   visit(own, load);
   visit(own, load);
   meet(arrived, gridDim.x);
   visit(other, load);
   visit(other, load);
   meet(arrived, 2 * gridDim.x);
-  visit(own, [](uint32_t* word) { return atomicExch(word, 0); });
+  visit(own, [](u32* word) { return atomicExch(word, 0); });
   for (int i = 0; i < visits * sector_bytes / 4; ++i) own[i / 8 * stride + i % 8] = 0;
   meet(arrived, 3 * gridDim.x);
   visit(other, load);
@@ -238,11 +235,11 @@ __global__ void map_latencies(uint32_t* out, uint32_t* words, uint32_t* arrived,
 void latency_map(const Name& name, int stride) {
   profile(name, [&] {
     const int sms = sm_count();
-    const Buffer<uint32_t> out(sms * phase_count * visits), words(sms * visits * stride / 4), arrived(1);
+    const Buffer<u32> out(sms * phase_count * visits), words(sms * visits * stride / 4), arrived(1);
     map_latencies<<<sms, 1>>>(out, words, arrived, stride / 4);
-    const std::vector<uint32_t> all = out.read();
+    const std::vector<u32> all = out.read();
     for (int phase = 0; phase < phase_count; ++phase) {
-      std::vector<uint32_t> cycles;
+      std::vector<u32> cycles;
       for (size_t i = 0; i < all.size(); ++i) {
         if (i / visits % phase_count == phase) cycles.push_back(all[i]);
       }

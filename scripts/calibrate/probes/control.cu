@@ -4,8 +4,6 @@
 
 namespace {
 
-using u32 = uint32_t;
-
 template <int Count, class Body>
 __global__ void repeat(Stopwatch watch, u32* words, Body body) {
   u32 value = words[threadIdx.x];
@@ -85,14 +83,7 @@ void special_registers() {
     each<8>({"control.call.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return no_place(x); });
     each<8>({"control.call_3_tid.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return thread_place(x); });
     each<8>({"control.call_3_ctaid.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return block_place(x); });
-    each<1>(
-        {"control.s2r.warps_%d", warps}, warps,
-        [] __device__(u32 x, u32*) {
-          u32 slot;
-          asm volatile("mov.u32 %0, %%warpid;" : "=r"(slot));
-          return x * slot + x;
-        },
-        256);
+    each<1>({"control.s2r.warps_%d", warps}, warps, [] __device__(u32 x, u32*) { return x * warp_slot() + x; }, 256);
   }
 }
 

@@ -5,11 +5,11 @@ namespace {
 
 // Reads or writes every element, `passes` times. With `shift`, each pass gives an element to another SM.
 template <bool Read, bool Write>
-__global__ void sweep(uint4* elements, uint32_t count, int passes, int shift) {
+__global__ void sweep(uint4* elements, u32 count, int passes, int shift) {
   for (int pass = 0; pass < passes; ++pass) {
-    const uint32_t first = (blockIdx.x + pass * shift) % gridDim.x * blockDim.x + threadIdx.x;
+    const u32 first = (blockIdx.x + pass * shift) % gridDim.x * blockDim.x + threadIdx.x;
 #pragma unroll 1
-    for (uint32_t i = first; i < count; i += gridDim.x * blockDim.x) {
+    for (u32 i = first; i < count; i += gridDim.x * blockDim.x) {
       const uint4 value = Read ? __ldcg(elements + i) : uint4{i, ~i, i * 77777, i * 999999};
       if (Write || fold(value) == 1) __stcg(elements + i, value);
     }
@@ -28,9 +28,9 @@ void profile_sweep(const char* kind, int size, int passes = 1, int shift = 0) {
 
 // Writes one array from `inputs` others.
 template <int Inputs>
-__global__ void combine(uint4* elements, uint32_t count) {
+__global__ void combine(uint4* elements, u32 count) {
 #pragma unroll 1
-  for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+  for (u32 i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
     uint4 value = elements[count + i];
     for (int input = 2; input <= Inputs; ++input) value.x += fold(elements[input * count + i]);
     elements[i] = value;
@@ -39,9 +39,9 @@ __global__ void combine(uint4* elements, uint32_t count) {
 
 template <int Inputs>
 void profile_combine(const char* kind) {
-  for (const int size : {4, 16, 48, 96}) {
+  for (const int size : {4, 16, 48}) {
     profile({"dram.%s.%dm", kind, size}, [&] {
-      const uint32_t count = size * mebi / sizeof(uint4);
+      const u32 count = size * mebi / sizeof(uint4);
       const Buffer<uint4> elements((Inputs + 1) * count);
       fill_with_noise(elements, (Inputs + 1) * size * mebi);
       combine<Inputs><<<2 * sm_count(), 1024>>>(elements, count);
@@ -53,21 +53,21 @@ void profile_combine(const char* kind) {
 void sweeps() {
   profile_combine<1>("copy");
   profile_combine<2>("add");
-  for (const int size : {1, 4, 16, 64, 128}) profile_sweep<true, false>("read", size);
-  for (const int size : {4, 12, 16, 24, 32, 64, 128}) profile_sweep<false, true>("write", size);
-  for (const int size : {8, 16, 24, 64, 128}) profile_sweep<true, true>("update", size);
-  for (const int size : {16, 24, 28, 32, 40, 48}) profile_sweep<true, false>("read_thrice", size, 3);
-  for (const int size : {16, 24, 32}) profile_sweep<true, false>("read_thrice_by_others", size, 3, 37);
+  for (const int size : {1, 4, 16, 64}) profile_sweep<true, false>("read", size);
+  for (const int size : {4, 16, 24, 32, 64}) profile_sweep<false, true>("write", size);
+  for (const int size : {8, 16, 64}) profile_sweep<true, true>("update", size);
+  for (const int size : {24, 32, 40}) profile_sweep<true, false>("read_thrice", size, 3);
+  for (const int size : {24, 32}) profile_sweep<true, false>("read_thrice_by_others", size, 3, 37);
 }
 
-template <Access Kind, class T = uint32_t, int Depth = 8>
+template <Access Kind, class T = u32, int Depth = 8>
 void profile_traffic(const Name& name, int blocks, int warps, int rounds, Shape shape) {
   profile(name,
           [&] { report(name + ".per_access", cycles_per_access<Kind, T, Depth>(blocks, warps, rounds, shape, 0)); });
 }
 
 void shapes() {
-  constexpr uint32_t footprint = 256 * mebi;
+  constexpr u32 footprint = 256 * mebi;
   const int sms = sm_count();
   for (const int stride : {32, 64, 128, 256}) {
     const int rounds = stride == 256 ? 1 : 128 / stride;

@@ -6,7 +6,7 @@ namespace {
 
 __global__ void empty() {}
 
-__global__ void increment(uint32_t* words) { ++words[blockIdx.x * blockDim.x + threadIdx.x]; }
+__global__ void increment(u32* words) { ++words[blockIdx.x * blockDim.x + threadIdx.x]; }
 
 __global__ void hold() {
   for (int i = 0; i < 1000; ++i) __nanosleep(1000);
@@ -69,7 +69,7 @@ void properties() {
 void take_readings() {
   properties();
   const int sms = sm_count();
-  const Buffer<uint32_t> words(8 * mebi);
+  const Buffer<u32> words(8 * mebi);
   both_ways("nothing", [] {});
   both_ways("empty", [] { empty<<<1, 32>>>(); });
   both_ways("empty_wave", [&] { empty<<<sms, 256>>>(); });

@@ -6,7 +6,6 @@
 
 namespace {
 
-using u32 = uint32_t;
 using LaneOffset = std::function<u32(u32 lane)>;
 constexpr int burst = 16;
 constexpr int shared_bytes = 40 * kibi;

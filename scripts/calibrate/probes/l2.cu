@@ -3,35 +3,36 @@
 
 namespace {
 
-constexpr uint32_t footprint = 8 * mebi;
+constexpr u32 footprint = 8 * mebi;
 
-template <Access Kind, class T = uint32_t>
-void one_and_all(const Name& name, Shape shape, int rounds) {
-  probe({"%s.one_sm", name.c_str()}, [&] { return cycles_per_access<Kind, T>(1, 32, 4 * rounds, shape, 1); });
-  probe({"%s.all_sms", name.c_str()}, [&] { return cycles_per_access<Kind, T>(sm_count(), 32, rounds, shape, 1); });
+template <Access Kind, class T = u32>
+void one_and_all(const Name& name, Shape shape, int rounds, int warps = 32) {
+  probe({"%s.one_sm", name.c_str()}, [&] { return cycles_per_access<Kind, T>(1, 32, 8 * rounds, shape, 1); });
+  probe({"%s.all_sms", name.c_str()}, [&] { return cycles_per_access<Kind, T>(sm_count(), warps, rounds, shape, 1); });
 }
 
 template <Access Kind>
 void by_shape(const char* kind) {
-  one_and_all<Kind>({"l2.%s.dense_4", kind}, Shape::dense(footprint, 4), 32);
-  one_and_all<Kind, uint4>({"l2.%s.dense_16", kind}, Shape::dense(footprint, 16), 16);
+  one_and_all<Kind>({"l2.%s.dense_4", kind}, Shape::dense(footprint, 4), 16);
+  one_and_all<Kind, uint4>({"l2.%s.dense_16", kind}, Shape::dense(footprint, 16), 4);
   for (const int stride : {8, 32, 64, 128}) {
-    one_and_all<Kind>({"l2.%s.word_every_%d", kind, stride}, Shape::strided(footprint, stride), 4);
+    one_and_all<Kind>({"l2.%s.word_every_%d", kind, stride}, Shape::strided(footprint, stride),
+                      std::max(32 / stride, 1));
   }
-  one_and_all<Kind>({"l2.%s.random_words", kind}, Shape::scattered(footprint, sector_bytes), 4);
-  one_and_all<Kind>({"l2.%s.random_sectors", kind}, Shape::scattered(footprint, sector_bytes, 8), 16);
-  one_and_all<Kind>({"l2.%s.random_half_lines", kind}, Shape::scattered(footprint, 64, 16), 16);
-  one_and_all<Kind>({"l2.%s.columns", kind}, Shape{footprint, 1, 8 * kibi, 4}, 4);
+  one_and_all<Kind>({"l2.%s.random_words", kind}, Shape::scattered(footprint, sector_bytes), 1);
+  one_and_all<Kind>({"l2.%s.random_sectors", kind}, Shape::scattered(footprint, sector_bytes, 8), 8);
+  one_and_all<Kind>({"l2.%s.random_half_lines", kind}, Shape::scattered(footprint, 64, 16), 8);
+  one_and_all<Kind>({"l2.%s.columns", kind}, Shape{footprint, 1, 8 * kibi, 4}, 1);
   one_and_all<Kind>({"l2.%s.eight_lines", kind}, Shape::dense(8 * line_bytes, 4), 4);
 }
 
 void reads() {
   by_shape<Access::load_past_l1>("load");
-  for (const int sms : {2, 8, 16, 32, 64, 96}) {
+  for (const int sms : {8, 32, 64}) {
     probe({"l2.load.dense_16.sms_%d", sms},
-          [&] { return cycles_per_access<Access::load_past_l1, uint4>(sms, 32, 16, Shape::dense(footprint, 16), 1); });
+          [&] { return cycles_per_access<Access::load_past_l1, uint4>(sms, 32, 8, Shape::dense(footprint, 16), 1); });
     probe({"l2.store.dense_16.sms_%d", sms},
-          [&] { return cycles_per_access<Access::store, uint4>(sms, 32, 16, Shape::dense(footprint, 16), 1); });
+          [&] { return cycles_per_access<Access::store, uint4>(sms, 32, 8, Shape::dense(footprint, 16), 1); });
   }
   for (const int size : {1, 8, 64}) {
     probe({"l2.load.shared_%dk", size},
@@ -40,19 +41,19 @@ void reads() {
   for (const int warps : {1, 4, 8, 16, 32}) {
     probe({"l2.loaded_latency.warps_%d", warps}, [&] {
       const Shape shape = Shape::dense(footprint, 16);
-      return warps * cycles_per_access<Access::load_past_l1, uint4, 1>(sm_count(), warps, 64, shape, 1);
+      return warps * cycles_per_access<Access::load_past_l1, uint4, 1>(sm_count(), warps, 32, shape, 1);
     });
   }
 }
 
 template <Access Kind>
 void by_contention(const char* kind) {
-  one_and_all<Kind>({"l2.%s.dense", kind}, Shape::dense(footprint, 4), 8);
-  one_and_all<Kind>({"l2.%s.word_every_32", kind}, Shape::strided(footprint, sector_bytes), 2);
-  for (const int bytes : {4, 32, 128, kibi, 4 * kibi, 16 * kibi, 256 * kibi, 8 * mebi}) {
-    one_and_all<Kind>({"l2.%s.random_in_%d", kind, bytes}, Shape::scattered(bytes, 4), 1);
+  one_and_all<Kind>({"l2.%s.dense", kind}, Shape::dense(footprint, 4), 4);
+  one_and_all<Kind>({"l2.%s.word_every_32", kind}, Shape::strided(footprint, sector_bytes), 1, 16);
+  for (const int bytes : {4, 128, 4 * kibi, 16 * kibi, 8 * mebi}) {
+    one_and_all<Kind>({"l2.%s.random_in_%d", kind, bytes}, Shape::scattered(bytes, 4), 1, bytes < kibi ? 1 : 16);
   }
-  one_and_all<Kind>({"l2.%s.dense_in_1024", kind}, Shape::dense(kibi, 4), 1);
+  one_and_all<Kind>({"l2.%s.dense_in_1024", kind}, Shape::dense(kibi, 4), 1, 16);
 }
 
 }  // namespace

@@ -61,16 +61,16 @@ void dispatch_rate() {
 }
 
 struct WarpLife {
-  uint32_t sm, slot, start, end;
+  u32 sm, slot, start, end;
 };
 
 // The first warp of each block lives for `first` cycles, and the others for `rest`.
 template <int Registers>
-__global__ void live(WarpLife* lives, uint32_t first, uint32_t rest, float* never) {
+__global__ void live(WarpLife* lives, u32 first, u32 rest, float* never) {
   WarpLife life;
   life.start = now();
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(life.sm));
-  asm volatile("mov.u32 %0, %%warpid;" : "=r"(life.slot));
+  life.sm = sm_number();
+  life.slot = warp_slot();
   life.end = life.start + (threadIdx.x < warp_size ? first : rest);
   if (threadIdx.x % warp_size == 0) {
     reinterpret_cast<uint4*>(lives)[(blockIdx.x * blockDim.x + threadIdx.x) / warp_size] = {life.sm, life.slot,
@@ -82,14 +82,14 @@ __global__ void live(WarpLife* lives, uint32_t first, uint32_t rest, float* neve
 
 // Reports on the first warps of the blocks that each SM ran, in the order in which they started.
 void report_lives(const std::string& name, const std::vector<WarpLife>& lives, int warps) {
-  std::map<uint32_t, std::vector<WarpLife>> by_sm;
-  std::vector<uint32_t> spreads, gaps, resident, intervals;
+  std::map<u32, std::vector<WarpLife>> by_sm;
+  std::vector<u32> spreads, gaps, resident, intervals;
   for (size_t first = 0; first < lives.size(); first += warps) {
     by_sm[lives[first].sm].push_back(lives[first]);
     spreads.push_back(std::abs(static_cast<int32_t>(lives[first + warps - 1].start - lives[first].start)));
   }
   for (auto& [sm, blocks] : by_sm) {
-    const auto earlier = [](uint32_t a, uint32_t b) { return static_cast<int32_t>(a - b) < 0; };
+    const auto earlier = [](u32 a, u32 b) { return static_cast<int32_t>(a - b) < 0; };
     std::sort(blocks.begin(), blocks.end(), [&](auto& a, auto& b) { return earlier(a.start, b.start); });
     size_t together = 1;
     while (together < blocks.size() && earlier(blocks[together].start, blocks[0].end)) ++together;
@@ -103,12 +103,12 @@ void report_lives(const std::string& name, const std::vector<WarpLife>& lives, i
   report(name + ".first_to_last_warp", percentile(spreads, 50));
   if (!intervals.empty()) report(name + ".start_interval", percentile(intervals, 50));
   if (!gaps.empty()) report(name + ".end_to_successor", percentile(gaps, 50));
-  const auto* words = reinterpret_cast<const uint32_t*>(lives.data());
-  trace(name, {words, words + lives.size() * sizeof(WarpLife) / sizeof(uint32_t)});
+  const auto* words = reinterpret_cast<const u32*>(lives.data());
+  trace(name, {words, words + lives.size() * sizeof(WarpLife) / sizeof(u32)});
 }
 
 template <int Registers = 1>
-void follow_blocks(const Name& name, int blocks_per_sm, int threads, int shared, uint32_t first, uint32_t rest) {
+void follow_blocks(const Name& name, int blocks_per_sm, int threads, int shared, u32 first, u32 rest) {
   profile(name, [&] {
     const int blocks = blocks_per_sm * sm_count(), warps = threads / warp_size;
     const Buffer<WarpLife> lives(blocks * warps);
@@ -134,8 +134,8 @@ enum class Last { nothing, store, reduction, load, fence };
 
 // Does one last thing, 4,000 cycles after it started.
 template <Last Action>
-__global__ void end_with(uint32_t* words, int stride) {
-  uint32_t* word = words + (blockIdx.x * blockDim.x + threadIdx.x) * stride;
+__global__ void end_with(u32* words, int stride) {
+  u32* word = words + (blockIdx.x * blockDim.x + threadIdx.x) * stride;
   wait_until(now() + 4000);
   if (Action == Last::store || Action == Last::fence) *word = 1;
   if (Action == Last::reduction) atomicAdd(word, 1);
@@ -145,9 +145,9 @@ __global__ void end_with(uint32_t* words, int stride) {
 
 // Leaves `count` words a thread dirty, long before it ends.
 template <bool Local>
-__global__ void leave_dirty(uint32_t* words, int count, int never) {
-  const uint32_t start = now();
-  uint32_t local[256];
+__global__ void leave_dirty(u32* words, int count, int never) {
+  const u32 start = now();
+  u32 local[256];
   for (int i = 0; i < count; ++i)
     (Local ? local[i] : words[(i * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x]) = i;
   wait_until(start + 20000);
@@ -157,7 +157,7 @@ __global__ void leave_dirty(uint32_t* words, int count, int never) {
 void kernel_end() {
   if (!wanted("launch.end")) return;
   const int sms = sm_count();
-  const Buffer<uint32_t> words(sms * 1024 * 32);
+  const Buffer<u32> words(sms * 1024 * 32);
   profile("launch.end.nothing", [&] { end_with<Last::nothing><<<1, 32>>>(words, 1); });
   profile("launch.end.store", [&] { end_with<Last::store><<<1, 32>>>(words, 1); });
   profile("launch.end.reduction", [&] { end_with<Last::reduction><<<1, 32>>>(words, 1); });

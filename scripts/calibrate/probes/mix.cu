@@ -4,14 +4,13 @@
 
 namespace {
 
-using u32 = uint32_t;
 constexpr int steps = 32;
 constexpr int warps_per_sub_core = 8;
 
 // Each kind is a step on state of its own, in four chains.
 struct State {
   u32 words[4];
-  uint64_t wide[4];
+  u64 wide[4];
   float floats[4];
   u32 shared;
   const char* global;
@@ -69,7 +68,7 @@ __global__ void __launch_bounds__(1024) mix(Stopwatch watch, const char* memory)
   s.shared = __cvta_generic_to_shared(shared);
   s.global = memory + threadIdx.x / 16 * 1760;
   s.never = threadIdx.x * watch.zero != 0;
-  const auto* seeds = reinterpret_cast<const uint64_t*>(memory) + threadIdx.x;
+  const auto* seeds = reinterpret_cast<const u64*>(memory) + threadIdx.x;
   for (int i = 0; i < 4; ++i) s.floats[i] = s.words[i] = s.wide[i] = seeds[i];
   watch.time([&] {
 #pragma unroll

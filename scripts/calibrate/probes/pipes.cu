@@ -5,8 +5,6 @@
 
 namespace {
 
-using u32 = uint32_t;
-using u64 = uint64_t;
 constexpr int chain_length = 96;
 constexpr int warps_per_sub_core = 8;
 
@@ -157,13 +155,7 @@ void across_lanes() {
 }
 
 void tensor() {
-  fast_pipe<float4>("hmma_16816_f32", [] __device__(float4 d, float4, float4) {
-    asm volatile(
-        "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4,%4,%4}, {%4,%4}, {%0,%1,%2,%3};"
-        : "+f"(d.x), "+f"(d.y), "+f"(d.z), "+f"(d.w)
-        : "r"(threadIdx.x));
-    return d;
-  });
+  fast_pipe<float4>("hmma_16816_f32", [] __device__(float4 d, float4, float4) { return multiply_matrices(d); });
   pipe<uint2>("hmma_16816_f16", [] __device__(uint2 d, uint2, uint2) {
     asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0,%1}, {%2,%2,%2,%2}, {%2,%2}, {%0,%1};"
                  : "+r"(d.x), "+r"(d.y)

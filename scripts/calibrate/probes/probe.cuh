@@ -15,6 +15,8 @@
 #include <string>
 #include <vector>
 
+#include "instructions.cuh"
+
 constexpr int kibi = 1024;
 constexpr int mebi = kibi * kibi;
 constexpr int warp_size = 32;
@@ -86,9 +88,9 @@ inline bool wanted(const std::string& name) {
 
 inline void report(const std::string& name, double value) { std::printf("reading %s %.10g\n", name.c_str(), value); }
 
-inline void trace(const std::string& name, const std::vector<uint32_t>& values) {
+inline void trace(const std::string& name, const std::vector<u32>& values) {
   std::printf("trace %s", name.c_str());
-  for (const uint32_t value : values) std::printf(" %u", value);
+  for (const u32 value : values) std::printf(" %u", value);
   std::printf("\n");
 }
 
@@ -107,11 +109,11 @@ void profile(const Name& name, Launch launch) {
   check(cudaDeviceSynchronize());
 }
 
-inline double mean(const std::vector<uint32_t>& values) {
+inline double mean(const std::vector<u32>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
 }
 
-inline double percentile(std::vector<uint32_t> values, int percent) {
+inline double percentile(std::vector<u32> values, int percent) {
   std::sort(values.begin(), values.end());
   return values[(values.size() - 1) * percent / 100];
 }
@@ -125,47 +127,24 @@ int main(int argc, char** argv) {
   for (int left = rounds ? std::atoi(rounds) : 1; left > 0; --left) take_readings();
 }
 
-// Using the clock's top bit (which is zero) keeps the compiler from reading it with S2UR, which is slow.
-__device__ inline uint32_t now() {
-  const uint64_t clock = clock64();
-  return static_cast<uint32_t>(clock) + static_cast<uint32_t>(clock >> 63);
-}
-
-__device__ inline void wait_until(uint32_t cycle) {
-  while (static_cast<int32_t>(now() - cycle) < 0) {
-  }
-}
-
-// One IMAD.WIDE.
-__device__ inline uint64_t multiply_halves(uint64_t value) {
-  asm volatile("{ .reg .u32 low, high; mov.b64 {low, high}, %0; mul.wide.u32 %0, low, high; }" : "+l"(value));
-  return value;
-}
-
-// A warp may read the clock before a barrier has released it, but not before the barrier before that has.
-__device__ inline void wait_for_block() {
-  __syncthreads();
-  __syncthreads();
-}
-
 // Where a kernel leaves its time, and values that the compiler must not drop.
 struct Stopwatch {
-  uint32_t* cycles;  // by block
+  u32* cycles;  // by block
   int rounds;
-  uint32_t zero;  // which the compiler cannot know
+  u32 zero;  // which the compiler cannot know
 
   // Runs `body` `rounds` times to warm the caches, then times as many again, until the block's last warp is done.
   template <class Body>
   __device__ void time(Body body) const {
-    uint32_t start = 0;
+    u32 start = 0;
 #pragma unroll 1
-    for (uint32_t pass = zero; pass < 2; ++pass) {
+    for (u32 pass = zero; pass < 2; ++pass) {
       start = now();
 #pragma unroll 1
       for (int round = 0; round < rounds; ++round) body();
       wait_for_block();
     }
-    const uint32_t end = now();
+    const u32 end = now();
     if (threadIdx.x == 0) cycles[blockIdx.x] = end - start;
   }
 
@@ -178,7 +157,7 @@ struct Stopwatch {
 // The cycles that one round takes in a kernel whose first parameter is a Stopwatch.
 template <class Kernel, class... Arguments>
 double cycles_per_round(Kernel kernel, int threads, int rounds, Arguments&&... arguments) {
-  const Buffer<uint32_t> cycles(1);
+  const Buffer<u32> cycles(1);
   kernel<<<1, threads>>>(Stopwatch{cycles, rounds, 0}, arguments...);
   return mean(cycles.read()) / rounds;
 }

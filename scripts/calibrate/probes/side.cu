@@ -3,16 +3,9 @@
 
 namespace {
 
-using u32 = uint32_t;
 constexpr int page_words = kibi;  // a page lies in one partition
 constexpr int page_count = 2 * kibi;
 constexpr int max_sms = 1024;
-
-__device__ u32 sm_number() {
-  u32 number;
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(number));
-  return number;
-}
 
 // An atomic always goes to the line's home. The first of these leaves no copy elsewhere.
 __device__ u32 time_atomics(u32* page) {

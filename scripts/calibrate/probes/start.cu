@@ -5,7 +5,6 @@
 
 namespace {
 
-using u32 = uint32_t;
 constexpr const char* step_names[] = {"tid",          "ctaid",  "block_size", "argument",
                                       "far_argument", "code_1", "code_2",     "code_3"};
 constexpr int step_count = std::size(step_names);
@@ -37,7 +36,7 @@ __global__ void __launch_bounds__(1024, 2) first_steps(Timeline* timelines, cons
     for (int i = 0; i < 16; ++i) value = value * value + value;
     reached(value);
   }
-  asm volatile("mov.u32 %0, %%smid;" : "=r"(mine.sm));
+  mine.sm = sm_number();
   if (threadIdx.x % warp_size == 0) timelines[(blockIdx.x * blockDim.x + threadIdx.x) / warp_size] = mine;
 }
 
