@@ -23,6 +23,21 @@ inline void set_wide_value(Row* rows, unsigned lane, uint64_t value) {
 
 inline unsigned first_lane(LaneMask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
 
+// The order of a store's lanes: where several write to one place the lowest wins, as on an H100.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_lane_down(LaneMask lanes, Visit visit) {
+  if (lanes == all_lanes) {
+#pragma GCC unroll 4
+    for (unsigned above = 0; above < warp_size; ++above) visit(warp_size - 1 - above);
+    return;
+  }
+  while (lanes != 0) {
+    const unsigned lane = std::bit_width(lanes) - 1;
+    lanes ^= 1U << lane;
+    visit(lane);
+  }
+}
+
 // Copies `from` to `to` in `lanes`.
 void copy_lanes(const Row& from, Row& to, LaneMask lanes);
 

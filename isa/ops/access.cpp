@@ -137,8 +137,14 @@ HWY_NOINLINE bool access_each_lane(Machine& machine, const Addresses& addresses,
   // The results may overwrite the address registers.
   const std::array<Row, 2> copy{*addresses.low, addresses.form.space == Space::global ? *addresses.high : Row{}};
   const Addresses kept{copy.data(), &copy[1], addresses.displacement, addresses.form};
-  for (; lanes != 0; lanes &= lanes - 1) {
-    if (!access_rows(machine, kept, 1U << first_lane(lanes), request)) return false;
+  // Lanes go lowest first, so that the first thread at fault is named. A store leaves out those that it would lose to.
+  for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
+    const unsigned lane = first_lane(rest);
+    const LaneMask same =
+        lanes & lanes_holding(copy[0], copy[0].lane[lane]) & lanes_holding(copy[1], copy[1].lane[lane]);
+    const bool is_private = addresses.form.space == Space::local || copy[1].lane[lane] == local_window_high;
+    if (request.kind == Footprint::Kind::store && !is_private && first_lane(same) != lane) continue;
+    if (!access_rows(machine, kept, 1U << lane, request)) return false;
   }
   return true;
 }
@@ -202,11 +208,10 @@ template <unsigned count, class Move>
 HWY_INLINE void for_each_element(const Footprint& footprint, Move move) {
   const Footprint kept = footprint;  // Which the moves cannot overwrite.
   const auto visit = [&](size_t step, auto position_of) {
-    for (LaneMask lanes = kept.lanes; lanes != 0; lanes &= lanes - 1) {
-      const unsigned lane = first_lane(lanes);
+    for_each_lane_down(kept.lanes, [&](unsigned lane) {
       const size_t position = position_of(lane);
       for (unsigned element = 0; element < count; ++element) move(lane, element, position + element * step);
-    }
+    });
   };
   if (kept.space == Space::local)
     return visit(sizeof(Row), [&](unsigned lane) { return local_position(kept.lowest + kept.offset(lane), lane); });
@@ -280,7 +285,6 @@ HWY_INLINE void load(std::byte* memory, const Footprint& footprint, const Row* /
   });
 }
 
-// Where lanes store to one place, the highest wins.
 template <class Element, unsigned count>
 HWY_INLINE void store(std::byte* memory, const Footprint& footprint, const Row* operands, Row* /*results*/) {
   if constexpr (sizeof(Element) == 4) {

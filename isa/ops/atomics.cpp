@@ -68,20 +68,22 @@ uint32_t add_single_flushed(uint32_t a, uint32_t b) {
   return f32_format.flushed(add_single(f32_format.flushed(a), f32_format.flushed(b)));
 }
 
-// L2's adder flushes subnormal values. Shared memory has none: the SM's own does the sum, and keeps them.
-void add_singles(std::byte* memory, const Footprint& footprint, const Row* operands, Row* results) {
-  const Transfer transfer =
-      footprint.space == Space::shared ? modify<uint32_t, add_single> : modify<uint32_t, add_single_flushed>;
-  transfer(memory, footprint, operands, results);
-}
-
-// A NaN operand goes through as it is.
+// Passes on the first NaN among its operands, with `quiet` set in it.
+template <uint64_t quiet>
 uint64_t add_double(uint64_t a, uint64_t b) {
   constexpr uint64_t default_nan = 0xfff8'0000'0000'0000;
   const double sum = std::bit_cast<double>(a) + std::bit_cast<double>(b);
   if (!std::isnan(sum)) return std::bit_cast<uint64_t>(sum);
-  if (std::isnan(std::bit_cast<double>(b))) return b;
-  return std::isnan(std::bit_cast<double>(a)) ? a : default_nan;
+  if (std::isnan(std::bit_cast<double>(a))) return a | quiet;
+  return std::isnan(std::bit_cast<double>(b)) ? b | quiet : default_nan;
+}
+
+uint64_t add_double_in_l2(uint64_t old, uint64_t a) { return add_double<0>(a, old); }
+
+// L2 has adders of its own, which flush subnormal singles and keep signalling NaNs. Shared memory uses the SM's.
+template <class T, auto in_l2, auto in_sm>
+void add_floats(std::byte* memory, const Footprint& footprint, const Row* operands, Row* results) {
+  (footprint.space == Space::shared ? modify<T, in_sm> : modify<T, in_l2>)(memory, footprint, operands, results);
 }
 
 // These pass over a NaN, and put -0 below +0.
@@ -115,8 +117,8 @@ constexpr std::array atomics{
     Atomic{min, Type::bf16x2, modify<uint32_t, on_halves<bf16_format, least_number>>},
     Atomic{max, Type::f16x2, modify<uint32_t, on_halves<f16_format, greatest_number>>},
     Atomic{max, Type::bf16x2, modify<uint32_t, on_halves<bf16_format, greatest_number>>},
-    Atomic{add, Type::f32, add_singles},
-    Atomic{add, Type::f64, modify<uint64_t, add_double>},
+    Atomic{add, Type::f32, add_floats<uint32_t, add_single_flushed, add_single>},
+    Atomic{add, Type::f64, add_floats<uint64_t, add_double_in_l2, add_double<1ULL << 51U>>},
     Atomic{add, Type::u32, modify<uint32_t, std::plus<uint32_t>{}>},
     Atomic{add, Type::s32, modify<uint32_t, std::plus<uint32_t>{}>},
     Atomic{add, Type::u64, modify<uint64_t, std::plus<uint64_t>{}>},

@@ -133,9 +133,10 @@ void test_space(Registers& registers, const Op& op, LaneMask lanes) {
     }
     return inside;
   };
-  // The constant banks' windows lie in global memory, as they do on hardware.
-  const LaneMask inside = form.space == Space::global ? ~(lanes_in(Space::shared, 0) | lanes_in(Space::local, 0))
-                                                      : lanes_in(form.space, form.variant);
+  const LaneMask inside =
+      form.space != Space::global
+          ? lanes_in(form.space, form.variant)
+          : ~(lanes_in(Space::shared, 0) | lanes_in(Space::local, 0) | lanes_in(Space::constant, abi::module_bank));
   registers.set_mask(op.destinations[0], inside, lanes);
 }
 

@@ -101,7 +101,7 @@ isa::Place Log::overlay(std::byte* memory, const Footprint& load) {
     if (write.kind == Footprint::Kind::load || write.lowest >= end || write.lowest + write.extent() <= load.lowest)
       continue;
     const isa::Row* const data = operands_of(entry);
-    isa::for_each_bit(write.lanes, [&](unsigned lane) {
+    isa::for_each_lane_down(write.lanes, [&](unsigned lane) {
       const Address start = write.lowest + write.offset(lane);
       if (start >= end || start + write.bytes <= load.lowest) return;
       unknown |= write.kind == Footprint::Kind::atomic;

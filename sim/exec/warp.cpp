@@ -64,7 +64,7 @@ uint64_t Warp::special(isa::Special which) const {
     case globaltimer_hi:
       return nanoseconds() >> 32U;
     case total_smem_size:
-      return shared_end_ - abi::shared_start;
+      return round_up(shared_end_ - abi::shared_start, 128);  // In sm_90's units of allocation.
     case dynamic_smem_size:
       return block_->launch().request().dynamic_shared_bytes;
     case shared_window_hi:

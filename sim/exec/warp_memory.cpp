@@ -26,7 +26,8 @@ std::string text_of(const Footprint& footprint) {
 std::string relation(int64_t offset, uint64_t bytes, uint64_t size) {
   if (offset < 0) return fmt::format("{} bytes before", -offset);
   const auto start = static_cast<uint64_t>(offset);
-  if (start >= size) return fmt::format("{} bytes past the end of", start - size);
+  if (start == size) return "just past the end of";
+  if (start > size) return fmt::format("{} bytes past the end of", start - size);
   return start + bytes > size ? "across the end of" : fmt::format("{} bytes into", start);
 }
 
@@ -48,7 +49,7 @@ Violation global_violation(const Memory& memory, const Footprint& footprint, uns
   const auto offset = static_cast<int64_t>(address - nearest->address);
   const bool inside = address - nearest->address < nearest->size;
   const std::string text =
-      fmt::format("{}, {} {}, {} bytes at {:#x}{}", access, relation(offset, footprint.bytes, nearest->size),
+      fmt::format("{}, {} {} ({} bytes at {:#x}){}", access, relation(offset, footprint.bytes, nearest->size),
                   nearest->name.empty() ? "an allocation" : nearest->name, nearest->size, nearest->address,
                   nearest->live ? "" : ", which has been freed");
   if (inside && !nearest->live) return {Violation::Kind::use_after_free, lane, text};
@@ -163,8 +164,9 @@ Violation Warp::violation_of(const Footprint& footprint) const {
                         size)};
   }
   const bool inside = offset >= 0 && static_cast<uint64_t>(offset) < size;
-  return {inside && !is_aligned(footprint) ? Violation::Kind::misaligned : Violation::Kind::out_of_bounds, lane,
-          fmt::format("{}, {} {}, {} bytes", text_of(footprint), relation(offset, footprint.bytes, size), whole, size)};
+  return {
+      inside && !is_aligned(footprint) ? Violation::Kind::misaligned : Violation::Kind::out_of_bounds, lane,
+      fmt::format("{}, {} {} ({} bytes)", text_of(footprint), relation(offset, footprint.bytes, size), whole, size)};
 }
 
 }  // namespace warpsim::exec
