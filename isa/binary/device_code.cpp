@@ -50,7 +50,10 @@ void DeviceCode::refuse(std::string_view problem) const {
 }
 
 std::unique_ptr<Program> DeviceCode::parse_ptx() const {
-  if (!has_ptx()) refuse("it has no PTX that an sm_90 GPU can run: build it with -arch=sm_90, or use --code machine");
+  if (!has_ptx()) {
+    refuse(fmt::format("{} has no PTX that an sm_90 GPU can run: build that with -arch=sm_90, or use --code machine",
+                       linked_ ? "a file or library that it was linked from" : "it"));
+  }
   std::vector<ptx::Source> sources;
   sources.reserve(ptx_.size());
   for (const Entry& entry : ptx_) sources.push_back({entry.contents(), name_});

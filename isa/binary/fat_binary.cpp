@@ -50,9 +50,8 @@ class MachineProgram final : public Program {
       return machine_.translate(index);
     } catch (const std::invalid_argument& error) {
       if (may_fall_back_) return lower_ptx(kernels()[index].name, error.what());
-      throw std::invalid_argument(
-          fmt::format("{}; {}", error.what(),
-                      code_->has_ptx() ? "--code ptx may run it" : "built with -arch=sm_90, its PTX may run"));
+      throw std::invalid_argument(fmt::format(
+          "{}; {}", error.what(), code_->has_ptx() ? "--code ptx may run it" : "there is no PTX to run instead"));
     }
   }
 
