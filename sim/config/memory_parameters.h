@@ -42,9 +42,9 @@ inline const Real slice_bandwidth{"l2.slice_bandwidth", Unit::bytes_per_cycle, a
 inline const Real flit_interval{"l2.flit_interval", Unit::cycles, any_delay, "Between flits that a slice takes in."};
 inline const Real link_bandwidth{"l2.link_bandwidth", Unit::bytes_per_cycle, any_bandwidth,
                                  "From one slice to the other partitions."};
+inline const Real link_overhead{"l2.link_overhead", Unit::cycles, any_delay, "The link's time for a request, besides its data."};
 inline const Real atomic_interval{"l2.atomic_interval", Unit::cycles, any_delay,
                                   "A slice's time for an atomic on one sector. Lanes on one word take turns."};
-inline const Real repeat_atomic_interval{"l2.repeat_atomic_interval", Unit::cycles, any_delay, "The same when the atomic before it was on the same line."};
 inline const Integer max_misses{"l2.max_misses", Unit::count, {1, 65536},
                                 "Accesses that a slice may have waiting for DRAM before it stalls."};
 }  // namespace l2
@@ -60,6 +60,7 @@ inline const Integer queue{"dram.queue", Unit::count, {1, 4096}, "Accesses among
 inline const Integer activate{"dram.activate", Unit::cycles, any_delay, "From opening a row to using it (tRCD)."};
 inline const Integer precharge{"dram.precharge", Unit::cycles, any_delay, "Closing a row (tRP)."};
 inline const Integer row_cycle{"dram.row_cycle", Unit::cycles, any_delay, "Between openings in one bank (tRC)."};
+inline const Integer row_timeout{"dram.row_timeout", Unit::cycles, {0, 1e9}, "How long a row that is not in use stays open."};
 inline const Real activate_interval{"dram.activate_interval", Unit::cycles, any_delay,
                                     "Between openings in one channel (tRRD, tFAW)."};
 inline const Integer turnaround{"dram.turnaround", Unit::cycles, any_delay, "Between a read and a write, either way."};

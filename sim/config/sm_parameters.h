@@ -65,6 +65,7 @@ inline const Integer prefetch{"fetch.prefetch", Unit::count, {0, 64}, "128-byte 
 inline const Real interval{"fetch.interval", Unit::cycles, any_delay, "Between lines that come into it."};
 inline const Integer second_size{"fetch.second_size", Unit::bytes, {128, 16 * mebi}, "The second-level cache, for code and constants."};
 inline const Integer second_latency{"fetch.second_latency", Unit::cycles, any_delay, "What a hit there adds."};
+inline const Integer second_prefetch{"fetch.second_prefetch", Unit::count, {0, 256}, "Lines of code that it fetches ahead."};
 inline const Integer preload{"fetch.preload", Unit::bytes, {0, 16 * mebi}, "The code that a launch loads into the second level."};
 inline const Integer preload_latency{"fetch.preload_latency", Unit::cycles, any_delay, "From the launch's first block to the first line of that code."};
 inline const Real preload_interval{"fetch.preload_interval", Unit::cycles, any_delay, "From each of those lines to the next."};
@@ -75,6 +76,7 @@ inline const Integer size{"constant.size", Unit::bytes, {64, mebi}, "Each first-
 inline const Integer line{"constant.line", Unit::bytes, {4, 128}, "A line of it."};
 inline const Integer latency{"constant.latency", Unit::cycles, some_delay, "A constant load that hits."};
 inline const Real interval{"constant.interval", Unit::cycles, any_delay, "For each distinct address in such a load."};
+inline const Integer replay{"constant.replay", Unit::cycles, any_delay, "What each further address adds to such a load's latency."};
 inline const Real miss_interval{"constant.miss_interval", Unit::cycles, any_delay, "Between misses that an SM serves."};
 }  // namespace constant
 
@@ -94,6 +96,7 @@ inline const Integer short_queue{"lsu.short_queue",
 inline const Real interval{"lsu.interval", Unit::cycles, any_delay, "For each source register that a sub-core sends with an instruction."};
 inline const Integer read_latency{"lsu.read_latency", Unit::cycles, any_delay,
                                   "From an instruction's turn until its source registers are free."};
+inline const Integer warp_pass_interval{"lsu.warp_pass_interval", Unit::cycles, {1, 1000}, "Between passes over the banks for one warp."};
 inline const Integer shuffle_latency{"lsu.shuffle_latency", Unit::cycles, some_delay, "A shuffle."};
 inline const Real shuffle_interval{"lsu.shuffle_interval", Unit::cycles, any_delay, "Between shuffles in an SM."};
 inline const Integer fence_latency{"lsu.fence_latency", Unit::cycles, any_delay,
@@ -109,7 +112,6 @@ inline const Real atomic_interval{"shared.atomic_interval", Unit::cycles, any_de
 namespace l1 {
 inline const Integer latency{"l1.latency", Unit::cycles, some_delay, "A load of one line that hits."};
 inline const Integer fill_latency{"l1.fill_latency", Unit::cycles, any_delay, "From L2's reply to the register."};
-inline const Integer pass_latency{"l1.pass_latency", Unit::cycles, any_delay, "What each further pass over the banks adds to a load, besides its own cycle. For shared memory too."};
 inline const Real line_interval{"l1.line_interval", Unit::cycles, any_delay, "For each line that a load touches."};
 inline const Real store_interval{"l1.store_interval", Unit::cycles, any_delay, "For each line that a store touches."};
 }  // namespace l1

@@ -1,5 +1,5 @@
-// Runs launches for their results alone. The clock still moves, as if every sub-core issued in every cycle, so that
-// events and streams keep their order.
+// Runs launches for their results alone. The clock still moves, a cycle for each instruction as kernels see it,
+// so that events and streams keep their order.
 #include <chrono>
 #include <list>
 
@@ -16,7 +16,6 @@ class FunctionalEngine final : public Engine {
   explicit FunctionalEngine(EngineContext context)
       : context_(context),
         sms_(context.config[config::sm::count]),
-        peak_ipc_(sms_ * context.config[config::sm::sub_cores]),
         launch_cycles_(context.config[config::launch::start] + context.config[config::launch::end]) {}
 
   void start(Job job) override {
@@ -35,7 +34,7 @@ class FunctionalEngine final : public Engine {
     Running& current = running_.front();
     const uint64_t before = current.run.warp_instructions();
     const bool finished = current.run.advance(limit != 0 ? std::min(turn, limit - before + 1) : turn);
-    now = std::max(now, current.job.start) + 1 + (current.run.warp_instructions() - before) / peak_ipc_;
+    now = std::max(now, current.job.start) + 1 + current.run.warp_instructions() - before;
 
     stats::LaunchRecord& record = update_record(current);
     record.host_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
@@ -83,7 +82,6 @@ class FunctionalEngine final : public Engine {
 
   EngineContext context_;
   uint64_t sms_;
-  uint64_t peak_ipc_;
   Cycle launch_cycles_;
   std::list<Running> running_;
 };

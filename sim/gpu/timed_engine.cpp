@@ -74,7 +74,7 @@ class TimedEngine final : public Engine {
   const Code& code_of(const exec::LoadedKernel& kernel) {
     auto found = code_.find(&kernel);
     if (found == code_.end()) {
-      found = code_.emplace(&kernel, Code{sm::TimedCode(kernel.kernel, context_.config), next_code_line_}).first;
+      found = code_.emplace(&kernel, Code{sm::TimedCode(kernel, context_.config), next_code_line_}).first;
       next_code_line_ += found->second.timed.code_lines();
     }
     return found->second;

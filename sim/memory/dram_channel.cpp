@@ -18,6 +18,7 @@ DramBanks::DramBanks(const config::Config& config, uint32_t channel)
       activate_(config[dram::activate] * ticks_per_cycle),
       precharge_(config[dram::precharge] * ticks_per_cycle),
       row_held_(std::max(config[dram::row_cycle] * ticks_per_cycle, precharge_) - precharge_),
+      row_timeout_(config[dram::row_timeout] * ticks_per_cycle),
       activate_interval_(to_ticks(config[dram::activate_interval])),
       turnaround_(config[dram::turnaround] * ticks_per_cycle),
       refresh_(config[dram::refresh] * ticks_per_cycle),

@@ -21,7 +21,7 @@ class DramBanks {
   [[nodiscard]] Ticks bus_free() const { return bus_free_; }
   [[nodiscard]] bool row_open(const DramAccess& access) const {
     const Bank& bank = banks_[access.bank];
-    return bank.row == access.row && access.time * ticks_per_cycle < bank.refresh;
+    return bank.row == access.row && access.time * ticks_per_cycle < std::min(bank.refresh, bank.closable + row_timeout_);
   }
   // When the access could have the bus, if it were next.
   [[nodiscard]] Ticks earliest(const DramAccess& access) const {
@@ -41,7 +41,9 @@ class DramBanks {
 
   [[nodiscard]] Ticks activation(const DramAccess& access) const {
     const Bank& bank = banks_[access.bank];
-    const Ticks time = std::max(std::max(access.time * ticks_per_cycle, bank.closable) + precharge_, activate_free_);
+    const Ticks arrival = access.time * ticks_per_cycle;
+    const Ticks closed = std::clamp(arrival, bank.closable, bank.closable + row_timeout_) + precharge_;
+    const Ticks time = std::max({arrival, closed, activate_free_});
     if (time < bank.refresh) return time;
     const Ticks phase = (time - bank.refresh) % refresh_interval_;
     return time + std::max(refresh_, phase) - phase;
@@ -51,6 +53,7 @@ class DramBanks {
   Ticks activate_;
   Ticks precharge_;
   Ticks row_held_;
+  Ticks row_timeout_;
   Ticks activate_interval_;
   Ticks turnaround_;
   Ticks refresh_;

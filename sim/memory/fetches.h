@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "sim/memory/pool.h"
@@ -17,8 +18,9 @@ class Fetches {
     Line line = 0;
     Cycle done = never;  // Known some time before it comes.
     uint32_t next = no_id;
-    uint32_t waiters = no_id;
+    uint32_t more_waiters = no_id;
     Sectors sectors = 0;
+    std::optional<Waiter> waiter;
   };
 
   Fetches() { buckets_.fill(no_id); }
@@ -47,17 +49,32 @@ class Fetches {
     }
   }
 
-  void wait(uint32_t id, const Waiter& waiter) { fetches_[id].waiters = waiters_.add({waiter, fetches_[id].waiters}); }
+  void wait(uint32_t id, const Waiter& waiter) {
+    Fetch& fetch = fetches_[id];
+    if (fetch.waiter) {
+      fetch.more_waiters = waiters_.add({waiter, fetch.more_waiters});
+    } else {
+      fetch.waiter = waiter;
+    }
+  }
 
   // Calls `visit` with each of a fetch's waiters, and forgets them.
   template <class Visit>
   void release(uint32_t id, Visit&& visit) {
-    for (uint32_t link = std::exchange(fetches_[id].waiters, no_id); link != no_id;) {
+    uint32_t link = std::exchange(fetches_[id].more_waiters, no_id);
+    if (const auto first = std::exchange(fetches_[id].waiter, std::nullopt)) visit(*first);
+    while (link != no_id) {
       const Link taken = waiters_[link];
       waiters_.remove(link);
       link = taken.next;
       visit(taken.waiter);
     }
+  }
+
+  // Also brings what removing the fetch will touch into the host's cache.
+  const std::optional<Waiter>& first_waiter(uint32_t id) {
+    __builtin_prefetch(&bucket(fetches_[id].line));
+    return fetches_[id].waiter;
   }
 
   Fetch& operator[](uint32_t id) { return fetches_[id]; }

@@ -26,7 +26,7 @@ std::optional<L1Cache::Outcome> L1Cache::access(const L1Access& access, const Li
 
 std::optional<L1Cache::Outcome> L1Cache::read(const L1Access& access, const LineAccess& line, Cycle now,
                                               uint32_t waiter) {
-  const Set set = tags_.set(tags_.set_number(line.line));
+  const Set set = tags_.set(tags_.even_set_number(line.line));
   Way* found = TagArray::find(set, line.line);
   const Sectors missing = found != nullptr ? line.sectors & ~found->valid : line.sectors;
   if (missing != 0 && fetches_.size() >= max_reads_) return std::nullopt;
@@ -54,7 +54,7 @@ L1Cache::Outcome L1Cache::write(const L1Access& access, const LineAccess& line, 
   const CacheAccess seen = for_policy(access, line);
   Sectors missing = line.sectors;
   if (access.kind == Request::Kind::write) {
-    const Set set = tags_.set(tags_.set_number(line.line));
+    const Set set = tags_.set(tags_.even_set_number(line.line));
     Way& way = keep(seen, set, TagArray::find(set, line.line));
     // Hardware keeps a mask of bytes. What a thread reads back is nearly always what it wrote.
     missing &= ~way.valid;
@@ -86,7 +86,7 @@ L1Cache::Outcome L1Cache::fetch(const L1Access& access, const LineAccess& line, 
 }
 
 void L1Cache::prefetch(const L1Access& access, Line line, Cycle now) {
-  const Set set = tags_.set(tags_.set_number(line));
+  const Set set = tags_.set(tags_.even_set_number(line));
   if (fetches_.size() >= max_reads_ || TagArray::find(set, line) != nullptr) return;
   const LineAccess whole{.line = line, .sectors = all_sectors};
   keep(for_policy(access, whole), set, nullptr).valid = all_sectors;

@@ -51,8 +51,9 @@ class Inbox {
     messages_.erase(messages_.begin(), messages_.begin() + static_cast<ptrdiff_t>(first_));
     const auto kept = static_cast<ptrdiff_t>(messages_.size());
     mailbox.collect(receiver, messages_);
-    std::ranges::sort(messages_.begin() + kept, messages_.end(), {}, &Message::order);
-    std::ranges::inplace_merge(messages_, messages_.begin() + kept, {}, &Message::order);
+    const auto order = [](const Message& message) { return message.order(); };
+    std::ranges::sort(messages_.begin() + kept, messages_.end(), {}, order);
+    std::ranges::inplace_merge(messages_, messages_.begin() + kept, {}, order);
     first_ = 0;
   }
 

@@ -37,6 +37,8 @@ class Port {
     return std::max(ready + buffer_, request.time) - buffer_;
   }
 
+  [[nodiscard]] const Inbox<Reply>& replies() const { return replies_; }
+
   // When the next reply starts to come in.
   [[nodiscard]] Cycle next_reply() const {
     return replies_.empty() ? never : std::max(replies_.front().time(), inward_.free());

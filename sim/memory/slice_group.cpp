@@ -1,6 +1,7 @@
 #include "sim/memory/slice_group.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "sim/config/memory_parameters.h"
@@ -29,8 +30,8 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       sector_time_(to_ticks(sector_bytes / config[l2::slice_bandwidth])),
       flit_time_(to_ticks(config[l2::flit_interval])),
       link_time_(to_ticks(sector_bytes / config[l2::link_bandwidth])),
+      link_overhead_(to_ticks(config[l2::link_overhead])),
       atomic_time_(to_ticks(config[l2::atomic_interval])),
-      repeat_atomic_time_(to_ticks(config[l2::repeat_atomic_interval])),
       partial_ways_(config[l2::partial_ways]),
       dirty_ways_(std::lround(config[l2::dirty_share] * static_cast<double>(config[l2::ways]))),
       access_sectors_(config[config::dram::access_bytes] / sector_bytes),
@@ -47,14 +48,28 @@ void SliceGroup::serve(Window window, Worker worker) {
     return fetch.time <= window.begin;
   });
   queue_.collect(fabric_.requests, number_);
-  while (!queue_.empty() && queue_.front().time < window.end && dram_accesses_ < max_dram_accesses_) {
-    serve(queue_.take(), window, worker);
+
+  // Tags are too many for the host's cache, so a few requests are located, and their sets asked for, at a time.
+  constexpr size_t batch = 16;
+  std::array<Location, batch> locations{};
+  for (size_t located = 0, served = 0; !queue_.empty() && queue_.front().time < window.end && dram_accesses_ < max_dram_accesses_; ++served) {
+    for (; located - served < std::min(batch, queue_.size()); ++located) {
+      locations[located % batch] = locate(queue_.begin()[located - served]);
+    }
+    serve(queue_.take(), locations[served % batch], window, worker);
   }
 }
 
-void SliceGroup::serve(const Request& request, Window window, Worker worker) {
+SliceGroup::Location SliceGroup::locate(const Request& request) {
   const AddressMap::L2Place place = fabric_.map.in_l2(request.access.line);
-  Slice& near = slices_[request.sm % slices_.size()];
+  const Location location{&slices_[request.sm % static_cast<uint32_t>(slices_.size())], &slices_[place.home],
+                          slices_[0].tags.set_number(place.index)};
+  location.near->tags.prefetch(location.set);
+  location.home->tags.prefetch(location.set);
+  return location;
+}
+
+void SliceGroup::serve(const Request& request, Location location, Window window, Worker worker) {
   Visit visit{.request = request,
               .access = {.line = request.access.line,
                          .sectors = request.access.sectors,
@@ -64,9 +79,7 @@ void SliceGroup::serve(const Request& request, Window window, Worker worker) {
               .worker = worker,
               .time = std::max(request.time, window.begin),
               .latency = hit_latency_ + ((scramble(uint64_t{request.sm} << 16U | number_) >> 32U) * latency_spread_ >> 32U),
-              .set = near.tags.set_number(place.index),
-              .near = near,
-              .home = slices_[place.home]};
+              .set = location.set, .near = *location.near, .home = *location.home};
   (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
   switch (request.kind) {
     case Request::Kind::read:
@@ -123,22 +136,26 @@ void SliceGroup::write(Visit& visit) {
 }
 
 void SliceGroup::atomic(Visit& visit) {
+  const Cycle arrival = visit.time;
   const Sectors sectors = visit.access.sectors;
-  const uint32_t passes = visit.request.access.passes;
-  const bool repeated = std::exchange(visit.home.last_atomic, visit.access.line) == visit.access.line;
-  const uint32_t fresh = repeated ? 0 : count(sectors);
-  const Ticks work = fresh * atomic_time_ + (passes - fresh) * repeat_atomic_time_;
-  visit.time = visit.home.atomic_unit.take(visit.time, work);
-  visit.latency += (&visit.near == &visit.home ? 0 : far_latency_) + work / ticks_per_cycle;
+  if (&visit.near != &visit.home) {
+    // Several slices share a link. A run on one line has it to itself, and is limited by the slice.
+    const bool repeated = std::exchange(visit.home.last_atomic, visit.access.line) == visit.access.line;
+    cross(visit, repeated ? 0 : sectors);
+  }
+  const Ticks work = visit.request.access.passes * atomic_time_;
+  const Cycle done = visit.home.atomic_unit.take(arrival, work) + work / ticks_per_cycle;
+  visit.time = std::max(visit.time, done);
   Way& way = line_in(visit.home, visit);
   if ((sectors & ~way.valid) != 0) fill(visit, way, sectors);
   mark_written(visit, way);
+  if (visit.request.kind == Request::Kind::reduction) return reply(visit.request, visit.time + visit.latency, visit.worker);
   reply_when_present(visit);
 }
 
 // Takes the request on to its home partition.
 void SliceGroup::cross(Visit& visit, Sectors sectors) const {
-  visit.time = visit.home.link.take(visit.time, count(sectors) * link_time_);
+  if (sectors != 0) visit.time = visit.home.link.take(visit.time, link_overhead_ + count(sectors) * link_time_);
   visit.latency += far_latency_;
 }
 

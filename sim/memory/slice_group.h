@@ -36,6 +36,12 @@ class SliceGroup {
     Line last_atomic = 0;
   };
 
+  struct Location {
+    Slice* near;
+    Slice* home;
+    uint32_t set;
+  };
+
   // A request on its way through.
   struct Visit {
     const Request& request;
@@ -53,7 +59,8 @@ class SliceGroup {
     Cycle latency;
   };
 
-  void serve(const Request& request, Window window, Worker worker);
+  Location locate(const Request& request);
+  void serve(const Request& request, Location location, Window window, Worker worker);
   void read(Visit& visit);
   void write(Visit& visit);
   void atomic(Visit& visit);
@@ -77,8 +84,8 @@ class SliceGroup {
   Ticks sector_time_;
   Ticks flit_time_;
   Ticks link_time_;
+  Ticks link_overhead_;
   Ticks atomic_time_;
-  Ticks repeat_atomic_time_;
   uint32_t partial_ways_;
   uint32_t dirty_ways_;
   uint32_t access_sectors_;

@@ -1,6 +1,7 @@
 // The tags of a set-associative, sectored cache, under a replacement policy.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -20,9 +21,19 @@ class TagArray {
 
   // `index` numbers the lines that this cache can be asked for.
   [[nodiscard]] uint32_t set_number(uint64_t index) const { return spread(index, set_count_).bin; }
+  // For a cache that behaves as if it had no sets: multiples of the golden ratio spread any stride evenly.
+  [[nodiscard]] uint32_t even_set_number(Line line) const { return ((line * 0x9e3779b97f4a7c15ULL) >> 32U) * set_count_ >> 32U; }
   Set set(uint32_t number) {
     if (ways_.empty()) ways_.resize(size_t{set_count_} * way_count_);
     return {&ways_[size_t{number} * way_count_], way_count_};
+  }
+
+  // Into the host's cache.
+  void prefetch(uint32_t number) {
+    const Set ways = set(number);
+    __builtin_prefetch(&ways.front());
+    __builtin_prefetch(&ways[ways.size() / 2]);
+    __builtin_prefetch(&ways.back());
   }
 
   // Looks, and changes nothing.
@@ -47,8 +58,9 @@ class TagArray {
  private:
   static Way& move(Set set, size_t from, size_t to) {
     const Way way = set[from];
-    for (; from > to; --from) set[from] = set[from - 1];
-    for (; from < to; ++from) set[from] = set[from + 1];
+    Way* const ways = set.data();
+    if (from > to) std::copy_backward(ways + to, ways + from, ways + from + 1);
+    if (from < to) std::copy(ways + from + 1, ways + to + 1, ways + from);
     return set[to] = way;
   }
 

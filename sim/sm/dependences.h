@@ -29,7 +29,7 @@ class Dependences {
   [[nodiscard]] size_t tokens() const { return first_register_token + registers_.size(); }
 
  private:
-  static constexpr Token first_counter_token = first_copy_token + copy_tokens;
+  static constexpr Token first_counter_token = unwatched + 1;
   static constexpr Token first_register_token = first_counter_token + isa::Control::no_counter;
 
   struct Tracked {

@@ -12,10 +12,82 @@ using Kind = TimedOp::Kind;
 using Phase = ResidentWarp::Phase;
 using Status = exec::Warp::Status;
 
+// False if the warp has to wait for L2.
+inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) {
+  if (ready == never) [[unlikely]] {
+    warp.phase = Phase::fetching;
+    warp.reason = reason;
+    return false;
+  }
+  warp.charge(reason, ready);
+  return true;
+}
+
+// Charges the warp for all that its next instruction waits for, apart from its unit, and schedules it.
+[[gnu::always_inline]] inline void Sm::prepare_in(SubCore& sub_core, ResidentWarp& warp, Cycle now) {
+  const TimedOp& op = *warp.op;
+  if (std::exchange(warp.code_line, op.code_line) != op.code_line &&
+      !await_read_only(warp, Stall::no_instruction, read_only_.code(*warp.launch, op.code_line, now, warp.slot))) {
+    return;
+  }
+
+  Readiness latest;
+  op.waits.for_each([&](Token token) { latest.include(warp.tokens[token]); });
+  if (op.kind == Kind::copy_wait) [[unlikely]] {
+    for (unsigned age = op.latency + 1U; age < copy_tokens; ++age) {
+      latest.include(warp.tokens[warp.launch->code->copy_token(warp.copy_group - age)]);
+    }
+  }
+  if (!latest.known()) {
+    warp.phase = Phase::dependent;
+    return;
+  }
+  warp.charge(latest.reason(), latest.cycle());
+
+  if (op.constant != 0 && std::exchange(warp.constant, op.constant) != op.constant) {
+    ++warp.tally->counts[stats::constant_requests];
+    // The cache is asked only when the instruction is otherwise ready.
+    const Cycle ready = read_only_.operand(*warp.launch, warp.sub_core_number, op.constant - 1, warp.charged, warp.slot);
+    if (!await_read_only(warp, Stall::imc_miss, ready)) return;
+  }
+  if (warp.charged < window_end_) warp.prefetch_operands();
+  sub_core.schedule(warp);
+}
+
+[[gnu::always_inline]] inline void Sm::issue(SubCore& sub_core, Cycle now) {
+  ResidentWarp* selected = sub_core.select(now);
+  if (selected == nullptr) [[unlikely]] return;
+  ResidentWarp& warp = *selected;
+  const TimedOp& op = *warp.op;
+  Tally& tally = *warp.tally;
+  const Cycle start = sub_core.dispatch(warp, op, now);
+
+  if (op.helpers == 0 || op.kind == Kind::filler || run_helpers(warp, op, now)) {
+    const isa::LaneMask active = warp.state->active;
+    ++warp.stalls[op.pc][Stall::selected];
+    ++tally.warp_instructions;
+    tally.thread_instructions += std::popcount(active);
+    warp.charged = now + 1;
+
+    if (op.kind != Kind::filler) core_.step(*warp.state, now);
+    if (op.unit < Unit::short_queue) {
+      const Stall reason = op.variable ? Stall::short_scoreboard : Stall::wait;
+      op.results.for_each([&](Token token) { warp.tokens[token].raise(start + op.latency, reason); });
+      warp.tokens[op.sources].raise(start + op.interval, reason);
+    }
+    if (op.kind <= Kind::arithmetic) {
+      warp.op = &op + 1;
+      warp.charge(Stall::wait, now + op.gap);
+      prepare_in(sub_core, warp, now);
+    } else {
+      after_step(warp, op, active, now);
+    }
+  }
+  sub_core.plan();
+}
+
 void Sm::run(memory::Window window, memory::Worker worker) {
-  worker_ = worker;
-  port_.open(worker);
-  pipeline_.open(worker);
+  open(window, worker);
   Cycle event = next_event();
   for (;;) {
     // The soonest sub-core; of several, the first.
@@ -35,38 +107,6 @@ void Sm::run(memory::Window window, memory::Worker worker) {
   }
 }
 
-inline void Sm::issue(SubCore& sub_core, Cycle now) {
-  ResidentWarp* selected = sub_core.select(now, worker_);
-  if (selected == nullptr) [[unlikely]] return;
-  ResidentWarp& warp = *selected;
-  const TimedOp& op = *warp.op;
-  Tally& tally = warp.launch->tallies[worker_];
-  const Cycle start = sub_core.dispatch(warp, op, now, tally.counts);
-
-  if (op.helpers == 0 || op.kind == Kind::filler || run_helpers(warp, op, now)) {
-    const isa::LaneMask active = warp.state->active;
-    ++tally.stalls[op.pc][Stall::selected];
-    ++tally.warp_instructions;
-    tally.thread_instructions += std::popcount(active);
-    warp.charged = now + 1;
-
-    if (op.kind != Kind::filler) core_.step(*warp.state, now);
-    if (op.unit < Unit::short_queue) {
-      const Stall reason = op.variable ? Stall::short_scoreboard : Stall::wait;
-      op.results.for_each([&](Token token) { warp.tokens[token].raise(start + op.latency, reason); });
-      warp.tokens[op.sources].raise(start + op.interval, reason);
-    }
-    if (op.kind <= Kind::arithmetic) {
-      warp.op = &op + 1;
-      warp.charge(Stall::wait, now + op.gap, worker_);
-      prepare(warp, now);
-    } else {
-      after_step(warp, op, active, now);
-    }
-  }
-  sub_core.plan();
-}
-
 // Executes the instructions that come free with `op`. False if one of them sent the warp elsewhere.
 bool Sm::run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now) {
   exec::Warp& state = *warp.state;
@@ -75,7 +115,7 @@ bool Sm::run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now) {
     core_.step(state, now);
     if (state.status != Status::running || state.pc != pc + 1) {
       static const TimedOp diversion{.kind = Kind::control};
-      warp.charge(Stall::branch_resolving, now + 1, worker_);
+      warp.charge(Stall::branch_resolving, now + 1);
       after_step(warp, diversion, active, now);
       return false;
     }
@@ -93,7 +133,7 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
   if (op.unit >= Unit::short_queue || status == Status::held) pipeline_.accept(warp, op, step, now);
   if (op.kind == Kind::copy_commit) ++warp.copy_group;
   if (op.kind == Kind::branch) {
-    stats::Counts& counts = warp.launch->tallies[worker_].counts;
+    stats::Counts& counts = warp.tally->counts;
     ++counts[stats::branches];
     counts[stats::divergent_branches] += state.active != active ? 1 : 0;
   }
@@ -102,13 +142,13 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
     warp.block->last_arrival = std::max(warp.block->last_arrival, now);
   } else {
     warp.op = warp.launch->code->at(state.pc);
-    warp.charge(Stall::wait, now + op.gap, worker_);
+    warp.charge(Stall::wait, now + op.gap);
     if (state.pc != op.pc + 1 || state.active != active) {
       const Cycle penalty = taken_branch_ + (state.active != active ? divergent_branch_ : 0);
-      warp.charge(Stall::branch_resolving, warp.charged + penalty, worker_);
+      warp.charge(Stall::branch_resolving, warp.charged + penalty);
     }
     if (step.sleep_nanoseconds != 0) {
-      warp.charge(Stall::sleeping, now + std::llround(step.sleep_nanoseconds * cycles_per_nanosecond_), worker_);
+      warp.charge(Stall::sleeping, now + std::llround(step.sleep_nanoseconds * cycles_per_nanosecond_));
     }
   }
 
@@ -134,55 +174,16 @@ void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {
     ResidentWarp& warp = *block.warps[index];
     if (warp.phase != Phase::at_barrier) return;
     warp.op = warp.launch->code->at(warp.state->pc);
-    warp.charge(Stall::barrier, block.last_arrival + barrier_latency_, worker_);
+    warp.charge(Stall::barrier, block.last_arrival + barrier_latency_);
     prepare(warp, now);
   });
   for (SubCore& sub_core : sub_cores_) sub_core.plan();
 }
 
-// Charges the warp for all that its next instruction waits for, apart from its unit, and schedules it.
-void Sm::prepare(ResidentWarp& warp, Cycle now) {
-  const TimedOp& op = *warp.op;
-  if (std::exchange(warp.code_line, op.code_line) != op.code_line &&
-      !await_read_only(warp, Stall::no_instruction, read_only_.code(*warp.launch, op.code_line, now, warp.slot))) {
-    return;
-  }
-
-  Readiness latest;
-  op.waits.for_each([&](Token token) { latest.include(warp.tokens[token]); });
-  if (op.kind == Kind::copy_wait) [[unlikely]] {
-    for (unsigned age = op.latency + 1U; age < copy_tokens; ++age) {
-      latest.include(warp.tokens[first_copy_token + (warp.copy_group - age) % copy_tokens]);
-    }
-  }
-  if (!latest.known()) {
-    warp.phase = Phase::dependent;
-    return;
-  }
-  warp.charge(latest.reason(), latest.cycle(), worker_);
-
-  if (op.constant != 0 && std::exchange(warp.constant, op.constant) != op.constant) {
-    ++warp.launch->counts(worker_)[stats::constant_requests];
-    // The cache is asked only when the instruction is otherwise ready.
-    const Cycle ready = read_only_.operand(*warp.launch, warp.sub_core_number, op.constant - 1, warp.charged, warp.slot);
-    if (!await_read_only(warp, Stall::imc_miss, ready)) return;
-  }
-  warp.sub_core->schedule(warp);
-}
-
-// False if the warp has to wait for L2.
-inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) const {
-  if (ready == never) [[unlikely]] {
-    warp.phase = Phase::fetching;
-    warp.reason = reason;
-    return false;
-  }
-  warp.charge(reason, ready, worker_);
-  return true;
-}
+void Sm::prepare(ResidentWarp& warp, Cycle now) { prepare_in(*warp.sub_core, warp, now); }
 
 void Sm::wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now) {
-  warp.charge(reason, cycle, worker_);
+  warp.charge(reason, cycle);
   prepare(warp, now);
   warp.sub_core->plan();
 }

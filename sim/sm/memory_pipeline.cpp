@@ -22,7 +22,8 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       constant_latency_(config[config::constant::latency]),
       special_latency_(config[config::special::latency]),
       uniform_special_latency_(config[config::special::uniform_latency]),
-      pass_latency_(config[config::l1::pass_latency]),
+      warp_pass_interval_(config[config::lsu::warp_pass_interval]),
+      constant_replay_(config[config::constant::replay]),
       fill_latency_(config[config::l1::fill_latency]),
       read_latency_(config[config::lsu::read_latency]),
       fence_latency_(config[config::lsu::fence_latency]),
@@ -41,10 +42,10 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
 void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now) {
   const uint32_t id = flights_.add({.warp = &warp, .op = &op, .time = now});
   InFlight& flight = flights_[id];
-  stats::Counts& counts = warp.launch->tallies[worker_].counts;
+  stats::Counts& counts = warp.tally->counts;
   flight.time = warp.sub_core->enqueue(op, now, flight.ticket);
   flight.holds_warp = warp.phase == ResidentWarp::Phase::held;
-  if (op.kind == TimedOp::Kind::copy) flight.copy = first_copy_token + warp.copy_group % copy_tokens;
+  if (op.kind == TimedOp::Kind::copy) flight.copy = warp.launch->code->copy_token(warp.copy_group);
   op.results.for_each([&](Token token) { warp.tokens[token].hold(); });
   warp.tokens[op.sources].hold();
   warp.tokens[flight.copy].hold();
@@ -91,7 +92,7 @@ void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pi
   }
   flight.bypass |= flight.holds_warp;
   flight.lines = pipe.lines.size() - known_lines;
-  if (&pipe == &load_store_ && flight.work > ticks_per_cycle) flight.passes = flight.work / ticks_per_cycle - 1;
+  if (&pipe == &load_store_ && flight.op->returns) flight.passes = flight.work / ticks_per_cycle;
 }
 
 void MemoryPipeline::describe_shared(InFlight& flight, const Access& access, stats::Counts& counts) const {
@@ -161,12 +162,15 @@ void MemoryPipeline::set_request(InFlight& flight, Access::Kind kind) const {
 void MemoryPipeline::load_constants(uint32_t id, const Access& access, stats::Counts& counts) {
   InFlight& flight = flights_[id];
   Cycle cycle = flight.time;
+  Cycle replayed = cycle;
   for_each_distinct_address(access, [&](exec::Address address) {
     cycle = constant_unit_.take(cycle, constant_time_);
     const Cycle ready = constants_.load(*flight.warp->launch, address, cycle, id | waiter_bit);
     ++counts[stats::constant_requests];
     flight.awaited += ready == never ? 1 : 0;
-    flight.time = std::max(flight.time, ready == never ? 0 : ready + constant_latency_);
+    replayed = std::max(replayed, ready == never ? 0 : ready);
+    flight.time = replayed + constant_latency_;
+    replayed += constant_replay_;
   });
   flight.latency = constant_latency_;
   depart(id, cycle);
@@ -176,7 +180,7 @@ void MemoryPipeline::load_constants(uint32_t id, const Access& access, stats::Co
 bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   InFlight& flight = flights_[id];
   const RunningLaunch& launch = *flight.warp->launch;
-  Tally& tally = flight.warp->launch->tallies[worker_];
+  Tally& tally = *flight.warp->tally;
   const Cycle start = std::max(flight.time, now);
   Cycle looked_up = start;
   for (; flight.lines != 0; --flight.lines, ++pipe.next_line) {
@@ -214,7 +218,11 @@ void MemoryPipeline::depart(uint32_t id, Cycle cycle) {
   warp.last_departure = std::max(warp.last_departure, cycle + 1);
   warp.tokens[flight.op->sources].resolve(cycle + read_latency_, flight.reason);
   if (warp.phase == ResidentWarp::Phase::dependent) woken_.push_back({&warp, cycle, false});
-  arrive(id, cycle + flight.latency + uint64_t{flight.passes} * pass_latency_);
+  if (flight.passes != 0) {
+    warp.passes_free = std::max(warp.passes_free, cycle + 1 - flight.passes) + uint64_t{flight.passes} * warp_pass_interval_;
+    cycle = std::max(cycle, warp.passes_free - warp_pass_interval_);
+  }
+  arrive(id, cycle + flight.latency);
 }
 
 // One of the things that the instruction awaits is over.
@@ -235,6 +243,11 @@ void MemoryPipeline::arrive(uint32_t id, Cycle cycle) {
     woken_.push_back({&warp, flight.time, flight.holds_warp});
   }
   flights_.remove(id);
+}
+
+void MemoryPipeline::prefetch_for(memory::Reply reply) {
+  const uint32_t id = l1_.first_waiter(reply);
+  if (id != memory::no_id) flights_[id].warp->prefetch_state();
 }
 
 void MemoryPipeline::receive_read(memory::Reply reply, Cycle now) {

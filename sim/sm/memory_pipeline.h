@@ -21,7 +21,8 @@ class MemoryPipeline {
   // Constant loads wait under ids that have this bit.
   static constexpr uint32_t waiter_bit = 1U << 30U;
 
-  void open(memory::Worker worker) { worker_ = worker; }
+  // Brings what a reply will touch into the host's cache.
+  void prefetch_for(memory::Reply reply);
   // Takes an instruction that the warp has just executed. A warp that is held stays so until it completes.
   void accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now);
 
@@ -46,7 +47,7 @@ class MemoryPipeline {
     memory::Ticks work = 0;  // Of the data stage.
     memory::Ticks line_work = 0;  // Of the tag stage, for each line.
     uint32_t latency = 0;
-    uint32_t passes = 0;  // Over the banks, after the first.
+    uint32_t passes = 0;  // Over the banks, that bring a result.
     uint32_t lines = 0;    // Still to look up.
     uint32_t awaited = 1;  // Replies, and its own departure.
     SubCore::Ticket ticket{};
@@ -77,7 +78,6 @@ class MemoryPipeline {
   void depart(uint32_t id, Cycle cycle);
   void arrive(uint32_t id, Cycle cycle);
 
-  memory::Worker worker_ = 0;
   uint32_t banks_;
   uint32_t shared_latency_;
   uint32_t l1_latency_;
@@ -86,7 +86,8 @@ class MemoryPipeline {
   uint32_t constant_latency_;
   uint32_t special_latency_;
   uint32_t uniform_special_latency_;
-  uint32_t pass_latency_;
+  uint32_t warp_pass_interval_;
+  uint32_t constant_replay_;
   uint32_t fill_latency_;
   uint32_t read_latency_;
   uint32_t fence_latency_;

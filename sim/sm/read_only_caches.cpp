@@ -12,6 +12,7 @@ using memory::to_ticks;
 ReadOnlyCaches::ReadOnlyCaches(const config::Config& config, memory::Port& port)
     : port_(port),
       prefetch_lines_(config[config::fetch::prefetch]),
+      second_prefetch_lines_(config[config::fetch::second_prefetch]),
       preloaded_lines_(config[config::fetch::preload] / line_bytes),
       constant_line_bytes_(config[config::constant::line]),
       preload_latency_(config[config::fetch::preload_latency]),
@@ -30,6 +31,10 @@ Cycle ReadOnlyCaches::fetch_code(const RunningLaunch& launch, uint32_t number, C
   entry.followed |= ready != never;
   const uint32_t end = std::min(number + 1 + prefetch_lines_, launch.code->code_lines());
   for (uint32_t ahead = number + 1; ahead < end; ++ahead) code_line(launch, ahead, now, memory::no_id);
+  const uint32_t far_end = std::min(end + second_prefetch_lines_, launch.code->code_lines());
+  for (uint32_t ahead = std::max(end, preloaded_lines_); ahead < far_end; ++ahead) {
+    in_second_level(launch, launch.first_code_line + ahead, now, memory::no_id);
+  }
   return ready;
 }
 

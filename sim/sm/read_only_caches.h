@@ -69,6 +69,7 @@ class ReadOnlyCaches {
 
   memory::Port& port_;
   uint32_t prefetch_lines_;
+  uint32_t second_prefetch_lines_;
   uint32_t preloaded_lines_;
   uint32_t constant_line_bytes_;
   Cycle preload_latency_;

@@ -44,6 +44,7 @@ struct ResidentBlock {
   exec::Block* state = nullptr;
   RunningLaunch* launch = nullptr;
   std::vector<ResidentWarp*> warps;
+  std::vector<Readiness> tokens;  // Of all its warps.
   uint64_t index = 0;  // In the grid.
   uint64_t age = 0;  // Its SM's blocks are numbered as they start.
   uint32_t live_warps = 0;
@@ -65,34 +66,60 @@ struct alignas(64) ResidentWarp {
     draining,
   };
 
+  // What every issue needs comes first.
   exec::Warp* state = nullptr;
   const TimedOp* op = nullptr;  // The next to issue.
-  RunningLaunch* launch = nullptr;
+  const isa::Row* rows = nullptr;  // Its registers.
   Readiness* tokens = nullptr;
-  SubCore* sub_core = nullptr;
+  Tally* tally = nullptr;  // Of its launch, for the host thread that runs its SM,
+  stats::Stalls* stalls = nullptr;  // and that tally's stalls.
   Cycle charged = 0;  // Its cycles before this have been put down to a reason.
   uint32_t code_line = 0;
-  uint32_t constant = 0;  // The line that it last used, as in TimedOp.
-  uint16_t slot = 0;      // In the SM.
-  uint8_t sub_core_number = 0;
-  uint8_t place = 0;      // In its sub-core.
+  uint8_t place = 0;  // In its sub-core.
   Phase phase = Phase::vacant;
   Stall reason = Stall::misc;  // The last that it was charged for.
-  uint16_t unfinished = 0;  // Queued instructions.
-
   uint8_t copy_group = 0;
+
+  SubCore* sub_core = nullptr;
+  RunningLaunch* launch = nullptr;
   ResidentBlock* block = nullptr;
-  uint64_t age = 0;          // Its SM's warps are numbered as they start.
-  Cycle start = 0;
   Cycle last_departure = 0;  // Of its instructions from their queues.
-  std::vector<Readiness> token_storage;
+  Cycle passes_free = 0;  // When it can next take data from L1 or shared memory.
+  uint32_t constant = 0;  // The operand that it last used, as in TimedOp.
+  uint16_t slot = 0;      // In the SM.
+  uint16_t unfinished = 0;  // Queued instructions.
+  uint8_t sub_core_number = 0;
+  uint64_t age = 0;  // Its SM's warps are numbered as they start.
+  Cycle start = 0;
+
+  void use_tally_of(memory::Worker worker) {
+    tally = &launch->tallies[worker];
+    stalls = tally->stalls.data();
+  }
 
   // Puts the cycles up to `until` that have no reason yet down to `why`, at the instruction that is next.
-  void charge(Stall why, Cycle until, memory::Worker worker) {
+  void charge(Stall why, Cycle until) {
     const Cycle cycles = std::max(until, charged) - charged;
-    launch->tallies[worker].stalls[op->pc][why] += cycles;
+    stalls[op->pc][why] += cycles;
     charged += cycles;
     reason = cycles != 0 ? why : reason;
+  }
+
+  void prefetch_state() const {
+    __builtin_prefetch(&sub_core);
+    __builtin_prefetch(tokens);
+    __builtin_prefetch(tokens + 8);
+    __builtin_prefetch(state);
+    __builtin_prefetch(&state->registers.masks[8]);
+  }
+
+  // An SM's registers are far more than the host's caches hold, so operands are fetched while other warps issue.
+  void prefetch_operands() const {
+#pragma GCC unroll 4
+    for (const uint16_t row : op->rows) {
+      __builtin_prefetch(rows[row].lane.data());
+      __builtin_prefetch(&rows[row].lane[isa::warp_size / 2]);
+    }
   }
 };
 

@@ -34,6 +34,31 @@ void Sm::add_block(const BlockStart& block) {
   next_cycle_ = std::min(next_cycle_, block.cycle);
 }
 
+void Sm::open(memory::Window window, memory::Worker worker) {
+  window_end_ = window.end;
+  port_.open(worker);
+  if (std::exchange(worker_, worker) != worker) {
+    for (SubCore& sub_core : sub_cores_) {
+      for (ResidentWarp& warp : sub_core.warps()) {
+        if (warp.phase != ResidentWarp::Phase::vacant) warp.use_tally_of(worker);
+      }
+    }
+  }
+
+  // The other SMs have pushed this one's state out of the host's cache. Asked for together, the misses overlap.
+  for (const memory::Reply reply : port_.replies()) {
+    if (reply.time() >= window.end) break;
+    if (reply.client() == memory::Client::l1_read) pipeline_.prefetch_for(reply);
+  }
+  for (SubCore& sub_core : sub_cores_) {
+    isa::for_each_bit(sub_core.ready_before(window.end), [&](unsigned place) {
+      const ResidentWarp& warp = sub_core.warps()[place];
+      warp.prefetch_state();
+      warp.prefetch_operands();
+    });
+  }
+}
+
 Cycle Sm::next_event() const { return std::min(port_.next_reply(), starts_.empty() ? never : starts_.front().cycle); }
 
 void Sm::handle_event(Cycle now) {
@@ -76,6 +101,7 @@ void Sm::start_block(const BlockStart& start) {
   block.index = start.index;
   block.age = ++blocks_started_;
   block.live_warps = launch.launch->warps_per_block();
+  block.tokens.assign(block.live_warps * launch.code->tokens(), {});
   block.warps.clear();
   slots_.clear();
   const auto step = [&] { next_sub_core_ = next_sub_core_ + 1 == sub_cores_.size() ? 0 : next_sub_core_ + 1; };
@@ -96,14 +122,15 @@ void Sm::start_block(const BlockStart& start) {
     warp.op = launch.code->at(0);
     warp.launch = &launch;
     warp.block = &block;
-    warp.token_storage.assign(launch.code->tokens(), {});
-    warp.tokens = warp.token_storage.data();
+    warp.rows = warp.state->registers.files[isa::Slot::warp_rows];
+    warp.tokens = &block.tokens[i * launch.code->tokens()];
+    warp.use_tally_of(worker_);
     warp.start = warp.charged = std::max(start.cycle, next_warp_start_);
     warp.code_line = memory::no_id;
     warp.constant = warp.copy_group = 0;
     next_warp_start_ = warp.start + warp_interval_;
     warp.sub_core->scheduler().on_start(warp);
-    warp.charge(Stall::no_instruction, warp.start + warp_latency_, worker_);
+    warp.charge(Stall::no_instruction, warp.start + warp_latency_);
     prepare(warp, start.cycle);
   }
   for (SubCore& sub_core : sub_cores_) sub_core.plan();
@@ -122,9 +149,9 @@ void Sm::begin_launch(RunningLaunch& launch) {
 void Sm::finish_warp(ResidentWarp& warp, Cycle now) {
   warp.phase = ResidentWarp::Phase::draining;
   if (warp.unfinished != 0) return;
-  warp.charge(Stall::drain, std::max(now, warp.last_departure) + exit_latency_, worker_);
+  warp.charge(Stall::drain, std::max(now, warp.last_departure) + exit_latency_);
   warp.phase = ResidentWarp::Phase::vacant;
-  warp.launch->tallies[worker_].warp_cycles += warp.charged - warp.start;
+  warp.tally->warp_cycles += warp.charged - warp.start;
   warp.sub_core->scheduler().on_exit(warp);
   ResidentBlock& block = *warp.block;
   block.end = std::max(block.end, warp.charged);

@@ -54,12 +54,14 @@ class Sm {
   bool run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now);
   void after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
   void prepare(ResidentWarp& warp, Cycle now);
-  bool await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) const;
+  void prepare_in(SubCore& sub_core, ResidentWarp& warp, Cycle now);
+  static bool await_read_only(ResidentWarp& warp, Stall reason, Cycle ready);
   void release_barrier(ResidentBlock& block, uint32_t warps, Cycle now);
   void wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now);
   void wake_memory_waiters(Cycle now);
 
   // sm.cpp: events, and the comings and goings of blocks.
+  void open(memory::Window window, memory::Worker worker);
   [[nodiscard]] Cycle next_event() const;
   void handle_event(Cycle now);
   void receive(memory::Reply reply, Cycle now);
@@ -73,6 +75,7 @@ class Sm {
   }
 
   memory::Worker worker_ = 0;
+  Cycle window_end_ = 0;
   Cycle next_cycle_ = never;
   std::vector<SubCore> sub_cores_;
   Cycle barrier_latency_;

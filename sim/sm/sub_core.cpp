@@ -46,8 +46,10 @@ WarpSet SubCore::throttle(WarpSet ready, Cycle now) {
   });
   if (!can_progress) return ready;
   // Whatever wakes an allowed warp calls plan() again.
-  next_issue_ = std::min(wake_list_.earliest_of(scheduler_->allowed), scheduler_->tick_period != 0 ? next_tick_ : never);
   dispatch_opens_ = now + 1;
+  const Cycle allowed = wake_list_.next_of(scheduler_->allowed, dispatch_opens_).cycle;
+  const Cycle retry = std::min(allowed, scheduler_->tick_period != 0 ? next_tick_ : never);
+  due_ = retry == never ? WakeList::Due{} : wake_list_.next_of(~WarpSet{0}, retry);
   return 0;
 }
 

@@ -25,7 +25,7 @@ class SubCore {
   SubCore(const config::Config& config, unsigned number);
 
   // The next cycle in which it can issue, as far as is known.
-  [[nodiscard]] Cycle next_issue() const { return next_issue_; }
+  [[nodiscard]] Cycle next_issue() const { return due_.cycle; }
   [[nodiscard]] unsigned resident_warps() const { return std::popcount(occupied_); }
   [[nodiscard]] std::span<ResidentWarp> warps() { return warps_; }
   WarpScheduler& scheduler() { return *scheduler_; }
@@ -39,12 +39,14 @@ class SubCore {
     wake_list_.schedule(warp.place, warp.charged, warp.op->unit);
   }
   // Call after any change.
-  void plan() { next_issue_ = std::max(wake_list_.earliest(), dispatch_opens_); }
+  void plan() { due_ = wake_list_.next(dispatch_opens_); }
+
+  [[nodiscard]] WarpSet ready_before(Cycle end) const { return wake_list_.ready_before(end); }
 
   // Picks the warp that issues, and charges it for its wait. Null if the scheduler holds them all back.
-  ResidentWarp* select(Cycle now, memory::Worker worker);
+  ResidentWarp* select(Cycle now);
   // Books the register banks and the unit. Returns the cycle in which the unit starts on it.
-  Cycle dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now, stats::Counts& counts);
+  Cycle dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now);
 
   // Returns the cycle in which the instruction is at the head of its queue.
   Cycle enqueue(const TimedOp& op, Cycle now, Ticket& ticket);
@@ -62,14 +64,14 @@ class SubCore {
 
   Queue& queue_of(Unit unit) { return queues_[static_cast<size_t>(unit) - static_cast<size_t>(Unit::short_queue)]; }
   WarpSet throttle(WarpSet ready, Cycle now);
-  void charge_wait(ResidentWarp& warp, Cycle now, memory::Worker worker);
+  void charge_wait(ResidentWarp& warp, Cycle now);
   Cycle book_unit(const TimedOp& op, Cycle now);
   void close(Unit unit, Cycle now, Cycle until) {
     closures_[static_cast<size_t>(unit)].add(now + 1, until);
     wake_list_.set_opening(unit, until);
   }
 
-  Cycle next_issue_ = never;
+  WakeList::Due due_;
   Cycle dispatch_opens_ = 0;
   Cycle next_tick_ = 0;
   const ResidentWarp* last_warp_ = nullptr;
@@ -93,19 +95,20 @@ class SubCore {
 
 // The rest is inline because it runs for every instruction.
 
-inline ResidentWarp* SubCore::select(Cycle now, memory::Worker worker) {
-  WarpSet ready = wake_list_.due(now);
+[[gnu::always_inline]] inline ResidentWarp* SubCore::select(Cycle now) {
+  wake_list_.catch_up(now);
+  WarpSet ready = due_.warps;
   if (scheduler_->tick_period != 0 || (ready & ~scheduler_->allowed) != 0) [[unlikely]] {
     ready = throttle(ready, now);
     if (ready == 0) return nullptr;
   }
-  ResidentWarp& warp = warps_[scheduler_->pick({now, ready, warps_, ages_.data(), worker})];
+  ResidentWarp& warp = warps_[scheduler_->pick({now, ready, warps_, ages_.data()})];
   wake_list_.remove(warp.place);
-  if (warp.charged != now) charge_wait(warp, now, worker);
+  if (warp.charged != now) charge_wait(warp, now);
   return &warp;
 }
 
-inline void SubCore::charge_wait(ResidentWarp& warp, Cycle now, memory::Worker worker) {
+[[gnu::always_inline]] inline void SubCore::charge_wait(ResidentWarp& warp, Cycle now) {
   static constexpr auto reasons = [] {
     std::array<Stall, unit_count> by_unit{};
     by_unit.fill(Stall::math_pipe_throttle);
@@ -119,14 +122,14 @@ inline void SubCore::charge_wait(ResidentWarp& warp, Cycle now, memory::Worker w
   const Cycle waited = now - warp.charged;
   const Cycle for_unit = std::min(waited, closures_[unit].since(warp.charged));
   const Cycle for_dispatch = std::min(waited - for_unit, dispatch_closures_.since(warp.charged));
-  stats::Stalls& stalls = warp.launch->tallies[worker].stalls[warp.op->pc];
+  stats::Stalls& stalls = warp.stalls[warp.op->pc];
   stalls[reasons[unit]] += for_unit;
   stalls[Stall::dispatch_stall] += for_dispatch;
   stalls[Stall::not_selected] += waited - for_unit - for_dispatch;
   warp.charged = now;
 }
 
-inline Cycle SubCore::dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now, stats::Counts& counts) {
+[[gnu::always_inline]] inline Cycle SubCore::dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now) {
   const BankReads& reads = last_warp_ == &warp ? op.reads_in_a_run : op.reads;
   last_warp_ = &warp;
   Cycle read = 0;
@@ -138,13 +141,13 @@ inline Cycle SubCore::dispatch(const ResidentWarp& warp, const TimedOp& op, Cycl
   dispatch_opens_ = now + 1;
   if (read > now + read_window_) {
     dispatch_opens_ = read - read_window_ + 1;
-    counts[stats::register_bank_conflicts] += dispatch_opens_ - (now + 1);
+    warp.tally->counts[stats::register_bank_conflicts] += dispatch_opens_ - (now + 1);
     dispatch_closures_.add(now + 1, dispatch_opens_);
   }
   return book_unit(op, now);
 }
 
-inline Cycle SubCore::book_unit(const TimedOp& op, Cycle now) {
+[[gnu::always_inline]] inline Cycle SubCore::book_unit(const TimedOp& op, Cycle now) {
   if (op.unit <= Unit::imad) {
     (op.unit == Unit::fma && lite_free_ <= now ? lite_free_ : heavy_free_) = now + op.interval;
     close(Unit::imad, now, heavy_free_);

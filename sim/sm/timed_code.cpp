@@ -33,6 +33,22 @@ uint32_t constant_operand(Bundle bundle) {
   return 0;
 }
 
+std::array<uint16_t, 4> rows_of(const isa::Op& op) {
+  std::vector<uint16_t> rows;
+  const auto add = [&](std::span<const Operand> operands, std::span<const isa::Slot> slots) {
+    for (size_t i = 0; i < operands.size(); ++i) {
+      if (!operands[i].is_register() || operands[i].index == Operand::hardwired) continue;
+      for (uint16_t row = slots[i].index; row < slots[i].index + operands[i].width; ++row) {
+        if (std::ranges::find(rows, row) == rows.end()) rows.push_back(row);
+      }
+    }
+  };
+  add(op.instruction->sources, op.sources);
+  add(op.instruction->destinations, op.destinations);
+  rows.resize(4, rows.empty() ? 0 : rows.front());
+  return {rows[0], rows[1], rows[2], rows[3]};
+}
+
 // Follows straight-line code through the reuse cache, which holds a register for each operand position and bank.
 class BankCounter {
  public:
@@ -86,7 +102,8 @@ void add_fillers(const Instruction& instruction, TimedOp& last, const config::Co
 
 }  // namespace
 
-TimedCode::TimedCode(const isa::Kernel& kernel, const config::Config& config) {
+TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& config) {
+  const isa::Kernel& kernel = loaded.kernel;
   const bool stall_counts_apply = std::ranges::all_of(kernel.code, [](const Instruction& instruction) {
     return instruction.cost.control || instruction.cost.issues == 0;
   }) && has_compiler_latencies(config);
@@ -98,7 +115,7 @@ TimedCode::TimedCode(const isa::Kernel& kernel, const config::Config& config) {
     if (instruction.cost.issues != 0) banks.count(instruction, costs.back());
   }
   const Dependences dependences(kernel, costs, stall_counts_apply);
-  tokens_ = dependences.tokens();
+  tokens_ = dependences.tokens() + copy_tokens;
 
   std::vector<size_t> firsts;
   for (size_t pc = 0; pc < kernel.code.size(); ++pc) {
@@ -110,6 +127,7 @@ TimedCode::TimedCode(const isa::Kernel& kernel, const config::Config& config) {
     op.pc = pc + op.helpers;
     op.code_line = (cost.address + (std::max<uint32_t>(cost.issues, 1) - 1) * isa::abi::instruction_bytes) / memory::line_bytes;
     op.constant = constant_operand(bundle);
+    op.rows = rows_of(loaded.decoded.ops[op.pc]);
     op.waits = {dependences.waits(bundle), overflow_};
     op.results = {dependences.results(bundle), overflow_};
     op.sources = Dependences::sources(instruction);

@@ -7,6 +7,7 @@
 
 #include "isa/program.h"
 #include "sim/config/config.h"
+#include "sim/exec/module.h"
 #include "sim/memory/request.h"
 #include "sim/sm/scoreboard.h"
 
@@ -33,9 +34,7 @@ inline constexpr size_t unit_count = static_cast<size_t>(Unit::texture_queue) + 
 inline constexpr size_t max_register_banks = 4;
 using BankReads = std::array<uint8_t, max_register_banks>;
 
-// Groups of asynchronous copies take these tokens in turn.
-inline constexpr Token first_copy_token = 2;
-inline constexpr Token copy_tokens = 8;
+inline constexpr unsigned copy_tokens = 8;
 
 struct alignas(64) TimedOp {
   enum class Kind : uint8_t {
@@ -62,6 +61,7 @@ struct alignas(64) TimedOp {
   uint16_t latency = 0;       // For copy_wait, how many groups may remain.
   uint16_t interval = 1;      // How long it occupies its unit; for a queue, how many registers it sends.
   uint16_t gap = 1;           // Until its warp may issue again.
+  std::array<uint16_t, 4> rows{};  // Some of the registers that it uses, as the executor numbers them.
   BankReads reads{};
   BankReads reads_in_a_run{};  // The same when the instruction before it has just filled the reuse cache.
   uint8_t helpers = 0;         // Instructions of no cost, before `pc`, that issue with it.
@@ -77,11 +77,13 @@ struct alignas(64) TimedOp {
 
 class TimedCode {
  public:
-  TimedCode(const isa::Kernel& kernel, const config::Config& config);
+  TimedCode(const exec::LoadedKernel& loaded, const config::Config& config);
 
   // The first issue of the instruction at `pc`.
   [[nodiscard]] const TimedOp* at(uint32_t pc) const { return entries_[pc]; }
   [[nodiscard]] size_t tokens() const { return tokens_; }
+  // Groups of asynchronous copies take the last few tokens in turn.
+  [[nodiscard]] Token copy_token(unsigned group) const { return tokens_ - 1 - group % copy_tokens; }
   [[nodiscard]] uint32_t code_lines() const { return code_lines_; }
 
  private:

@@ -18,16 +18,14 @@ using WarpSet = uint64_t;
 // A sub-core's warps, some of which can issue now.
 class ReadyWarps {
  public:
-  ReadyWarps(Cycle now, WarpSet ready, std::span<const ResidentWarp> warps, const uint64_t* ages, memory::Worker worker)
-      : now_(now), ready_(ready), warps_(warps), ages_(ages), worker_(worker) {}
+  ReadyWarps(Cycle now, WarpSet ready, std::span<const ResidentWarp> warps, const uint64_t* ages)
+      : now_(now), ready_(ready), warps_(warps), ages_(ages) {}
 
   [[nodiscard]] Cycle now() const { return now_; }
   [[nodiscard]] WarpSet set() const { return ready_; }
   [[nodiscard]] bool contains(unsigned place) const { return ((ready_ >> place) & 1U) != 0; }
-  // Any warp of the sub-core: see its age, block, reason and op.
+  // Any warp of the sub-core: see its age, block, reason and op. A policy's own counters go in its tally.
   [[nodiscard]] const ResidentWarp& operator[](unsigned place) const { return warps_[place]; }
-  // For a policy's own counters: those of the warp's launch.
-  [[nodiscard]] stats::Counts& counts(unsigned place) const { return warps_[place].launch->counts(worker_); }
 
   [[nodiscard]] unsigned oldest() const { return least(ages_); }
   [[nodiscard]] unsigned youngest() const { return extreme(ages_, 0); }
@@ -50,7 +48,6 @@ class ReadyWarps {
   WarpSet ready_;
   std::span<const ResidentWarp> warps_;
   const uint64_t* ages_;
-  memory::Worker worker_;
 };
 
 class WarpScheduler {
