@@ -97,6 +97,9 @@ void Chip::run_memory(memory::Window window) {
                     [&](size_t item, memory::Worker worker) { channels_[item].run(fabric_, window, worker); });
   workers_.for_each(groups_.size(), waiting(fabric_.done, groups_.size()) >= messages_worth_sharing,
                     [&](size_t item, memory::Worker worker) { groups_[item].complete(worker); });
+  uint64_t flits = 0;
+  for (memory::SliceGroup& group : groups_) flits += group.take_link_flits();
+  fabric_.link.carry(flits, window.begin);
   memory_busy_ = waiting(fabric_.replies, sms_.size()) != 0 || !std::ranges::all_of(groups_, &memory::SliceGroup::idle);
 }
 

@@ -16,7 +16,11 @@ namespace {
 
 class TimedEngine final : public Engine {
  public:
-  explicit TimedEngine(EngineContext context) : context_(context), closing_cycles_(context.config[config::launch::end] + (context.options.cold_caches ? context.config[config::launch::profiled] : 0)), chip_(context) {}
+  explicit TimedEngine(EngineContext context)
+      : context_(context),
+        closing_cycles_(context.config[config::launch::end] +
+                        (context.options.cold_caches ? context.config[config::launch::profiled] : 0)),
+        chip_(context) {}
 
   void start(Job job) override { waiting_.push_back(std::move(job)); }
   [[nodiscard]] bool busy() const override { return !running_.empty() || !waiting_.empty(); }
@@ -41,7 +45,8 @@ class TimedEngine final : public Engine {
   }
 
   [[nodiscard]] Progress progress() const override {
-    return running_.empty() ? Progress{.launch = &context_.records[waiting_.front().record]} : progress_of(running_.front());
+    return running_.empty() ? Progress{.launch = &context_.records[waiting_.front().record]}
+                            : progress_of(running_.front());
   }
 
   void abandon(Cycle now) override {
@@ -69,7 +74,9 @@ class TimedEngine final : public Engine {
     memory::Line first_line;
   };
 
-  [[nodiscard]] stats::LaunchRecord& record_of(const Running& running) const { return context_.records[running.job.record]; }
+  [[nodiscard]] stats::LaunchRecord& record_of(const Running& running) const {
+    return context_.records[running.job.record];
+  }
 
   const Code& code_of(const exec::LoadedKernel& kernel) {
     auto found = code_.find(&kernel);
@@ -78,6 +85,16 @@ class TimedEngine final : public Engine {
       next_code_line_ += found->second.timed.code_lines();
     }
     return found->second;
+  }
+
+  // Code and blocks reach the SMs by the same way, and blocks go first.
+  [[nodiscard]] Cycle code_delay(const Running& running) const {
+    const config::Config& config = context_.config;
+    const uint64_t first_wave = std::min(running.launch.request().grid.count(),
+                                         record_of(running).occupancy.blocks_per_sm * config[config::sm::count]);
+    const auto handing_out =
+        static_cast<Cycle>(static_cast<double>(first_wave) * config[config::launch::block_interval]);
+    return config[config::fetch::preload_latency] + std::min(handing_out, config[config::fetch::preload_delay]);
   }
 
   void begin(Job job, Cycle now) {
@@ -92,19 +109,22 @@ class TimedEngine final : public Engine {
     const exec::LoadedKernel& kernel = *running.launch.request().kernel;
     const Code& code = code_of(kernel);
     const stats::Occupancy& occupancy = record_of(running).occupancy;
+    const Cycle start = running.job.start + config[config::launch::start];
     constexpr uint64_t all_banks = 1U << 20U;
     const uint64_t constants = memory::constant_space * memory::line_bytes;
     const uint64_t module = modules_.try_emplace(kernel.module, modules_.size()).first->second;
-    running.timed = {.launch = &running.launch,
-                     .code = &code.timed,
-                     .number = ++launches_begun_,
-                     .slot = static_cast<memory::LaunchSlot>(slot),
-                     .l1_bytes = config[config::l1::size] - std::min(occupancy.shared_carveout_bytes + config[config::l1::reserved], config[config::l1::size]),
-                     .first_code_line = code.first_line,
-                     .launch_constants = constants + slot * all_banks,
-                     .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
-                     .start = running.job.start + config[config::launch::start],
-                     .tallies = std::vector<sm::Tally>(chip_.workers())};
+    running.timed = {
+        .launch = &running.launch,
+        .code = &code.timed,
+        .number = ++launches_begun_,
+        .slot = static_cast<memory::LaunchSlot>(slot),
+        .l1_bytes = config[config::l1::size] -
+                    std::min(occupancy.shared_carveout_bytes + config[config::l1::reserved], config[config::l1::size]),
+        .first_code_line = code.first_line,
+        .launch_constants = constants + slot * all_banks,
+        .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
+        .code_arrival = start + code_delay(running),
+        .tallies = std::vector<sm::Tally>(chip_.workers())};
     for (sm::Tally& tally : running.timed.tallies) tally.stalls.resize(kernel.kernel.code.size() + 1);
 
     if (context_.options.cold_caches) chip_.empty_caches();
@@ -117,7 +137,7 @@ class TimedEngine final : public Engine {
                             .blocks_per_sm = occupancy.blocks_per_sm,
                             .carveout = occupancy.shared_carveout_bytes,
                             .priority = running.job.priority,
-                            .start = running.timed.start});
+                            .start = start});
   }
 
   [[nodiscard]] Progress progress_of(const Running& running) const {

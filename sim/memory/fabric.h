@@ -1,4 +1,4 @@
-// What the SMs' ports, the L2 slices and the DRAM channels share: the address map, and the mailboxes between them.
+// What the SMs' ports, the L2 slices and the DRAM channels share: the address map, the link and the mailboxes.
 //
 // Times on the memory side leave out the way there: a request reaches its slice in the cycle in which it was sent, and
 // the whole round trip is added to its reply. So every phase of a window covers the same span of cycles.
@@ -9,6 +9,7 @@
 
 #include "sim/memory/address_map.h"
 #include "sim/memory/mailbox.h"
+#include "sim/memory/partition_link.h"
 #include "sim/memory/request.h"
 #include "sim/stats/counter.h"
 
@@ -43,6 +44,7 @@ struct Window {
 struct Fabric {
   Fabric(const config::Config& config, uint32_t sm_count, unsigned workers)
       : map(config),
+        link(config),
         sms(sm_count),
         requests(map.groups(), workers),
         replies(sms, workers),
@@ -51,6 +53,7 @@ struct Fabric {
         counts(workers) {}
 
   AddressMap map;
+  PartitionLink link;
   uint32_t sms;
   Mailbox<Request> requests;
   Mailbox<Reply> replies;

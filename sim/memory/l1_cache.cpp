@@ -56,9 +56,10 @@ L1Cache::Outcome L1Cache::write(const L1Access& access, const LineAccess& line, 
   if (access.kind == Request::Kind::write) {
     const Set set = tags_.set(tags_.even_set_number(line.line));
     Way& way = keep(seen, set, TagArray::find(set, line.line));
-    // Hardware keeps a mask of bytes. What a thread reads back is nearly always what it wrote.
-    missing &= ~way.valid;
-    way.valid |= line.sectors;
+    // Hardware keeps a mask of bytes, so it would also serve a read of just the part that was written.
+    missing &= ~(way.valid | way.written);
+    way.valid |= line.whole;
+    way.written |= line.sectors;
   }
   record(seen, missing);
   ++writes_;

@@ -29,9 +29,8 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       latency_spread_(config[l2::latency_spread]),
       sector_time_(to_ticks(sector_bytes / config[l2::slice_bandwidth])),
       flit_time_(to_ticks(config[l2::flit_interval])),
-      link_time_(to_ticks(sector_bytes / config[l2::link_bandwidth])),
-      link_overhead_(to_ticks(config[l2::link_overhead])),
       atomic_time_(to_ticks(config[l2::atomic_interval])),
+      partition_run_(config[l2::partition_run]),
       partial_ways_(config[l2::partial_ways]),
       dirty_ways_(std::lround(config[l2::dirty_share] * static_cast<double>(config[l2::ways]))),
       access_sectors_(config[config::dram::access_bytes] / sector_bytes),
@@ -48,11 +47,13 @@ void SliceGroup::serve(Window window, Worker worker) {
     return fetch.time <= window.begin;
   });
   queue_.collect(fabric_.requests, number_);
+  link_delay_ = fabric_.link.delay(window.begin);
 
   // Tags are too many for the host's cache, so a few requests are located, and their sets asked for, at a time.
   constexpr size_t batch = 16;
   std::array<Location, batch> locations{};
-  for (size_t located = 0, served = 0; !queue_.empty() && queue_.front().time < window.end && dram_accesses_ < max_dram_accesses_; ++served) {
+  for (size_t located = 0, served = 0;
+       !queue_.empty() && queue_.front().time < window.end && dram_accesses_ < max_dram_accesses_; ++served) {
     for (; located - served < std::min(batch, queue_.size()); ++located) {
       locations[located % batch] = locate(queue_.begin()[located - served]);
     }
@@ -62,24 +63,27 @@ void SliceGroup::serve(Window window, Worker worker) {
 
 SliceGroup::Location SliceGroup::locate(const Request& request) {
   const AddressMap::L2Place place = fabric_.map.in_l2(request.access.line);
-  const Location location{&slices_[request.sm % static_cast<uint32_t>(slices_.size())], &slices_[place.home],
-                          slices_[0].tags.set_number(place.index)};
+  const Location location{&slices_[request.sm / partition_run_ % static_cast<uint32_t>(slices_.size())],
+                          &slices_[place.home], slices_[0].tags.set_number(place.index)};
   location.near->tags.prefetch(location.set);
   location.home->tags.prefetch(location.set);
   return location;
 }
 
 void SliceGroup::serve(const Request& request, Location location, Window window, Worker worker) {
-  Visit visit{.request = request,
-              .access = {.line = request.access.line,
-                         .sectors = request.access.sectors,
-                         .write = request.kind != Request::Kind::read,
-                         .sm = request.sm,
-                         .counts = &fabric_.counts[worker][request.launch]},
-              .worker = worker,
-              .time = std::max(request.time, window.begin),
-              .latency = hit_latency_ + ((scramble(uint64_t{request.sm} << 16U | number_) >> 32U) * latency_spread_ >> 32U),
-              .set = location.set, .near = *location.near, .home = *location.home};
+  Visit visit{
+      .request = request,
+      .access = {.line = request.access.line,
+                 .sectors = request.access.sectors,
+                 .write = request.kind != Request::Kind::read,
+                 .sm = request.sm,
+                 .counts = &fabric_.counts[worker][request.launch]},
+      .worker = worker,
+      .time = std::max(request.time, window.begin),
+      .latency = hit_latency_ + ((scramble(uint64_t{request.sm} << 16U | number_) >> 32U) * latency_spread_ >> 32U),
+      .set = location.set,
+      .near = *location.near,
+      .home = *location.home};
   (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
   switch (request.kind) {
     case Request::Kind::read:
@@ -100,9 +104,10 @@ void SliceGroup::read(Visit& visit) {
   if (&visit.near != &visit.home) {
     Way& copy = line_in(visit.near, visit);
     wanted &= ~copy.valid;
-    copy.valid |= wanted;
     if (wanted == 0) return reply_when_present(visit);
-    cross(visit, wanted);
+    wanted = widen(wanted, access_sectors_) & ~copy.valid;
+    copy.valid |= wanted;
+    cross(visit, 1 + count(wanted));
   }
   TagArray& tags = visit.home.tags;
   Way bypassed{.line = visit.access.line};
@@ -120,7 +125,8 @@ void SliceGroup::write(Visit& visit) {
   visit.time = visit.near.port.take(visit.time, visit.request.flits() * flit_time_);
   if (&visit.near != &visit.home) {
     line_in(visit.near, visit).valid |= written.whole;
-    cross(visit, written.sectors);
+    // Writes of whole lines share their acknowledgements.
+    cross(visit, count(written.sectors) + (written.whole == all_sectors ? 0 : 1));
   }
   Way& way = line_in(visit.home, visit);
   way.valid |= written.whole;
@@ -132,35 +138,37 @@ void SliceGroup::write(Visit& visit) {
   if (complete) way.valid |= partial;
   mark_written(visit, way);
   if (!complete) limit(visit, partial_ways_, true);
-  reply(visit.request, visit.time + visit.latency, visit.worker);
+  reply(visit.request, std::max(visit.time, visit.crossed) + visit.latency, visit.worker);
 }
 
 void SliceGroup::atomic(Visit& visit) {
-  const Cycle arrival = visit.time;
   const Sectors sectors = visit.access.sectors;
+  const uint32_t passes = visit.request.access.passes;
+  const Ticks work = passes * atomic_time_;
+  const Cycle arrival = visit.time;
+  visit.time = visit.home.port.take(arrival, work) + work / ticks_per_cycle;
   if (&visit.near != &visit.home) {
-    // Several slices share a link. A run on one line has it to itself, and is limited by the slice.
-    const bool repeated = std::exchange(visit.home.last_atomic, visit.access.line) == visit.access.line;
-    cross(visit, repeated ? 0 : sectors);
+    // The new values come back to the near slice, which so sees the request twice.
+    visit.time = std::max(visit.time, visit.near.port.take(arrival, 2 * flit_time_));
+    cross(visit, 2 * passes);
   }
-  const Ticks work = visit.request.access.passes * atomic_time_;
-  const Cycle done = visit.home.atomic_unit.take(arrival, work) + work / ticks_per_cycle;
-  visit.time = std::max(visit.time, done);
   Way& way = line_in(visit.home, visit);
   if ((sectors & ~way.valid) != 0) fill(visit, way, sectors);
   mark_written(visit, way);
-  if (visit.request.kind == Request::Kind::reduction) return reply(visit.request, visit.time + visit.latency, visit.worker);
+  if (visit.request.kind == Request::Kind::reduction)
+    return reply(visit.request, std::max(visit.time, visit.crossed) + visit.latency, visit.worker);
   reply_when_present(visit);
 }
 
 // Takes the request on to its home partition.
-void SliceGroup::cross(Visit& visit, Sectors sectors) const {
-  if (sectors != 0) visit.time = visit.home.link.take(visit.time, link_overhead_ + count(sectors) * link_time_);
+void SliceGroup::cross(Visit& visit, uint32_t flits) {
+  link_flits_ += flits;
   visit.latency += far_latency_;
+  visit.crossed = visit.time + link_delay_;
 }
 
 void SliceGroup::reply_when_present(const Visit& visit) {
-  Cycle present = visit.time;
+  Cycle present = std::max(visit.time, visit.crossed);
   uint32_t awaited = no_id;  // Of several fetches, the newest is taken to be the last.
   fetches_.for_each_bringing(visit.access.line, visit.access.sectors, [&](uint32_t id) {
     if (fetches_[id].done != never) {

@@ -23,6 +23,9 @@ class SliceGroup {
   void complete(Worker worker);
   [[nodiscard]] bool idle() const { return queue_.empty() && dram_accesses_ == 0; }
 
+  // What has crossed between partitions since the last call.
+  uint64_t take_link_flits() { return std::exchange(link_flits_, 0); }
+
   void clear();
   // Leaves a line as a copy from the host does: present at its home.
   void install(Line line, stats::Counts& counts);
@@ -31,9 +34,6 @@ class SliceGroup {
   struct Slice {
     TagArray tags;
     Resource port;
-    Resource link;  // To and from the other partitions.
-    Resource atomic_unit;
-    Line last_atomic = 0;
   };
 
   struct Location {
@@ -52,6 +52,7 @@ class SliceGroup {
     uint32_t set;
     Slice& near;
     Slice& home;
+    Cycle crossed = 0;  // When the link lets it through. A wait for DRAM counts towards that.
   };
 
   struct Waiter {
@@ -64,7 +65,7 @@ class SliceGroup {
   void read(Visit& visit);
   void write(Visit& visit);
   void atomic(Visit& visit);
-  void cross(Visit& visit, Sectors sectors) const;
+  void cross(Visit& visit, uint32_t flits);
   void reply_when_present(const Visit& visit);
   void reply(const Request& request, Cycle arrival, Worker worker);
 
@@ -83,9 +84,8 @@ class SliceGroup {
   Cycle latency_spread_;
   Ticks sector_time_;
   Ticks flit_time_;
-  Ticks link_time_;
-  Ticks link_overhead_;
   Ticks atomic_time_;
+  uint32_t partition_run_;
   uint32_t partial_ways_;
   uint32_t dirty_ways_;
   uint32_t access_sectors_;
@@ -96,6 +96,8 @@ class SliceGroup {
   Fetches<Waiter> fetches_;
   std::vector<DramDone> landing_;  // Fetches whose time is known, and has not come.
   uint32_t dram_accesses_ = 0;     // In the channels' queues.
+  uint64_t link_flits_ = 0;
+  Cycle link_delay_ = 0;
   uint16_t sequence_ = 0;
 };
 

@@ -44,7 +44,8 @@ void describe_write(const Access& access, LaneMask lanes, const LineGroups& grou
     line.whole |= (bytes / sector_bytes) << sector;
     line.partial_bytes += bytes % sector_bytes;
     int most = 1;
-    isa::for_each_bit(in_sector & ~peers.leaders, [&](unsigned lane) { most = std::max(most, std::popcount(peers.of.lane[lane])); });
+    isa::for_each_bit(in_sector & ~peers.leaders,
+                      [&](unsigned lane) { most = std::max(most, std::popcount(peers.of.lane[lane])); });
     line.passes += most;
   });
 }
@@ -58,7 +59,8 @@ void add_scattered(const Access& access, Lines& lines) {
     LineAccess& line = lines.emplace_back();
     line.line = access.addresses[std::countr_zero(lanes)] / line_bytes;
 #pragma GCC unroll 4
-    for (unsigned sector = 0; sector < 4; ++sector) line.sectors |= ((lanes & groups.by_sector[sector]) != 0 ? 1U : 0U) << sector;
+    for (unsigned sector = 0; sector < 4; ++sector)
+      line.sectors |= ((lanes & groups.by_sector[sector]) != 0 ? 1U : 0U) << sector;
     if (access.kind != Access::Kind::load) describe_write(access, lanes, groups, peers, line);
   }
 }
@@ -94,19 +96,50 @@ void coalesce(const Access& access, Lines& lines) {
   }
 }
 
-void coalesce(std::span<const Access> accesses, Lines& lines) {
-  const auto first = static_cast<ptrdiff_t>(lines.size());
-  for (const Access& access : accesses) {
-    const auto known = static_cast<ptrdiff_t>(lines.size());
-    coalesce(access, lines);
-    const auto merged = [&](const LineAccess& line) {
-      const auto twin = std::ranges::find(lines.begin() + first, lines.begin() + known, line.line, &LineAccess::line);
-      if (twin == lines.begin() + known) return false;
-      twin->sectors |= line.sectors;
-      return true;
-    };
-    lines.erase(std::remove_if(lines.begin() + known, lines.end(), merged), lines.end());
+Quads coalesce_texture(std::span<const Access> accesses, Lines& lines) {
+  const size_t first = lines.size();
+  if (accesses.front().kind != Access::Kind::load) {
+    coalesce(accesses.front(), lines);
+    Quads quads{static_cast<uint32_t>(lines.size() - first)};
+    for (const LineAccess& line : std::span(lines).subspan(first)) quads.sectors += memory::count(line.sectors);
+    return quads;
   }
+
+  using BySector = std::array<LaneMask, 4>;
+  std::array<BySector, std::tuple_size_v<decltype(exec::Step::accesses)> * isa::warp_size>
+      users;  // NOLINT(*-member-init)
+  const auto add = [&](const Access& access) {
+    LineGroups groups;
+    group_by_line(access.addresses, access.lanes, groups);
+    const auto known = static_cast<ptrdiff_t>(lines.size() - first);
+    for (const LaneMask lanes : std::span(groups.lanes).first(groups.count)) {
+      const memory::Line line = access.addresses[std::countr_zero(lanes)] / line_bytes;
+      const LineAccess* const begin = lines.data() + first;
+      auto index = static_cast<size_t>(std::ranges::find(begin, begin + known, line, &LineAccess::line) - begin);
+      if (index == static_cast<size_t>(known)) {
+        index = lines.size() - first;
+        lines.push_back({.line = line});
+        users[index] = {};
+      }
+      for (unsigned sector = 0; sector < 4; ++sector) users[index][sector] |= lanes & groups.by_sector[sector];
+    }
+  };
+  for (const Access& access : accesses)
+    access.pattern == Access::Pattern::scattered ? add(access) : add(scattered(access));
+
+  const auto quads_in = [](LaneMask lanes) {
+    return std::popcount((lanes | lanes >> 1U | lanes >> 2U | lanes >> 3U) & 0x11111111U);
+  };
+  Quads quads;
+  for (size_t index = 0; first + index < lines.size(); ++index) {
+    const BySector& lanes = users[index];
+    quads.lines += quads_in(lanes[0] | lanes[1] | lanes[2] | lanes[3]);
+    for (unsigned sector = 0; sector < 4; ++sector) {
+      quads.sectors += quads_in(lanes[sector]);
+      lines[first + index].sectors |= (lanes[sector] != 0 ? 1U : 0U) << sector;
+    }
+  }
+  return quads;
 }
 
 void coalesce_local(const Access& access, memory::Line first, Lines& lines) {
@@ -117,7 +150,8 @@ void coalesce_local(const Access& access, memory::Line first, Lines& lines) {
       part.pattern = Access::Pattern::unit;
       part.base = place(access.base);
     } else {
-      for (unsigned lane = 0; lane < isa::warp_size; ++lane) part.addresses[lane] = place(access.address(lane)) + lane * 4ULL;
+      for (unsigned lane = 0; lane < isa::warp_size; ++lane)
+        part.addresses[lane] = place(access.address(lane)) + lane * 4ULL;
     }
     coalesce(part, lines);
   }

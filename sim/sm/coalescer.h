@@ -14,8 +14,15 @@ using Lines = std::vector<memory::LineAccess>;
 
 // Appends the lines that the access touches, each once, in the order of their first lanes.
 void coalesce(const exec::Access& access, Lines& lines);
-// The same for several loads together.
-void coalesce(std::span<const exec::Access> accesses, Lines& lines);
+
+// The texture unit works on four lanes at a time. These are sums over those quads.
+struct Quads {
+  uint32_t lines = 0;
+  uint32_t sectors = 0;
+};
+
+// The same for all the texels of a texture instruction.
+Quads coalesce_texture(std::span<const exec::Access> accesses, Lines& lines);
 
 // The same for local memory, where a line holds the same word of each lane. `first` is the warp's first line.
 void coalesce_local(const exec::Access& access, memory::Line first, Lines& lines);

@@ -47,7 +47,8 @@ inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) {
   if (op.constant != 0 && std::exchange(warp.constant, op.constant) != op.constant) {
     ++warp.tally->counts[stats::constant_requests];
     // The cache is asked only when the instruction is otherwise ready.
-    const Cycle ready = read_only_.operand(*warp.launch, warp.sub_core_number, op.constant - 1, warp.charged, warp.slot);
+    const Cycle ready =
+        read_only_.operand(*warp.launch, warp.sub_core_number, op.constant - 1, warp.charged, warp.slot);
     if (!await_read_only(warp, Stall::imc_miss, ready)) return;
   }
   if (warp.charged < window_end_) warp.prefetch_operands();
@@ -56,7 +57,8 @@ inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) {
 
 [[gnu::always_inline]] inline void Sm::issue(SubCore& sub_core, Cycle now) {
   ResidentWarp* selected = sub_core.select(now);
-  if (selected == nullptr) [[unlikely]] return;
+  if (selected == nullptr) [[unlikely]]
+    return;
   ResidentWarp& warp = *selected;
   const TimedOp& op = *warp.op;
   Tally& tally = *warp.tally;
@@ -155,8 +157,7 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
   const uint32_t released = step.released_warps;
   step.clear();
   if (status == Status::at_barrier || (released != 0 && status == Status::running)) {
-    // A warp arrives behind its own accesses to memory.
-    warp.block->last_arrival = std::max({warp.block->last_arrival, barrier_unit_.take(now, barrier_time_), warp.last_departure});
+    warp.block->last_arrival = std::max(warp.block->last_arrival, pipeline_.arrive_at_barrier(now));
     warp.phase = Phase::at_barrier;
   }
   if (released != 0) release_barrier(*warp.block, released, now);

@@ -27,11 +27,13 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       fill_latency_(config[config::l1::fill_latency]),
       read_latency_(config[config::lsu::read_latency]),
       fence_latency_(config[config::lsu::fence_latency]),
-      line_time_(to_ticks(config[config::l1::line_interval])),
+      tag_banks_(config[config::l1::tag_banks]),
+      quad_line_time_(to_ticks(config[config::texture::line_interval])),
       store_time_(to_ticks(config[config::l1::store_interval])),
       shared_atomic_time_(to_ticks(config[config::shared::atomic_interval])),
       shuffle_time_(to_ticks(config[config::lsu::shuffle_interval])),
       constant_time_(to_ticks(config[config::constant::interval])),
+      barrier_time_(to_ticks(config[config::sm::barrier_interval])),
       special_time_(to_ticks(config[config::special::interval])),
       uniform_special_time_(to_ticks(config[config::special::uniform_interval])),
       texture_lane_time_(to_ticks(1 / config[config::texture::rate])),
@@ -55,7 +57,7 @@ void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::S
   const bool uniform = op.kind == TimedOp::Kind::uniform_special;
   if (uniform || op.kind == TimedOp::Kind::special) {
     flight.latency = uniform ? uniform_special_latency_ : special_latency_;
-    depart(id, special_unit_.take(flight.time, uniform ? uniform_special_time_ : special_time_));
+    depart(id, scalar_unit_.take(flight.time, uniform ? uniform_special_time_ : special_time_));
   } else if (step.access_count == 1 && step.accesses[0].space == exec::Space::constant && !flight.holds_warp) {
     load_constants(id, step.accesses[0], counts);
   } else {
@@ -90,6 +92,7 @@ void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pi
     pipe.lines.push_back({.line = memory::code_space - 1 - first_warp_});
     flight.reason = Stall::membar;
   }
+  flight.work = std::max(flight.work, ticks_per_cycle);  // Even if no lane is active.
   flight.bypass |= flight.holds_warp;
   flight.lines = pipe.lines.size() - known_lines;
   if (&pipe == &load_store_ && flight.op->returns) flight.passes = flight.work / ticks_per_cycle;
@@ -128,25 +131,37 @@ void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe
   }
   set_request(flight, access.kind);
   flight.latency = l1_latency_;
+  if (load && pipe.lines.size() - first > 1) flight.line_work = tag_time(std::span(pipe.lines).subspan(first));
   const uint32_t words = (access.bytes + 3U) / 4;
   const bool banked = load && access.space == exec::Space::global && pipe.lines.size() - first > 1;
   flight.work += std::max(words, banked ? wavefronts(access, banks_, false).taken : 0) * ticks_per_cycle;
 }
 
+// The tags are in banks that each look up a line a cycle. Returns the time for each line.
+memory::Ticks MemoryPipeline::tag_time(std::span<const memory::LineAccess> lines) const {
+  std::array<uint8_t, 64> lookups{};
+  uint32_t most = 0;
+  for (const memory::LineAccess& line : lines)
+    most = std::max<uint32_t>(most, ++lookups[memory::spread(line.line, tag_banks_).bin]);
+  return most * static_cast<uint32_t>(ticks_per_cycle) / static_cast<uint32_t>(lines.size());
+}
+
 void MemoryPipeline::describe_texture(InFlight& flight, const exec::Step& step, stats::Counts& counts) {
   const size_t first = texture_.lines.size();
   const Access& access = step.accesses[0];
-  coalesce(std::span(step.accesses).first(step.access_count), texture_.lines);
+  const Quads quads = coalesce_texture(std::span(step.accesses).first(step.access_count), texture_.lines);
+  uint32_t sectors = 0;
+  for (const memory::LineAccess& line : std::span(texture_.lines).subspan(first))
+    sectors += memory::count(line.sectors);
   ++counts[stats::texture_requests];
-  for (size_t i = first; i < texture_.lines.size(); ++i) {
-    counts[stats::texture_sectors] += memory::count(texture_.lines[i].sectors);
-  }
+  counts[stats::texture_sectors] += quads.sectors;
+  counts[stats::l1_hits] += quads.sectors - sectors;  // All but the first quad to want a sector find it.
   set_request(flight, access.kind);
   flight.latency = texture_latency_;
   // A pass filters four 32-bit texels for a lane.
   const uint32_t passes = (step.access_count + 3) / 4 * ((access.bytes + 3U) / 4) * (flight.op->image ? 2 : 1);
   flight.work = uint64_t{passes} * std::popcount(access.lanes) * texture_lane_time_;
-  flight.line_work = std::max(flight.line_work, 2 * line_time_);
+  flight.line_work = quads.lines * quad_line_time_ / (texture_.lines.size() - first);
 }
 
 void MemoryPipeline::set_request(InFlight& flight, Access::Kind kind) const {
@@ -154,7 +169,7 @@ void MemoryPipeline::set_request(InFlight& flight, Access::Kind kind) const {
   flight.request = kind == Access::Kind::load    ? Request::Kind::read
                    : kind == Access::Kind::store ? Request::Kind::write
                                                  : atomic;
-  flight.line_work = kind == Access::Kind::load ? line_time_ : store_time_;
+  flight.line_work = kind == Access::Kind::load ? ticks_per_cycle : store_time_;
   flight.reason = Stall::long_scoreboard;
 }
 
@@ -164,7 +179,7 @@ void MemoryPipeline::load_constants(uint32_t id, const Access& access, stats::Co
   Cycle cycle = flight.time;
   Cycle replayed = cycle;
   for_each_distinct_address(access, [&](exec::Address address) {
-    cycle = constant_unit_.take(cycle, constant_time_);
+    cycle = scalar_unit_.take(cycle, constant_time_);
     const Cycle ready = constants_.load(*flight.warp->launch, address, cycle, id | waiter_bit);
     ++counts[stats::constant_requests];
     flight.awaited += ready == never ? 1 : 0;
@@ -186,7 +201,11 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   for (; flight.lines != 0; --flight.lines, ++pipe.next_line) {
     const memory::LineAccess& line = pipe.lines[pipe.next_line];
     const memory::L1Access access{line.sectors == 0 ? Request::Kind::fence : flight.request,
-                                  flight.bypass, flight.op->streaming, launch.slot, flight.warp->slot, flight.op->pc,
+                                  flight.bypass,
+                                  flight.op->streaming,
+                                  launch.slot,
+                                  flight.warp->slot,
+                                  flight.op->pc,
                                   &tally.counts};
     const auto outcome = l1_.access(access, line, std::max(start, pipe.tags.free()), id);
     if (!outcome) return false;
@@ -219,7 +238,8 @@ void MemoryPipeline::depart(uint32_t id, Cycle cycle) {
   warp.tokens[flight.op->sources].resolve(cycle + read_latency_, flight.reason);
   if (warp.phase == ResidentWarp::Phase::dependent) woken_.push_back({&warp, cycle, false});
   if (flight.passes != 0) {
-    warp.passes_free = std::max(warp.passes_free, cycle + 1 - flight.passes) + uint64_t{flight.passes} * warp_pass_interval_;
+    warp.passes_free =
+        std::max(warp.passes_free, cycle + 1 - flight.passes) + uint64_t{flight.passes} * warp_pass_interval_;
     cycle = std::max(cycle, warp.passes_free - warp_pass_interval_);
   }
   arrive(id, cycle + flight.latency);
@@ -239,7 +259,8 @@ void MemoryPipeline::arrive(uint32_t id, Cycle cycle) {
   flight.op->results.for_each([&](Token token) { warp.tokens[token].resolve(flight.time, flight.reason); });
   warp.tokens[flight.copy].resolve(flight.time, Stall::long_scoreboard);
   --warp.unfinished;
-  if (flight.holds_warp || warp.phase == ResidentWarp::Phase::dependent || warp.phase == ResidentWarp::Phase::draining) {
+  if (flight.holds_warp || warp.phase == ResidentWarp::Phase::dependent ||
+      warp.phase == ResidentWarp::Phase::draining) {
     woken_.push_back({&warp, flight.time, flight.holds_warp});
   }
   flights_.remove(id);

@@ -26,6 +26,9 @@ class MemoryPipeline {
   // Takes an instruction that the warp has just executed. A warp that is held stays so until it completes.
   void accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now);
 
+  // Returns when the arrival is counted.
+  Cycle arrive_at_barrier(Cycle now) { return scalar_unit_.take(now, barrier_time_); }
+
   void receive_read(memory::Reply reply, Cycle now);
   memory::LaunchSlot receive_write(memory::Reply reply, Cycle now);
   void receive_constant(uint32_t waiter, Cycle cycle);
@@ -43,11 +46,11 @@ class MemoryPipeline {
   struct InFlight {
     ResidentWarp* warp;
     const TimedOp* op;
-    Cycle time;              // When it can go on; after it has left its queue, when it is complete.
-    memory::Ticks work = 0;  // Of the data stage.
+    Cycle time;                   // When it can go on; after it has left its queue, when it is complete.
+    memory::Ticks work = 0;       // Of the data stage.
     memory::Ticks line_work = 0;  // Of the tag stage, for each line.
     uint32_t latency = 0;
-    uint32_t passes = 0;  // Over the banks, that bring a result.
+    uint32_t passes = 0;   // Over the banks, that bring a result.
     uint32_t lines = 0;    // Still to look up.
     uint32_t awaited = 1;  // Replies, and its own departure.
     SubCore::Ticket ticket{};
@@ -70,6 +73,7 @@ class MemoryPipeline {
   void describe_shared(InFlight& flight, const exec::Access& access, stats::Counts& counts) const;
   void describe_lines(InFlight& flight, const exec::Access& access, Pipe& pipe, stats::Counts& counts);
   void describe_texture(InFlight& flight, const exec::Step& step, stats::Counts& counts);
+  [[nodiscard]] memory::Ticks tag_time(std::span<const memory::LineAccess> lines) const;
   void set_request(InFlight& flight, exec::Access::Kind kind) const;
   void load_constants(uint32_t id, const exec::Access& access, stats::Counts& counts);
 
@@ -91,11 +95,13 @@ class MemoryPipeline {
   uint32_t fill_latency_;
   uint32_t read_latency_;
   uint32_t fence_latency_;
-  memory::Ticks line_time_;
+  uint32_t tag_banks_;
+  memory::Ticks quad_line_time_;
   memory::Ticks store_time_;
   memory::Ticks shared_atomic_time_;
   memory::Ticks shuffle_time_;
   memory::Ticks constant_time_;
+  memory::Ticks barrier_time_;
   memory::Ticks special_time_;
   memory::Ticks uniform_special_time_;
   memory::Ticks texture_lane_time_;
@@ -105,8 +111,7 @@ class MemoryPipeline {
   std::vector<Woken> woken_;
   Pipe load_store_;
   Pipe texture_;
-  memory::Resource constant_unit_;
-  memory::Resource special_unit_;
+  memory::Resource scalar_unit_;  // For constant loads, special registers and arrivals at barriers.
   ReadOnlyCaches& constants_;
   memory::L1Cache l1_;
 };

@@ -15,6 +15,14 @@ using isa::Modifier;
 using isa::Opcode;
 using Kind = TimedOp::Kind;
 
+unsigned registers_in(const std::vector<isa::Operand>& operands) {
+  unsigned registers = 0;
+  for (const isa::Operand& operand : operands) {
+    if (operand.kind == isa::Operand::Kind::reg && operand.index != isa::Operand::hardwired) registers += operand.width;
+  }
+  return registers;
+}
+
 void use(TimedOp& op, Unit unit, const config::PipeParameters& pipe, const config::Config& config) {
   op.unit = unit;
   op.latency = config[pipe.latency];
@@ -50,7 +58,10 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
       return use(op, config[config::fma_lite] ? Unit::fma : Unit::imad, config::fma, config);
     case isa::Pipe::imad:
       use(op, Unit::imad, config::fma, config);
-      if (instruction.modifiers.has_any({Modifier::wide, Modifier::hi})) op.interval *= 2;  // A pass for each word.
+      if (instruction.modifiers.has_any({Modifier::wide, Modifier::hi})) {
+        op.interval *= 2;  // A pass for each word.
+        op.blocking = (config[config::sm::wide_dispatch] - 1) * memory::ticks_per_cycle;
+      }
       return;
     case isa::Pipe::fp16:
       return use(op, Unit::fp16, config::fp16, config);
@@ -68,7 +79,8 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
       op.latency = op.gap = config[config::branch::latency];
       return;
     case isa::Pipe::special:
-      op.kind = instruction.destinations.empty() || !instruction.destinations[0].is_uniform() ? Kind::special : Kind::uniform_special;
+      op.kind = instruction.destinations.empty() || !instruction.destinations[0].is_uniform() ? Kind::special
+                                                                                              : Kind::uniform_special;
       op.unit = Unit::short_queue;
       return;
     case isa::Pipe::constant:
@@ -128,18 +140,18 @@ TimedOp cost_of(const Instruction& instruction, isa::Pipe pipe, const config::Co
   use_pipe(op, instruction, pipe, config);
   classify(op, instruction);
   if (op.unit >= Unit::short_queue) {
-    unsigned registers = 0;
-    for (const isa::Operand& source : instruction.sources) {
-      if (source.kind == isa::Operand::Kind::reg && source.index != isa::Operand::hardwired) registers += source.width;
-    }
-    op.interval = std::max(registers, 1U);
+    const unsigned read = registers_in(instruction.sources);
+    op.interval = std::max(read, 1U);
+    const double lost = registers_in(instruction.destinations) * config[config::sm::result_dispatch] +
+                        (op.unit == Unit::short_queue ? 0 : read) * config[config::sm::address_dispatch];
+    op.blocking = memory::to_ticks(std::min(lost, 255.0));
   }
   // Hardware adds one for each of the lanes on a word, all at once.
   op.counts_lanes = instruction.opcode == Opcode::atom && instruction.has(Modifier::add) &&
                     isa::is_integer(instruction.type()) && instruction.sources[3] == isa::Operand::immediate(1);
   op.variable = op.unit == Unit::xu || op.unit >= Unit::short_queue;
-  op.returns = std::ranges::any_of(instruction.destinations,
-                                   [](const isa::Operand& operand) { return operand.index != isa::Operand::hardwired; });
+  op.returns = std::ranges::any_of(
+      instruction.destinations, [](const isa::Operand& operand) { return operand.index != isa::Operand::hardwired; });
   return op;
 }
 

@@ -15,7 +15,6 @@ ReadOnlyCaches::ReadOnlyCaches(const config::Config& config, memory::Port& port)
       second_prefetch_lines_(config[config::fetch::second_prefetch]),
       preloaded_lines_(config[config::fetch::preload] / line_bytes),
       constant_line_bytes_(config[config::constant::line]),
-      preload_latency_(config[config::fetch::preload_latency]),
       second_latency_(config[config::fetch::second_latency]),
       preload_time_(to_ticks(config[config::fetch::preload_interval])),
       code_time_(to_ticks(config[config::fetch::interval])),
@@ -46,7 +45,7 @@ Cycle ReadOnlyCaches::code_line(const RunningLaunch& launch, uint32_t number, Cy
   if (!preloaded && !in_second_level(launch, line, now, waiter)) return never;
 
   ++launch.counts(port_.worker())[stats::instruction_cache_misses];
-  const Cycle there = preloaded ? launch.start + preload_latency_ + number * preload_time_ / memory::ticks_per_cycle : 0;
+  const Cycle there = preloaded ? launch.code_arrival + number * preload_time_ / memory::ticks_per_cycle : 0;
   entry = {line, std::max(code_bus_.take(now, code_time_), there) + second_latency_};
   return entry.ready;
 }

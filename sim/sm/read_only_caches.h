@@ -55,7 +55,9 @@ class ReadOnlyCaches {
   class Tags {
    public:
     explicit Tags(uint64_t entries) : entries_(std::max<uint64_t>(entries, 1)) {}
-    Entry& entry(uint64_t block) { return entries_[static_cast<uint32_t>(block) % static_cast<uint32_t>(entries_.size())]; }
+    Entry& entry(uint64_t block) {
+      return entries_[static_cast<uint32_t>(block) % static_cast<uint32_t>(entries_.size())];
+    }
     void clear() { std::ranges::fill(entries_, Entry{}); }
 
    private:
@@ -72,7 +74,6 @@ class ReadOnlyCaches {
   uint32_t second_prefetch_lines_;
   uint32_t preloaded_lines_;
   uint32_t constant_line_bytes_;
-  Cycle preload_latency_;
   Cycle second_latency_;
   memory::Ticks preload_time_;
   memory::Ticks code_time_;

@@ -30,10 +30,10 @@ struct RunningLaunch {
   memory::LaunchSlot slot = 0;
   uint64_t l1_bytes = 0;
   memory::Line first_code_line = 0;
-  uint64_t launch_constants = 0;  // Addresses of the constant banks: its arguments,
-  uint64_t module_constants = 0;  // and the rest.
-  Cycle start = 0;  // Of its first block.
-  mutable std::vector<Tally> tallies;     // By worker.
+  uint64_t launch_constants = 0;       // Addresses of the constant banks: its arguments,
+  uint64_t module_constants = 0;       // and the rest.
+  Cycle code_arrival = 0;              // Of the first line that it preloads.
+  mutable std::vector<Tally> tallies;  // By worker.
 
   [[nodiscard]] stats::Counts& counts(memory::Worker worker) const { return tallies[worker].counts; }
 };
@@ -45,8 +45,8 @@ struct ResidentBlock {
   RunningLaunch* launch = nullptr;
   std::vector<ResidentWarp*> warps;
   std::vector<Readiness> tokens;  // Of all its warps.
-  uint64_t index = 0;  // In the grid.
-  uint64_t age = 0;  // Its SM's blocks are numbered as they start.
+  uint64_t index = 0;             // In the grid.
+  uint64_t age = 0;               // Its SM's blocks are numbered as they start.
   uint32_t live_warps = 0;
   Cycle last_arrival = 0;  // At a barrier.
   Cycle end = 0;
@@ -68,12 +68,12 @@ struct alignas(64) ResidentWarp {
 
   // What every issue needs comes first.
   exec::Warp* state = nullptr;
-  const TimedOp* op = nullptr;  // The next to issue.
+  const TimedOp* op = nullptr;     // The next to issue.
   const isa::Row* rows = nullptr;  // Its registers.
   Readiness* tokens = nullptr;
-  Tally* tally = nullptr;  // Of its launch, for the host thread that runs its SM,
+  Tally* tally = nullptr;           // Of its launch, for the host thread that runs its SM,
   stats::Stalls* stalls = nullptr;  // and that tally's stalls.
-  Cycle charged = 0;  // Its cycles before this have been put down to a reason.
+  Cycle charged = 0;                // Its cycles before this have been put down to a reason.
   uint32_t code_line = 0;
   uint8_t place = 0;  // In its sub-core.
   Phase phase = Phase::vacant;
@@ -84,10 +84,10 @@ struct alignas(64) ResidentWarp {
   RunningLaunch* launch = nullptr;
   ResidentBlock* block = nullptr;
   Cycle last_departure = 0;  // Of its instructions from their queues.
-  Cycle passes_free = 0;  // When it can next take data from L1 or shared memory.
-  uint32_t constant = 0;  // The operand that it last used, as in TimedOp.
-  uint16_t slot = 0;      // In the SM.
-  uint16_t unfinished = 0;  // Queued instructions.
+  Cycle passes_free = 0;     // When it can next take data from L1 or shared memory.
+  uint32_t constant = 0;     // The operand that it last used, as in TimedOp.
+  uint16_t slot = 0;         // In the SM.
+  uint16_t unfinished = 0;   // Queued instructions.
   uint8_t sub_core_number = 0;
   uint64_t age = 0;  // Its SM's warps are numbered as they start.
   Cycle start = 0;

@@ -12,7 +12,6 @@ Sm::Sm(const config::Config& config, exec::Environment& environment, memory::Fab
       exit_latency_(config[config::sm::exit_latency]),
       taken_branch_(config[config::branch::taken]),
       divergent_branch_(config[config::branch::divergent]),
-      barrier_time_(memory::to_ticks(config[config::sm::barrier_interval])),
       warp_latency_(config[config::sm::warp_launch_latency]),
       warp_interval_(config[config::sm::warp_launch_interval]),
       cycles_per_nanosecond_(environment.cycles_per_nanosecond),

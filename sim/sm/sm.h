@@ -82,7 +82,6 @@ class Sm {
   Cycle exit_latency_;
   Cycle taken_branch_;
   Cycle divergent_branch_;
-  memory::Ticks barrier_time_;
   Cycle warp_latency_;
   Cycle warp_interval_;
   double cycles_per_nanosecond_;
@@ -100,7 +99,6 @@ class Sm {
   size_t next_sub_core_ = 0;
   Cycle next_warp_start_ = 0;
 
-  memory::Resource barrier_unit_;
   ReadOnlyCaches read_only_;
   MemoryPipeline pipeline_;
   exec::Core core_;

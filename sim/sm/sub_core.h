@@ -73,6 +73,7 @@ class SubCore {
 
   WakeList::Due due_;
   Cycle dispatch_opens_ = 0;
+  memory::Ticks blocked_ = 0;  // The part of a cycle that dispatch owes.
   Cycle next_tick_ = 0;
   const ResidentWarp* last_warp_ = nullptr;
   std::unique_ptr<WarpScheduler> scheduler_;
@@ -138,10 +139,13 @@ class SubCore {
     bank_free_[bank] = std::max(bank_free_[bank], now) + reads[bank];
     read = std::max(read, bank_free_[bank]);
   }
-  dispatch_opens_ = now + 1;
-  if (read > now + read_window_) {
-    dispatch_opens_ = read - read_window_ + 1;
-    warp.tally->counts[stats::register_bank_conflicts] += dispatch_opens_ - (now + 1);
+  const memory::Ticks blocked = blocked_ + op.blocking;
+  blocked_ = blocked % memory::ticks_per_cycle;
+  const Cycle conflicts = std::max(read, now + read_window_) - (now + read_window_);
+  const Cycle lost = std::max(conflicts, blocked / memory::ticks_per_cycle);
+  dispatch_opens_ = now + 1 + lost;
+  if (lost != 0) {
+    warp.tally->counts[stats::register_bank_conflicts] += conflicts;
     dispatch_closures_.add(now + 1, dispatch_opens_);
   }
   return book_unit(op, now);

@@ -54,13 +54,14 @@ struct alignas(64) TimedOp {
 
   Tokens<4, always_ready> waits;
   Tokens<2, unwatched> results;
-  uint32_t pc = 0;            // The instruction that takes effect.
-  uint32_t code_line = 0;     // From the kernel's entry.
-  uint32_t constant = 0;      // One more than the address of its constant operand; 0 if it has none.
-  Token sources = unwatched;  // Ready once it has read its registers.
-  uint16_t latency = 0;       // For copy_wait, how many groups may remain.
-  uint16_t interval = 1;      // How long it occupies its unit; for a queue, how many registers it sends.
-  uint16_t gap = 1;           // Until its warp may issue again.
+  uint32_t pc = 0;                 // The instruction that takes effect.
+  uint32_t code_line = 0;          // From the kernel's entry.
+  uint32_t constant = 0;           // One more than the address of its constant operand; 0 if it has none.
+  Token sources = unwatched;       // Ready once it has read its registers.
+  uint16_t latency = 0;            // For copy_wait, how many groups may remain.
+  uint16_t interval = 1;           // How long it occupies its unit; for a queue, how many registers it sends.
+  uint16_t blocking = 0;           // Ticks for which no other instruction can be dispatched after it.
+  uint16_t gap = 1;                // Until its warp may issue again.
   std::array<uint16_t, 4> rows{};  // Some of the registers that it uses, as the executor numbers them.
   BankReads reads{};
   BankReads reads_in_a_run{};  // The same when the instruction before it has just filled the reuse cache.
@@ -71,8 +72,8 @@ struct alignas(64) TimedOp {
   bool bypass : 1 = false;    // A load that goes past L1.
   bool streaming : 1 = false;
   bool counts_lanes : 1 = false;  // A shared atomic on which lanes need not take turns.
-  bool image : 1 = false;  // A texture access that is not a plain fetch from linear memory.
-  bool returns : 1 = false;  // It has a destination.
+  bool image : 1 = false;         // A texture access that is not a plain fetch from linear memory.
+  bool returns : 1 = false;       // It has a destination.
 };
 
 class TimedCode {

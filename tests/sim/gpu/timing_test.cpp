@@ -112,6 +112,7 @@ TEST(Timing, ConstantBroadcastAgainstScattered) {
 
 // Two fetches of 32 texels each. If they are the same texels, the second hits, and is there 40 after its 8 cycles in
 // the unit. If not, it goes to L2 and is filtered afterwards, which takes the 20 that a texture hit has over L1's.
+// Two quads want each sector, so the second of them always hits.
 TEST(Timing, TextureLocality) {
   const auto with_second_at = [](int texel) {
     Rig rig;
@@ -122,8 +123,8 @@ TEST(Timing, TextureLocality) {
   };
   const stats::Timing near = with_second_at(0);
   const stats::Timing far = with_second_at(512);
-  EXPECT_EQ(stats::texture_hit_pct.of(near.counts), 50);
-  EXPECT_EQ(stats::texture_hit_pct.of(far.counts), 0);
+  EXPECT_EQ(stats::texture_hit_pct.of(near.counts), 75);
+  EXPECT_EQ(stats::texture_hit_pct.of(far.counts), 50);
   EXPECT_EQ(far.cycles - near.cycles, (100 + 20) - (7 + 40));
 }
 
