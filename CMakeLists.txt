@@ -22,6 +22,8 @@ add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wn
                     $<$<BOOL:${WARPSIM_WERROR}>:-Werror>)
 
 add_compile_options(-fno-semantic-interposition)
+# Clang 19 warns of a call inside libstdc++ 12's own std::stable_sort.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 # Counting a mask's lanes is on every hot path. Wider vectors are chosen at run time, so one binary runs anywhere.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_compile_options(-march=x86-64-v2)
