@@ -65,7 +65,8 @@ class Coalescer {
 
   void isolate(Node& node) {
     const bool passes_values = node.opcode == Opcode::call || node.opcode == Opcode::syscall ||
-                               node.opcode == Opcode::ret || node.opcode == Opcode::nop;
+                               node.opcode == Opcode::ret || node.opcode == Opcode::nop ||
+                               node.joint_members != undefined;
     if (passes_values) return isolate_call(node);
     for (Arg& source : node.sources) isolate_wide(source, node);
     size_t word = 0;
@@ -94,27 +95,37 @@ class Coalescer {
     tuples_.push_back(source);
   }
 
+  // A list of arguments or results has at most one pair, and at most one predicate.
   void pin(const Arg& arg, uint32_t& next_register) {
-    const bool is_return_address = arg.width == 2;
-    if (is_return_address) tuples_.push_back(arg);
-    pins_.emplace_back(arg[0], is_return_address ? return_address_register : next_register++);
+    if (arg.width == 2) tuples_.push_back(arg);
+    pins_.emplace_back(arg[0], function_[arg[0]].predicate() ? 0
+                               : arg.width == 2              ? return_address_register
+                                                             : next_register++);
   }
 
   void isolate_call(Node& node) {
+    const size_t first = nodes_.size();
     uint32_t next_register = abi::first_argument;
     for (size_t index = node.opcode == Opcode::call ? 2 : 0; index < node.sources.size(); ++index) {
-      for (Value& value : node.sources[index].words()) value = copy_of(value, Operand::Kind::reg, node);
-      pin(node.sources[index], next_register);
+      Arg& source = node.sources[index];
+      for (Value& value : source.words()) {
+        value = copy_of(value, function_[value].predicate() ? Operand::Kind::pred : Operand::Kind::reg, node);
+      }
+      nodes_.back()->sources[0].invert = std::exchange(source.invert, false);
+      pin(source, next_register);
     }
     if (node.opcode == Opcode::call) isolate_wide(node.sources[0], node);
     nodes_.push_back(&node);
     node.each_result([&](Value& result) {
-      const Value wanted = std::exchange(result, function_.fresh());
+      const Value wanted = std::exchange(result, function_.fresh(function_[result].kind));
       function_[wanted].definition = nullptr;
       if (function_[wanted].uses > 0) nodes_.push_back(function_.make_copy(wanted, result, node.source));
     });
     next_register = abi::first_argument;
     for (const Arg& result : node.destinations) pin(result, next_register);
+    // The hardware's code has these copies only on a path that a whole warp does not take.
+    for (Node* other : std::span(nodes_).subspan(first))
+      other->free = other != &node && node.joint_members != undefined;
   }
 
   void make_webs() {

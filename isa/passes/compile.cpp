@@ -20,7 +20,29 @@ void optimise(Function& function) {
   enter_ssa(function);
   simplify(function);
   contract(function);
+  fold_addresses(function);
+  vectorise(function);
+  hoist_invariants(function);
+  if (unroll(function)) {
+    simplify(function);
+    fold_addresses(function);
+    vectorise(function);
+  }
+  aggregate_atomics(function);
   simplify(function);
+  hoist_invariants(function);
+  split_wide(function);
+  simplify(function);
+  combine(function);
+  predicate_branches(function);
+}
+
+// With nothing else to go by, ptxas fills the registers of the next step down in occupancy.
+uint32_t natural_budget(uint32_t needed) {
+  for (const uint32_t step : {32, 40, 48, 56, 64, 72, 80, 96, 128, 168}) {
+    if (needed + needed / 8 + reserved_registers <= step) return step;
+  }
+  return hardware_registers;
 }
 
 void include(Footprint& total, const Footprint& part) {
@@ -46,14 +68,15 @@ class Compiler {
 
  private:
   // How many registers the code should fit in.
-  [[nodiscard]] uint32_t budget() const {
-    return std::max(unit_.known_registers.value_or(unit_.max_registers), fewest_registers) - reserved_registers;
+  [[nodiscard]] uint32_t budget_for(Function& function) const {
+    if (unit_.known_registers) return std::max(*unit_.known_registers, fewest_registers) - reserved_registers;
+    return std::min(natural_budget(register_pressure(function)), unit_.max_registers) - reserved_registers;
   }
 
   // How many it may take before it spills. The vendor's compiler spills only when it is at its limit.
   [[nodiscard]] uint32_t spill_limit() const {
-    if (!unit_.known_registers) return budget();
-    return *unit_.known_registers < unit_.max_registers ? 2 * hardware_registers : budget() + budget() / 4;
+    if (!unit_.known_registers) return unit_.max_registers - reserved_registers;
+    return *unit_.known_registers < unit_.max_registers ? 2 * hardware_registers : unit_.max_registers * 3 / 2;
   }
 
   Footprint compile_body(Function& function) {
@@ -63,10 +86,15 @@ class Compiler {
     for (BlockId id = 0; id < function.blocks.size(); ++id) {
       own.splits |= !divergence.converged(id) && function.blocks[id].end().opcode == Opcode::ret;
     }
+    prepare_collectives(function, divergence);
+    choose_uniform(function, divergence);
+    const uint32_t budget = budget_for(function);
+    legalise(function, divergence, budget);
+    schedule(function, budget);
     own.barriers = place_barriers(function, divergence);
 
     const uint32_t variable_bytes = function.frame_bytes;
-    own.registers = std::max(own.registers, allocate_registers(function, budget(), spill_limit()));
+    own.registers = std::max(own.registers, allocate_registers(function, budget, spill_limit()));
     kernel_.spill_bytes += function.frame_bytes - variable_bytes;
     include(own, function.below);
     own.stack_bytes += static_cast<uint32_t>(align_up(function.frame_bytes, stack_alignment));

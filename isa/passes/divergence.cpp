@@ -64,8 +64,11 @@ Divergence::Divergence(Function& function)
       varies_(function.value_count()) {
   find_regions();
   choose_barriers();
-  while (mark_values()) mark_splits();
-  mark_converged();
+  converged_.assign(function.blocks.size(), !flow_.irreducible());
+  for (bool changed = true; changed; changed = mark_values()) {
+    mark_splits();
+    mark_converged();
+  }
 }
 
 void Divergence::find_regions() {
@@ -140,17 +143,13 @@ bool Divergence::mark_values() {
     changed = true;
   };
   for (BlockId id = 0; id < function_.blocks.size(); ++id) {
-    bool in_ragged_loop = flow_.irreducible();
-    for (const Loop* loop = flow_.loop_of(id); loop != nullptr; loop = flow_.loop_of(loop->preheader)) {
-      in_ragged_loop = in_ragged_loop || is_apart(loop);
-    }
     const Region* region = joined_at_[id];
     const bool paths_differ = region != nullptr ? region->divergent : is_apart(flow_.loop_of(id));
     for (const Phi& phi : function_.blocks[id].phis) {
       if (paths_differ || std::ranges::any_of(phi.inputs, [&](Value input) { return varies(input); })) mark(phi.result);
     }
     for (Node* node : function_.blocks[id].nodes) {
-      bool varying = differs_by_lane(function_, *node) || (in_ragged_loop && !is_pure(*node));
+      bool varying = differs_by_lane(function_, *node) || (!converged_[id] && !is_pure(*node));
       node->each_use([&](Value value) { varying = varying || varies_[value]; });
       if (varying) node->each_result(mark);
     }
@@ -186,7 +185,6 @@ void Divergence::mark_splits() {
 void Divergence::mark_converged() {
   const auto has = [&](BlockId id, auto test) { return std::ranges::any_of(function_.blocks[id].nodes, test); };
   const auto waits = [&](BlockId id) { return has(id, [&](const Node* node) { return may_wait(function_, *node); }); };
-  converged_.assign(function_.blocks.size(), !flow_.irreducible());
   for (bool changed = true; changed;) {
     changed = false;
     for (BlockId id = 0; id < function_.blocks.size(); ++id) {

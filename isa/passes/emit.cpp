@@ -10,6 +10,7 @@
 #include "isa/passes/cost.h"
 #include "isa/passes/registers.h"
 #include "isa/passes/traits.h"
+#include "isa/passes/tune.h"
 
 namespace warpsim::isa::passes {
 namespace {
@@ -18,6 +19,12 @@ struct TableEntry {
   uint32_t offset;  // In the kernel bank.
   uint32_t target;  // A block, until its function is complete; then an index into the code.
 };
+
+// For a field of an instruction. It is signed, and zero is not the zero register.
+void make_number(Operand& field) {
+  const bool is_number = field.kind == Operand::Kind::immediate || field == Operand::zero();
+  if (is_number) field = Operand::immediate(static_cast<int64_t>(static_cast<int32_t>(field.value)));
+}
 
 class Emitter {
  public:
@@ -118,7 +125,18 @@ class Emitter {
     if (does_nothing(node) || node.opcode == Opcode::bra) return;
     if (node.opcode == Opcode::call) return write_call(node);
     if (node.opcode == Opcode::ret) move_stack(stack_, frame_size());
+    if (node.joint_members != undefined) add_free_wait(Modifier::all, {operand_of(node.joint_members)});
+    write_operation(node);
+    if (node.joint_members != undefined) add_free_wait(Modifier::complete, {});
+  }
 
+  void add_free_wait(Modifier kind, std::vector<Operand> sources) {
+    Instruction& wait = add(Opcode::warpsync, {}, std::move(sources));
+    wait.modifiers = {kind};
+    wait.cost.issues = 0;
+  }
+
+  void write_operation(const Node& node) {
     Instruction& instruction = add(node.opcode);
     instruction.modifiers = node.modifiers;
     instruction.types = node.types;
@@ -128,7 +146,9 @@ class Emitter {
     for (const Arg& arg : node.destinations) instruction.destinations.push_back(operand_of(arg));
     for (const Arg& arg : node.sources) instruction.sources.push_back(operand_of(arg));
 
-    if (has_address(node) && node.sources[2][0] == zero) instruction.sources[2] = Operand::immediate(0);
+    if (has_address(node)) make_number(instruction.sources[2]);
+    if (node.opcode == Opcode::lop3) make_number(instruction.sources[3]);
+    if (node.opcode == Opcode::cp_async) make_number(instruction.sources[3]);
     if (node.opcode == Opcode::s2r) instruction.modifiers = {};
     if (node.opcode == Opcode::bssy) meetings_[node.sources[0][0]].first = size() - 1;
     if (node.opcode == Opcode::bsync) meetings_[node.sources[1][0]].second = size();
@@ -196,6 +216,8 @@ std::vector<uint32_t> emit(const std::deque<Function>& functions, Kernel& kernel
     entries.push_back(static_cast<uint32_t>(kernel.code.size()));
     std::ranges::copy(Emitter(function, kernel.code).run(), std::back_inserter(tables));
   }
+  balance_pipes(kernel.code);
+  mark_reuse(kernel.code);
   uint32_t address = 0;
   for (Instruction& instruction : kernel.code) {
     instruction.cost.address = std::exchange(address, address + instruction.cost.issues * abi::instruction_bytes);

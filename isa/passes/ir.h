@@ -68,6 +68,9 @@ struct Node {
   Arg guard = truth;
   // What each word of the destinations holds where the guard fails. Empty if nothing reads them there.
   std::vector<Value> priors;
+  // Of a collective that lanes on other paths may join through their own copies of it: the mask of those that take
+  // part.
+  Value joint_members = undefined;
   bool contractible = false;  // A floating-point multiply or add that may be fused with its neighbour.
   bool free = false;          // Stands for no machine instruction.
   SourceLine source;
@@ -86,6 +89,7 @@ struct Node {
     }
     for (Value& value : priors) visit(value);
     visit(guard.values[0]);
+    if (joint_members != undefined) visit(joint_members);
   }
   template <class Visit>
   void each_result(Visit visit) {

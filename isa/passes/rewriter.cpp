@@ -155,4 +155,16 @@ bool Rewriter::dies_in(const Arg& arg, const Node& user) const {
   });
 }
 
+void fold_inversions(const Rewriter& rewriter, Node& node) {
+  const auto fold = [&](Arg& arg) {
+    const Node* inversion = rewriter.producer(arg, Opcode::mov);
+    if (inversion != nullptr) arg = inversion->sources[0].inverted(arg.invert);
+  };
+  const bool inverts_words = is_logic(node.opcode) || node.opcode == Opcode::mov;
+  for (Arg& arg : node.sources) {
+    if (inverts_words || rewriter.function()[arg[0]].predicate()) fold(arg);
+  }
+  fold(node.guard);
+}
+
 }  // namespace warpsim::isa::passes

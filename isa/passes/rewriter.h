@@ -46,4 +46,7 @@ class Rewriter : public Builder {
   std::unordered_map<uint64_t, Node*> seen_;
 };
 
+// Has the node read the sources of any inversions, where it can invert them itself.
+void fold_inversions(const Rewriter& rewriter, Node& node);
+
 }  // namespace warpsim::isa::passes

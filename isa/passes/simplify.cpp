@@ -3,19 +3,14 @@
 #include <bit>
 #include <utility>
 
+#include "isa/abi.h"
 #include "isa/passes/passes.h"
 #include "isa/passes/rewriter.h"
+#include "isa/passes/ssa.h"
 #include "isa/passes/traits.h"
 
 namespace warpsim::isa::passes {
 namespace {
-
-bool is_logic(Opcode opcode) { return opcode == Opcode::and_ || opcode == Opcode::or_ || opcode == Opcode::xor_; }
-
-void fold_inversion(const Rewriter& rewriter, Arg& arg) {
-  const Node* inversion = rewriter.producer(arg, Opcode::mov);
-  if (inversion != nullptr) arg = inversion->sources[0].inverted(arg.invert);
-}
 
 // The type in which the node reads its floating-point sources, if it can negate them or take their magnitude.
 std::optional<Type> signed_source_type(const Node& node) {
@@ -73,10 +68,14 @@ int64_t sign_extended(uint64_t bits, unsigned width) {
   return width == 1 ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits);
 }
 
-std::optional<uint64_t> evaluate(const Node& node, uint64_t a, uint64_t b) {
+bool is_less(const Node& node, uint64_t a, uint64_t b) {
   const unsigned width = node.sources[0].width;
-  const int64_t signed_a = sign_extended(a, width);
-  const bool less = is_signed(node.type()) ? signed_a < sign_extended(b, width) : a < b;
+  return is_signed(node.type()) ? sign_extended(a, width) < sign_extended(b, width) : a < b;
+}
+
+std::optional<uint64_t> evaluate(const Node& node, uint64_t a, uint64_t b) {
+  const int64_t signed_a = sign_extended(a, node.sources[0].width);
+  const bool less = is_less(node, a, b);
   switch (node.opcode) {
     case Opcode::add:
       return a + b;
@@ -164,12 +163,51 @@ void fold_predicate_logic(Rewriter& rewriter, Node& node) {
   rewriter.replace(node, b.invert == (node.opcode == Opcode::and_) ? b : a);
 }
 
-void simplify_node(Rewriter& rewriter, Node& node) {
-  const bool inverts_words = is_logic(node.opcode) || node.opcode == Opcode::mov;
-  for (Arg& arg : node.sources) {
-    if (inverts_words || rewriter.function()[arg[0]].predicate()) fold_inversion(rewriter, arg);
+void fold_comparison(Rewriter& rewriter, Node& node) {
+  const std::optional<uint64_t> a = rewriter.known(node.sources[0]);
+  const std::optional<uint64_t> b = rewriter.known(node.sources[1]);
+  if (!a || !b || node.sources.size() != 2 || !is_integer(node.type()) || bits_of(node.type()) < 32) return;
+  const bool less = is_less(node, *a, *b);
+  const std::array verdicts{*a == *b, *a != *b, less, less || *a == *b, !less && *a != *b, !less};
+  const size_t relation = static_cast<size_t>(relation_of(node)) - static_cast<size_t>(Modifier::eq);
+  if (relation < verdicts.size()) rewriter.replace(node, Arg(truth).inverted(!verdicts[relation]));
+}
+
+// A whole word at a known place in a bank is an operand.
+void fold_constant_load(Rewriter& rewriter, Node& node) {
+  const std::optional<uint64_t> base = rewriter.known(node.sources[0]);
+  const ValueInfo place = rewriter.function()[node.sources[2][0]];
+  const unsigned bytes = bytes_of(node.type());
+  if (!base || bytes < 4 || (*base + place.bits) % bytes != 0 || *base + place.bits + bytes > abi::bank_bytes) return;
+  rewriter.replace(node, rewriter.constant(place.index, *base + place.bits, bytes / 4));
+}
+
+// What is left of 64-bit arithmetic when only the low word is wanted, or when its factors are known.
+void fold_wide_product(Rewriter& rewriter, Node& node) {
+  const auto a = rewriter.known(node.sources[0]);
+  const auto b = rewriter.known(node.sources[1]);
+  if (node.opcode == Opcode::mul && a && b) {
+    const bool sign = is_signed(node.type());
+    rewriter.replace(node, rewriter.number(sign ? sign_extended(*a, 1) * sign_extended(*b, 1) : *a * *b, 2));
+  } else if (rewriter.function()[node.result()[1]].uses == 0) {
+    const Arg addend = node.opcode == Opcode::mad ? node.sources[2][0] : zero;
+    rewriter.replace(node, {rewriter.mad(node.sources[0], node.sources[1], addend)[0], undefined});
   }
-  fold_inversion(rewriter, node.guard);
+}
+
+// Sums that no longer carry, and fields that are whole words.
+void fold_leftovers(Rewriter& rewriter, Node& node) {
+  const std::vector<Arg>& in = node.sources;
+  if (node.opcode == Opcode::add3 && in.size() == 3 && !in[0].invert && !in[1].invert && !in[2].invert) {
+    rewriter.replace(node, rewriter.add(rewriter.add(in[0], in[1]), in[2]));
+  } else if (node.opcode == Opcode::bfi && in[0].width == 2 && rewriter.known(in[2]) == 32 &&
+             rewriter.known(in[3]) == 32) {
+    rewriter.replace(node, {in[1][0], in[0][0]});
+  }
+}
+
+void simplify_node(Rewriter& rewriter, Node& node) {
+  fold_inversions(rewriter, node);
   fold_signs(rewriter, node);
   if (node.guarded() || node.destinations.size() != 1 || split_words(rewriter, node)) return;
 
@@ -178,15 +216,31 @@ void simplify_node(Rewriter& rewriter, Node& node) {
     if (choice[0] == truth || node.sources[0] == node.sources[1]) {
       rewriter.replace(node, node.sources[choice.invert ? 1 : 0]);
     }
+  } else if (node.opcode == Opcode::setp) {
+    fold_comparison(rewriter, node);
+  } else if (node.opcode == Opcode::ld && node.has(Modifier::const_)) {
+    fold_constant_load(rewriter, node);
+  } else if (node.has(Modifier::wide)) {
+    fold_wide_product(rewriter, node);
   } else if (is_logic(node.opcode) && node.type() == Type::pred) {
     fold_predicate_logic(rewriter, node);
   } else if (is_plain_integer(node) && is_pure(node)) {
+    fold_leftovers(rewriter, node);
     fold_integer(rewriter, node);
   }
 }
 
+bool is_decided(const Block& block) { return block.conditional() && block.end().sources[0][0] == truth; }
+
 }  // namespace
 
-void simplify(Function& function) { Rewriter::run(function, simplify_node); }
+void simplify(Function& function) {
+  Rewriter::run(function, simplify_node);
+  while (std::ranges::any_of(function.blocks, is_decided)) {
+    leave_ssa(function);
+    enter_ssa(function);
+    Rewriter::run(function, simplify_node);
+  }
+}
 
 }  // namespace warpsim::isa::passes

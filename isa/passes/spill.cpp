@@ -126,6 +126,7 @@ class Spiller {
       for (Arg& source : node->sources) transfer(source.words(), Opcode::ld);
       for (Value& prior : node->priors) transfer({&prior, 1}, Opcode::ld);
       transfer(node->guard.words(), Opcode::ld);
+      transfer({&node->joint_members, 1}, Opcode::ld);
       flush();
       nodes.push_back(node);
       for (Arg& result : node->destinations) transfer(result.words(), Opcode::st);

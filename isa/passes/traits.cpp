@@ -8,6 +8,7 @@ namespace warpsim::isa::passes {
 
 Effect effect_of(const Node& node) {
   const bool synchronises = node.modifiers.has_any({Modifier::acquire, Modifier::release, Modifier::volatile_});
+  if (node.joint_members != undefined) return Effect::ordered;
   switch (node.opcode) {
     case Opcode::s2r:
       return node.has(Modifier::volatile_) ? Effect::ordered : Effect::none;
@@ -86,6 +87,42 @@ bool is_fixed_operand(const Function& function, const Arg& arg) {
 bool is_whole_result(const Function& function, const Arg& arg) {
   const Node* node = function[arg[0]].definition;
   return node != nullptr && std::ranges::equal(node->result().words(), arg.words());
+}
+
+bool may_overlap(const Function& function, const Node& a, const Node& b) {
+  if (!has_address(a) || !has_address(b)) {
+    const auto is_private = [](const Node& node) { return node.has(Modifier::local) || node.has(Modifier::shared); };
+    const bool copies = a.opcode == Opcode::cp_async || b.opcode == Opcode::cp_async;
+    return copies || !(is_private(a) || is_private(b));
+  }
+  const std::optional<Modifier> space = space_of(a);
+  if (space != space_of(b)) return !space || !space_of(b);
+  const auto is_scalar = [](const Node& node) { return node.opcode == Opcode::ld || node.opcode == Opcode::st; };
+  if (!is_scalar(a) || !is_scalar(b) || a.sources[0] != b.sources[0] || a.sources[1] != b.sources[1]) return true;
+  const int64_t distance = int64_t{static_cast<int32_t>(function[b.sources[2][0]].bits)} -
+                           static_cast<int32_t>(function[a.sources[2][0]].bits);
+  return distance < bytes_of(a.type()) && -distance < bytes_of(b.type());
+}
+
+Modifier relation_of(const Node& comparison) {
+  auto relation = Modifier::eq;
+  while (relation < Modifier::nan && !comparison.has(relation)) {
+    relation = static_cast<Modifier>(static_cast<int>(relation) + 1);
+  }
+  return relation;
+}
+
+Modifier opposite(Modifier relation, Type type) {
+  using enum Modifier;
+  constexpr std::array of_integers{ne, eq, ge, gt, le, lt};
+  constexpr std::array of_floats{neu, equ, geu, gtu, leu, ltu, ne, eq, ge, gt, le, lt, nan, num};
+  const size_t index = static_cast<size_t>(relation) - static_cast<size_t>(eq);
+  return is_float(type) || index >= of_integers.size() ? of_floats[index] : of_integers[index];
+}
+
+Modifier mirrored(Modifier relation) {
+  using enum Modifier;
+  return relation == lt ? gt : relation == gt ? lt : relation == le ? ge : relation == ge ? le : relation;
 }
 
 Type bit_type_of(size_t bits) { return static_cast<Type>(static_cast<int>(Type::b8) + std::countr_zero(bits / 8)); }

@@ -33,6 +33,17 @@ bool is_fixed_operand(const Function& function, const Arg& arg);
 // Whether they are one whole result of a node, and so in adjacent registers.
 bool is_whole_result(const Function& function, const Arg& arg);
 
+// False only if two loads, stores or atomics surely touch different bytes.
+bool may_overlap(const Function& function, const Node& a, const Node& b);
+
+inline bool is_logic(Opcode opcode) {
+  return opcode == Opcode::and_ || opcode == Opcode::or_ || opcode == Opcode::xor_;
+}
+
+Modifier relation_of(const Node& comparison);
+Modifier opposite(Modifier relation, Type type);
+Modifier mirrored(Modifier relation);  // For integers, with the two sides swapped.
+
 Type bit_type_of(size_t bits);  // b8 to b128.
 
 }  // namespace warpsim::isa::passes

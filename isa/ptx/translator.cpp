@@ -198,6 +198,7 @@ std::vector<Value> Translator::words_of_all(const std::vector<Declaration>& decl
   std::vector<Value> words;
   for (const Declaration& declaration : declarations) {
     if (declaration.type == Type::pred) fail("a predicate cannot be a parameter");
+    if (starts_at_even_register(declaration) && words.size() % 2 != 0) words.push_back(function().fresh());
     std::ranges::copy(bind_local(body_.scopes[0].variables.at(declaration.name), 0).words, std::back_inserter(words));
   }
   return words;

@@ -24,6 +24,8 @@ using passes::zero;
 // How many registers a parameter is passed in.
 inline size_t words_in(const Declaration& parameter) { return (parameter.size() + 3) / 4; }
 
+inline bool starts_at_even_register(const Declaration& parameter) { return bits_of(parameter.type) >= 64; }
+
 // What a name in a routine stands for.
 struct Binding {
   const Declaration* declaration = nullptr;

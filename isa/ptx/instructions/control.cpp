@@ -62,6 +62,7 @@ std::vector<Arg> words_passed(Translator& t, const std::vector<Expression>& actu
     if (given.size() != words_in(formal[index]) || (!given.empty() && t.function()[given[0]].predicate())) {
       t.fail(fmt::format("value {} is not the size that the function expects", index + 1));
     }
+    if (starts_at_even_register(formal[index]) && words.size() % 2 != 0) words.emplace_back(t.function().fresh());
     words.insert(words.end(), given.begin(), given.end());
   }
   return words;

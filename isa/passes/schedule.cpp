@@ -1,0 +1,261 @@
+// List scheduling. The source order is taken as a timetable, and each node's deadline is the latest place at which its
+// result would be ready for those that follow. Nodes go by deadline, so loads rise until the registers run out.
+#include <algorithm>
+#include <array>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "isa/passes/cost.h"
+#include "isa/passes/liveness.h"
+#include "isa/passes/passes.h"
+#include "isa/passes/traits.h"
+
+namespace warpsim::isa::passes {
+namespace {
+
+constexpr int hardware_predicates = 7;
+constexpr int hardware_uniform_registers = 63;
+constexpr size_t candidates = 48;        // How many of the most urgent nodes are looked at.
+constexpr size_t tracked_accesses = 96;  // How many accesses are told apart, before one is taken to conflict with all.
+
+// Live values: in ordinary registers, in uniform registers, and predicates.
+using Pressure = std::array<int, 3>;
+
+size_t file_of(const ValueInfo& info) { return info.predicate() ? 2 : info.uniform() ? 1 : 0; }
+
+struct Item {
+  Node* node = nullptr;
+  std::vector<std::pair<uint32_t, int>> followers;  // With the cycles that each must wait.
+  uint32_t waits_for = 0;
+  int deadline = 0;
+  int ready_at = 0;
+  bool done = false;
+};
+
+// Nothing at all moves past these.
+bool is_wall(const Node& node) {
+  return node.opcode == Opcode::call || node.opcode == Opcode::syscall || node.opcode == Opcode::yield ||
+         (node.opcode == Opcode::nop && !node.destinations.empty()) || (node.opcode == Opcode::s2r && !is_pure(node)) ||
+         has_slow_path(node);
+}
+
+class Graph {
+ public:
+  Graph(const Function& function, const Block& block) : items(block.nodes.size()), function_(function) {
+    for (uint32_t index = 0; index < items.size(); ++index) {
+      Node& node = *(items[index].node = block.nodes[index]);
+      node.each_use([&](Value value) {
+        const auto producer = producers_.find(value);
+        if (producer != producers_.end())
+          order(producer->second, index, latency_of(function, *items[producer->second].node));
+        if (function[value].computed && function[value].definition == nullptr) phi_readers_[value].push_back(index);
+      });
+      node.each_result([&](Value value) {
+        if (function[value].computed) producers_[value] = index;
+      });
+      order_walls(index, is_wall(node) || index + 1 == items.size());
+      order_effects(index);
+    }
+    order_loop_updates(block);
+  }
+
+  std::vector<Item> items;
+
+ private:
+  void order(uint32_t first, uint32_t second, int latency = 0) {
+    items[first].followers.emplace_back(second, latency);
+    ++items[second].waits_for;
+  }
+
+  void order_walls(uint32_t index, bool wall) {
+    if (wall_) order(*wall_, index);
+    if (!wall) return;
+    for (uint32_t other = wall_ ? *wall_ + 1 : 0; other < index; ++other) order(other, index);
+    wall_ = index;
+  }
+
+  void order_effects(uint32_t index) {
+    const Node& node = *items[index].node;
+    const Effect effect = effect_of(node);
+    if (effect == Effect::none || (effect == Effect::load && node.has(Modifier::nc))) return;
+    if (fence_) order(*fence_, index);
+    const bool fences = effect == Effect::ordered || (effect == Effect::store && accesses_.size() > tracked_accesses);
+    for (const uint32_t other : fences || effect == Effect::store ? accesses_ : stores_) {
+      const Node& earlier = *items[other].node;
+      const bool in_memory = effect != Effect::collective && effect_of(earlier) != Effect::collective;
+      if (fences || (in_memory && may_overlap(function_, earlier, node))) order(other, index);
+    }
+    if (fences) {
+      fence_ = index;
+      accesses_.clear();
+      stores_.clear();
+      return;
+    }
+    accesses_.push_back(index);
+    if (effect == Effect::store) stores_.push_back(index);
+  }
+
+  // A loop's variable is updated after its old value has been read, so that the two can share a register.
+  void order_loop_updates(const Block& block) {
+    for (const BlockId next : block.successors) {
+      for (const Phi& phi : function_.blocks[next].phis) {
+        const auto update = producers_.find(phi.inputs.back());
+        if (update == producers_.end()) continue;
+        for (const uint32_t reader : phi_readers_[phi.result]) {
+          if (reader < update->second) order(reader, update->second);
+        }
+      }
+    }
+  }
+
+  const Function& function_;
+  std::unordered_map<Value, uint32_t> producers_;
+  std::unordered_map<Value, std::vector<uint32_t>> phi_readers_;
+  std::optional<uint32_t> wall_;
+  std::optional<uint32_t> fence_;
+  std::vector<uint32_t> accesses_;  // Since the fence.
+  std::vector<uint32_t> stores_;
+};
+
+// Counts the live values as a block's nodes are placed.
+class PressureTracker {
+ public:
+  explicit PressureTracker(Function& function)
+      : function_(function), live_outs_(find_live_outs(function)), readers_(function.value_count()) {}
+
+  void start(BlockId id) {
+    for (const Value value : counted_) readers_[value] = 0;
+    counted_.clear();
+    live = {};
+    const auto count = [&](Value value) {
+      if (!function_[value].computed || readers_[value]++ > 0) return;
+      counted_.push_back(value);
+      if (function_[value].block != id || function_[value].definition == nullptr) ++live[file_of(function_[value])];
+    };
+    std::ranges::for_each(live_outs_[id], count);
+    for (Node* node : function_.blocks[id].nodes) node->each_use(count);
+  }
+
+  Pressure after(Node& node) {
+    const Pressure before = live;
+    place(node);
+    node.each_use([&](Value value) { ++readers_[value]; });
+    return std::exchange(live, before);
+  }
+
+  void place(Node& node) {
+    node.each_use([&](Value value) {
+      if (--readers_[value] == 0 && function_[value].computed) --live[file_of(function_[value])];
+    });
+    node.each_result([&](Value value) {
+      if (readers_[value] > 0 && function_[value].computed) ++live[file_of(function_[value])];
+    });
+  }
+
+  Pressure live{};
+
+ private:
+  Function& function_;
+  std::vector<std::vector<Value>> live_outs_;
+  std::vector<int> readers_;  // By value: those still to come, with one for all that follow the block.
+  std::vector<Value> counted_;
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Function& function, const Block& block, PressureTracker& pressure, int budget)
+      : function_(function), items_(Graph(function, block).items), pressure_(pressure), budget_(budget) {
+    int time = 0;
+    for (Item& item : items_) item.deadline = time += cost_of(function, *item.node).issues;
+    for (auto index = static_cast<uint32_t>(items_.size()); index-- > 0;) {
+      Item& item = items_[index];
+      for (const auto& [follower, latency] : item.followers) {
+        item.deadline = std::min(item.deadline, items_[follower].deadline - std::max(latency, 1));
+      }
+      if (item.waits_for == 0) ready_.emplace(item.deadline, index);
+    }
+  }
+
+  std::vector<Node*> run() {
+    std::vector<Node*> nodes;
+    while (!ready_.empty()) {
+      const uint32_t index = choose();
+      Item& item = items_[index];
+      ready_.erase({item.deadline, index});
+      item.done = true;
+      nodes.push_back(item.node);
+      pressure_.place(*item.node);
+      now_ = std::max(now_, item.ready_at);
+      for (const auto& [follower, latency] : item.followers) {
+        Item& next = items_[follower];
+        next.ready_at = std::max(next.ready_at, now_ + latency);
+        if (--next.waits_for == 0) ready_.emplace(next.deadline, follower);
+      }
+      now_ += cost_of(function_, *item.node).issues;
+    }
+    return nodes;
+  }
+
+ private:
+  // What is not urgent may fill a gap, but must leave registers for what is.
+  bool fits(const Item& item) {
+    constexpr int urgent_within = 24;
+    const int reserve = item.deadline > ready_.begin()->first + urgent_within ? budget_ / 4 : 0;
+    const Pressure limits{budget_ - reserve, hardware_uniform_registers / 2, hardware_predicates};
+    const Pressure after = pressure_.after(*item.node);
+    for (size_t file = 0; file < limits.size(); ++file) {
+      if (after[file] > limits[file] && after[file] > pressure_.live[file]) return false;
+    }
+    return true;
+  }
+
+  // The most urgent node that can issue now; or else the one that can soonest; or else the first in source order.
+  uint32_t choose() {
+    while (items_[first_left_].done) ++first_left_;
+    std::optional<uint32_t> soonest;
+    size_t seen = 0;
+    for (auto entry = ready_.begin(); entry != ready_.end() && seen++ < candidates; ++entry) {
+      const Item& item = items_[entry->second];
+      if ((soonest && item.ready_at >= items_[*soonest].ready_at) || !fits(item)) continue;
+      if (item.ready_at <= now_) return entry->second;
+      soonest = entry->second;
+    }
+    return soonest.value_or(first_left_);
+  }
+
+  const Function& function_;
+  std::vector<Item> items_;
+  PressureTracker& pressure_;
+  int budget_;
+  std::set<std::pair<int, uint32_t>> ready_;  // By deadline.
+  uint32_t first_left_ = 0;
+  int now_ = 0;
+};
+
+}  // namespace
+
+uint32_t register_pressure(Function& function) {
+  PressureTracker pressure(function);
+  int highest = 0;
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    pressure.start(id);
+    for (Node* node : function.blocks[id].nodes) {
+      pressure.place(*node);
+      highest = std::max(highest, pressure.live[0]);
+    }
+  }
+  return highest + 1;  // With the stack pointer.
+}
+
+void schedule(Function& function, uint32_t budget) {
+  PressureTracker pressure(function);
+  for (BlockId id = 0; id < function.blocks.size(); ++id) {
+    Block& block = function.blocks[id];
+    if (block.nodes.size() <= 2) continue;
+    pressure.start(id);
+    block.nodes = Scheduler(function, block, pressure, static_cast<int>(budget) - 1).run();
+  }
+}
+
+}  // namespace warpsim::isa::passes
