@@ -5,7 +5,6 @@
 
 #include <stdexcept>
 
-#include "isa/abi.h"
 #include "isa/definition.h"
 #include "isa/names.h"
 
@@ -76,11 +75,6 @@ const char* destination_problem(const Operand& operand, const Instruction& /*ins
 }
 
 const char* source_problem(const Operand& operand, const Instruction& instruction) {
-  // A load's constant operand is a displacement, which its handler checks with the rest of the address.
-  if (operand.kind == Kind::constant && instruction.opcode != Opcode::ld &&
-      operand.value > abi::bank_bytes - sizeof(uint32_t) * operand.width) {
-    return "is past the end of its constant bank";
-  }
   if (operand.is_predicate()) return operand.negate || operand.absolute ? "can only be inverted, with !" : nullptr;
   const bool adjustable = family_of(instruction.opcode).sources == Family::Sources::adjustable;
   return is_adjusted(operand) && !adjustable ? "cannot be negated or otherwise adjusted" : nullptr;

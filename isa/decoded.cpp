@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "isa/abi.h"
 #include "isa/check.h"
 #include "isa/definition.h"
 #include "isa/names.h"
@@ -55,7 +56,9 @@ class Decoder {
     for (size_t i = 0; i < sources.roles.size(); ++i) {
       Operand source = operand_at(instruction.sources, sources, i);
       if (source.kind == Kind::label || source.kind == Kind::special) op.detail = source.index;
-      if (source.kind == Kind::constant && instruction.opcode == Opcode::ld) source = Operand::immediate(source.value);
+      // As an address's offset, a constant only names a place in its bank.
+      const bool is_offset = i == 2 && sources.roles.front() == OperandList::Role::address;
+      if (is_offset && source.kind == Kind::constant) source = Operand::immediate(source.value);
       op.sources.at(i) = source_slot(source);
     }
     op.run = definition_of(instruction.opcode).select(instruction, op);
@@ -129,6 +132,9 @@ class Decoder {
   }
 
   uint16_t constant_row(const Operand& constant) {
+    if (constant.value > abi::bank_bytes - sizeof(uint32_t) * constant.width) {
+      throw std::invalid_argument("a constant is past the end of its bank");
+    }
     const auto [entry, added] = constant_rows_.try_emplace({constant.index, constant.value, constant.width});
     if (added) {
       entry->second = grow_pool(constant.width);

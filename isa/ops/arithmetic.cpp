@@ -164,9 +164,10 @@ constexpr Selector lea_form = carrying<inverting_after_shift<shifted_sum<T, high
 
 float flushed_fused(float a, float b, float c) { return flushed_by(fused(2 * a, b, 2 * c), fused(a, b, c)); }
 
-// For a result that is then rounded to 16 bits.
+// For a result that is then rounded to 16 bits. `Wide` must hold the product exactly.
+template <class Wide>
 float fused_to_odd(float a, float b, float c) {
-  const ExactSum exact(double{a} * b, c);
+  const ExactSum<Wide> exact(Wide{a} * b, c);
   const auto nearest = static_cast<float>(exact.nearest);
   return rounded_to_odd(nearest, exact.nearest - nearest + exact.rest);
 }
@@ -269,8 +270,8 @@ const Family family{
                {{{f32}, common<fused<float>>, {}, {rn, rz, rm, rp, sat}},
                 {{f32}, common<flushed_fused>, {ftz}, {rn, rz, rm, rp, sat}},
                 {{f64}, common<fused<double>>, {}, {rn, rz, rm, rp}},
-                {f16_types, common<each_half<fused_to_odd, F16, F16, F16>>, {}, {rn, ftz, sat, relu}},
-                {bf16_types, common<each_half<fused_to_odd, Bf16, Bf16, Bf16>>, {}, {rn, relu}}}),
+                {f16_types, common<each_half<fused_to_odd<float>, F16, F16, F16>>, {}, {rn, ftz, sat, relu}},
+                {bf16_types, common<each_half<fused_to_odd<double>, Bf16, Bf16, Bf16>>, {}, {rn, relu}}}),
         define(Opcode::sad, "d <- a, b, c", "The absolute difference of a and b, plus c.", on<Pipe::alu>,
                {{{u16}, rare<absolute_difference_plus<uint16_t>>},
                 {{s16}, rare<absolute_difference_plus<int16_t>>},

@@ -34,11 +34,6 @@ bool varies_by_lane(const Operand& operand) {
          operand.index != Operand::hardwired;
 }
 
-int host_rounding(Rounding rounding) {
-  if (rounding == Rounding::toward_zero) return FE_TOWARDZERO;
-  return rounding == Rounding::down ? FE_DOWNWARD : FE_UPWARD;
-}
-
 }  // namespace
 
 void expect_uniform_sources(const Instruction& instruction) {
@@ -66,12 +61,9 @@ bool bind_operands(const Instruction& instruction, Op& op, std::span<const Port>
   return true;
 }
 
-RoundingScope::RoundingScope(Rounding rounding) : directed_(rounding != Rounding::nearest_even) {
-  if (directed_) std::fesetround(host_rounding(rounding));
-}
-
-RoundingScope::~RoundingScope() {
-  if (directed_) std::fesetround(FE_TONEAREST);
+void RoundingScope::set(Rounding rounding) {
+  constexpr std::array host_modes{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+  std::fesetround(host_modes.at(static_cast<size_t>(rounding)));
 }
 
 int64_t& vector_targets() {

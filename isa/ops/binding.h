@@ -58,12 +58,18 @@ void expect_uniform_sources(const Instruction& instruction);
 // Gives the host an op's rounding direction for a while.
 class RoundingScope {
  public:
-  explicit RoundingScope(Rounding rounding);
-  ~RoundingScope();
+  explicit RoundingScope(Rounding rounding) : directed_(rounding != Rounding::nearest_even) {
+    if (directed_) set(rounding);
+  }
+  ~RoundingScope() {
+    if (directed_) set(Rounding::nearest_even);
+  }
   RoundingScope(const RoundingScope&) = delete;
   RoundingScope& operator=(const RoundingScope&) = delete;
 
  private:
+  static void set(Rounding rounding);
+
   bool directed_;
 };
 
@@ -97,17 +103,18 @@ auto result_bits(const T& value) {
   }
 }
 
-// Applies Slot::low_half, high_half and flush.
+// Applies Slot::low_half or high_half.
+inline uint32_t half_of(uint32_t bits, unsigned flags) {
+  const uint32_t half = bits >> ((flags & Slot::high_half) != 0 ? 16 : 0);
+  return pack(half, half);
+}
+
+// Applies Slot::flush.
 template <class T>
-Word<T> selected(Word<T> bits, unsigned flags) {
-  if constexpr (words_in<T> == 1) {
-    bits = choose((flags & Slot::low_half) != 0, pack(bits, bits), bits);
-    bits = choose((flags & Slot::high_half) != 0, pack(bits >> 16, bits >> 16), bits);
-    uint32_t flushed = f32_format.flushed(bits);
-    if constexpr (HalfPair<T>) flushed = pack(T::format.flushed(bits), T::format.flushed(bits >> 16));
-    bits = choose((flags & Slot::flush) != 0, flushed, bits);
-  }
-  return bits;
+uint32_t flushed(uint32_t bits, unsigned flags) {
+  uint32_t without_subnormals = f32_format.flushed(bits);
+  if constexpr (HalfPair<T>) without_subnormals = pack(T::format.flushed(bits), T::format.flushed(bits >> 16));
+  return choose((flags & Slot::flush) != 0, without_subnormals, bits);
 }
 
 // Applies Slot::absolute, negate and invert, in that order. A double-precision NaN keeps its sign.

@@ -12,21 +12,21 @@ __extension__ using Int128 = __int128;
 // An integer type, as bodies know it: the parameter has a byte for the destination's, then one for the source's.
 struct IntegerType {
   // The width, and above it a bit for the sign.
-  static unsigned encode(Type type) { return bits_of(type) | (isa::is_signed(type) ? 0x80 : 0); }
-  static IntegerType destination(Mode mode) { return {mode.parameter() & 0x7f, (mode.parameter() & 0x80) != 0}; }
-  static IntegerType source(Mode mode) { return {mode.parameter() >> 8 & 0x7f, (mode.parameter() & 0x8000) != 0}; }
+  static unsigned encode(Type type) { return bits_of(type) | (is_signed(type) ? 0x80 : 0); }
+  static IntegerType destination(Mode mode) { return {mode.parameter() & 0x7f, mode.parameter() >> 7 & 1}; }
+  static IntegerType source(Mode mode) { return {mode.parameter() >> 8 & 0x7f, mode.parameter() >> 15}; }
 
   template <std::unsigned_integral T>
   [[nodiscard]] T extend(T value) const {
     const T mask = ~T{0} >> (bits_in<T> - std::min(bits, bits_in<T>));
-    const T sign = (mask ^ mask >> 1) & mask_if<T>(is_signed);
+    const T sign = (mask ^ mask >> 1) & -T{sign_bits};
     return ((value & mask) ^ sign) - sign;
   }
-  [[nodiscard]] uint64_t max() const { return ~uint64_t{0} >> (64 - bits + uint32_t{is_signed}); }
-  [[nodiscard]] int64_t min() const { return static_cast<int64_t>(~max() & mask_if<uint64_t>(is_signed)); }
+  [[nodiscard]] uint64_t max() const { return ~uint64_t{0} >> (64 - bits + sign_bits); }
+  [[nodiscard]] int64_t min() const { return static_cast<int64_t>(~max() & -uint64_t{sign_bits}); }
 
   uint32_t bits;
-  bool is_signed;
+  uint32_t sign_bits;  // 1 or 0.
 };
 
 // Integer to integer. A narrow result is extended to fill its register.
@@ -40,7 +40,7 @@ To resized(From a, Mode mode) {
 template <class To, class From>
 To clamped(From a, Mode mode) {
   const uint64_t bits = IntegerType::source(mode).extend(uint64_t{a});
-  const Int128 value = IntegerType::source(mode).is_signed ? Int128{static_cast<int64_t>(bits)} : Int128{bits};
+  const Int128 value = IntegerType::source(mode).sign_bits != 0 ? Int128{static_cast<int64_t>(bits)} : Int128{bits};
   return std::clamp<Int128>(value, IntegerType::destination(mode).min(), IntegerType::destination(mode).max());
 }
 
@@ -74,7 +74,9 @@ template <class From>
 uint32_t float_to_word(From a, Mode mode) {
   const IntegerType to = IntegerType::destination(mode);
   const double whole = to_integral(value_of(a), mode.rounding());
-  const double limited = std::min(std::max(whole, static_cast<double>(to.min())), static_cast<double>(to.max()));
+  const auto min = static_cast<double>(static_cast<int32_t>(to.min()));
+  const auto max = static_cast<double>(static_cast<uint32_t>(to.max()));
+  const double limited = choose(whole < min, min, choose(whole > max, max, whole));
   const uint32_t for_nan = std::same_as<From, double> ? to.extend(1U << (to.bits - 1)) : 0;
   return choose<uint32_t>(std::isnan(value_of(a)), for_nan, to_bits(limited + integer_aligner));
 }
@@ -83,10 +85,12 @@ template <class From>
 uint64_t float_to_pair(From a, Mode mode) {
   const IntegerType to = IntegerType::destination(mode);
   const double whole = to_integral(value_of(a), mode.rounding());
-  if (std::isnan(whole)) return uint64_t{1} << 63;
-  if (whole >= static_cast<double>(to.max())) return to.max();
-  if (whole <= static_cast<double>(to.min())) return to.min();
-  return whole < 0 ? static_cast<int64_t>(whole) : static_cast<uint64_t>(whole);
+  const double high = std::floor(whole * 0x1p-32);
+  uint64_t bits =
+      to_bits(high + integer_aligner) << 32 | static_cast<uint32_t>(to_bits(whole - high * 0x1p32 + integer_aligner));
+  bits = choose(whole >= 0x1p64 - 0x1p63 * to.sign_bits, to.max(), bits);
+  bits = choose<uint64_t>(whole < -0x1p63 * to.sign_bits, to.min(), bits);
+  return choose(std::isnan(whole), uint64_t{1} << 63, bits);
 }
 
 // To floats. Each takes a double that, rounded once more, gives the right result.
@@ -114,7 +118,7 @@ uint32_t to_narrow(double value, Mode mode) {
 }
 
 template <class From>
-ExactSum exact_value(From a, Mode mode) {
+ExactSum<double> exact_value(From a, Mode mode) {
   if constexpr (sizeof(From) == 4) {
     return {static_cast<double>(static_cast<From>(IntegerType::source(mode).extend(to_bits(a)))), 0};
   } else {
@@ -237,7 +241,7 @@ Selector to_integer(const Instruction& instruction) {
   if (!is_integral(instruction)) throw std::invalid_argument("it needs .rni, .rzi, .rmi or .rpi, and a float source");
   constexpr bool wide = sizeof(To) == 8;
   if (from == f32) return wide ? rare<float_to_pair<float>> : common<float_to_word<float>>;
-  if (from == f64) return wide ? rare<float_to_pair<double>> : common<float_to_word<double>>;
+  if (from == f64) return wide ? common<float_to_pair<double>> : common<float_to_word<double>>;
   if (from == f16) return wide ? rare<float_to_pair<F16>> : rare<float_to_word<F16>>;
   if (from == bf16) return wide ? rare<float_to_pair<Bf16>> : rare<float_to_word<Bf16>>;
   return nullptr;

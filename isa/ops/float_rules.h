@@ -68,12 +68,13 @@ T fused(T a, T b, T c) {
   return std::fma(a, b, c);
 }
 
-// A sum as the nearest double, and what that leaves out (Knuth's two-sum).
+// A sum as the nearest T, and what that leaves out (Knuth's two-sum).
+template <std::floating_point T>
 struct ExactSum {
-  ExactSum(double a, double b) : nearest(a + b), rest((a - (nearest - (nearest - a))) + (b - (nearest - a))) {}
+  ExactSum(T a, T b) : nearest(a + b), rest((a - (nearest - (nearest - a))) + (b - (nearest - a))) {}
 
-  double nearest;
-  double rest;
+  T nearest;
+  T rest;
 };
 
 // These take the value nearest to an exact one, and the sign of the exact one less that. Where the nearest is the
@@ -81,14 +82,14 @@ struct ExactSum {
 
 // The neighbour of `nearest` on the side of the exact value.
 template <std::floating_point T>
-T other_neighbour(T nearest, double excess) {
+T other_neighbour(T nearest, auto excess) {
   const Word<T> bits = to_bits(nearest);
   const bool outward = (excess < 0) == (bits >> (bits_in<T> - 1) != 0);
   return from_bits<T>(bits + choose<Word<T>>(outward, 1, -1));
 }
 
 template <std::floating_point T>
-T rounded(T nearest, double excess, Rounding rounding) {
+T rounded(T nearest, auto excess, Rounding rounding) {
   const T other = other_neighbour(nearest, excess);
   const auto up = mask_if<Word<T>>(rounding == Rounding::up) & mask_if<Word<T>>(excess > 0);
   const auto down = mask_if<Word<T>>(rounding == Rounding::down) & mask_if<Word<T>>(excess < 0);
@@ -99,7 +100,7 @@ T rounded(T nearest, double excess, Rounding rounding) {
 
 // Rounding this again, to at least two bits fewer, gives what rounding the exact value would.
 template <std::floating_point T>
-T rounded_to_odd(T nearest, double excess) {
+T rounded_to_odd(T nearest, auto excess) {
   const T odd = choose((to_bits(nearest) & 1) != 0, nearest, other_neighbour(nearest, excess));
   return choose(std::abs(excess) > 0, odd, nearest);
 }

@@ -15,6 +15,12 @@ inline constexpr unsigned lanes_per_group = 4;
 template <class T>
 using Column = std::array<T, 2 * groups>;
 
+// Left rolled, this becomes vector instructions.
+void for_each_row(auto visit) {
+#pragma GCC unroll 1
+  for (unsigned m = 0; m < 2 * groups; ++m) visit(m);
+}
+
 // C or D, by column.
 template <class T>
 using Tile = std::array<Column<T>, groups>;

@@ -41,13 +41,17 @@ HWY_INLINE LaneMask nonzero_lanes(const Row& row) {
 // Applies a source's flags. Most sources have none, so this is kept out of the handlers.
 template <class T>
 HWY_NOINLINE HWY_FLATTEN void adjust(const Row* HWY_RESTRICT from, unsigned flags, Row* HWY_RESTRICT to) {
-  if ((flags & ~(Slot::negate | Slot::absolute | Slot::invert)) == 0) {
-    for (unsigned i = 0; i < warp_size; ++i) write_lane(to, i, with_sign<T>(read_lane<Word<T>>(from, i), flags));
-  } else {
-    for (unsigned i = 0; i < warp_size; ++i) {
-      write_lane(to, i, with_sign<T>(selected<T>(read_lane<Word<T>>(from, i), flags), flags));
+  const auto each_lane = [&](auto change) {
+    for (unsigned i = 0; i < warp_size; ++i) write_lane(to, i, change(read_lane<Word<T>>(from, i)));
+  };
+  if constexpr (words_in<T> == 1) {
+    if ((flags & (Slot::low_half | Slot::high_half)) != 0) {
+      return each_lane([&](uint32_t bits) { return with_sign<T>(flushed<T>(half_of(bits, flags), flags), flags); });
     }
+    if ((flags & Slot::flush) != 0)
+      return each_lane([&](uint32_t bits) { return with_sign<T>(flushed<T>(bits, flags), flags); });
   }
+  each_lane([&](Word<T> bits) { return with_sign<T>(bits, flags); });
 }
 
 // What `element` needs in order to give source number `position` in any lane.
@@ -100,18 +104,21 @@ struct Loop<body,
   }
 };
 
-// For a body that returns a float: runs it in the op's rounding direction, then applies .ftz and .sat to its result.
+// Applies .ftz and .sat to an f32 result that has been written.
+HWY_NOINLINE HWY_FLATTEN inline void finish(Row& row, Mode mode, LaneMask lanes) {
+  Row result;
+  for (unsigned i = 0; i < warp_size; ++i) write_lane(&result, i, finished(read_lane<float>(&row, i), mode));
+  store_row(result, row, lanes);
+}
+
+// For a body that returns a float: runs it in the op's rounding direction, and finishes its result.
 template <auto body>
 void run_in_mode(Registers& registers, const Op& op, LaneMask lanes) {
   const Mode mode(op);
-  {
-    const RoundingScope scope(mode.rounding());
-    Loop<body>::run(registers, op, lanes);
-  }
+  const RoundingScope scope(mode.rounding());
+  Loop<body>::run(registers, op, lanes);
   if (ShapeOf<body>::results[0] == Port::single && finishes(mode)) {
-    Op second = op;
-    second.sources[0] = {.index = op.destinations[0].index};
-    Loop<finished>::run(registers, second, lanes);
+    finish(*registers.row(op.destinations[0]), mode, op.destinations[0].written(lanes));
   }
 }
 

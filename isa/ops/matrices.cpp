@@ -123,8 +123,7 @@ void for_each_term(const Matrices& matrices, Tile<Sum>& tile, auto add) {
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       const T b = read_lane<T>(matrices.factors.b + chunk * words_in<T>, lane);
       Column<Sum>& sums = tile[lane / lanes_per_group];
-#pragma GCC unroll 1
-      for (size_t m = 0; m < sums.size(); ++m) sums[m] = add(sums[m], columns[lane % lanes_per_group][m], b);
+      for_each_row([&](unsigned m) { sums[m] = add(sums[m], columns[lane % lanes_per_group][m], b); });
     }
   }
 }

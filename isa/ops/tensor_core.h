@@ -30,7 +30,14 @@ class TensorProducts {
   template <FloatFormat sum_format>
   void add_to(Tile<float>& tile) const {
     if (has_special_ != 0) add_specials(factors_, tile);
-    for (unsigned n = 0; n < groups; ++n) add_column<sum_format>(n, tile[n]);
+    const Tile<int> top = largest_exponents(tile, sum_format);
+    const Tile<int32_t> total = aligned_products(top);
+    for (unsigned n = 0; n < groups; ++n) {
+      for_each_row([&](unsigned m) {
+        const double aligned = std::trunc(tile[n][m] * wide_power_of_two(kept_bits - top[n][m]));
+        tile[n][m] = finish<sum_format>((aligned + total[n][m]) * wide_power_of_two(top[n][m] - kept_bits));
+      });
+    }
   }
 
  private:
@@ -97,30 +104,36 @@ class TensorProducts {
     }
   }
 
-  template <FloatFormat sum_format>
-  void add_column(unsigned n, Column<float>& sums) const {
-    const auto lane = [&](unsigned k) { return n * lanes_per_group + k % lanes_per_group; };
-    Column<int> top;
-    for (unsigned m = 0; m < rows; ++m) top[m] = std::max(exponent_of(sums[m], sum_format), lowest_alignment);
-    for (unsigned k = 0; k < depth_; ++k) {
-      const int b = b_[k / lanes_per_group].exponent[lane(k)];
-#pragma GCC unroll 1
-      for (unsigned m = 0; m < rows; ++m) top[m] = std::max(top[m], a_[k].exponent[m] + b);
+  // Of each sum's terms.
+  [[nodiscard]] Tile<int> largest_exponents(const Tile<float>& sums, FloatFormat sum_format) const {
+    Tile<int> top;
+    for (unsigned n = 0; n < groups; ++n) {
+      for_each_row([&](unsigned m) { top[n][m] = std::max(exponent_of(sums[n][m], sum_format), lowest_alignment); });
     }
-    Column<uint32_t> total{};  // Sixteen terms, each below 2^27, fit.
-    for (unsigned k = 0; k < depth_; ++k) {
-      const float b = b_[k / lanes_per_group].significand[lane(k)];
-      const int b_exponent = b_[k / lanes_per_group].exponent[lane(k)] + kept_bits;
-#pragma GCC unroll 1
-      for (unsigned m = 0; m < rows; ++m) {
-        const float scale = power_of_two(a_[k].exponent[m] + b_exponent - top[m]);
-        total[m] += static_cast<int32_t>(a_[k].significand[m] * b * scale);
+    for_each_product([&](unsigned m, unsigned n, const auto& a, const auto& b, size_t lane) {
+      top[n][m] = std::max(top[n][m], a.exponent[m] + b.exponent[lane]);
+    });
+    return top;
+  }
+
+  // Sixteen terms, each below 2^27, cannot overflow.
+  [[nodiscard]] Tile<int32_t> aligned_products(const Tile<int>& top) const {
+    Tile<int32_t> total{};
+    for_each_product([&](unsigned m, unsigned n, const auto& a, const auto& b, size_t lane) {
+      const float scale = power_of_two(a.exponent[m] + b.exponent[lane] + (kept_bits - top[n][m]));
+      total[n][m] += static_cast<int32_t>(a.significand[m] * b.significand[lane] * scale);
+    });
+    return total;
+  }
+
+  // The columns are unrolled, so that a whole tile of sums can stay in the host's registers.
+  void for_each_product(auto visit) const {
+    for (size_t k = 0; k < depth_; ++k) {
+#pragma GCC unroll 8
+      for (unsigned n = 0; n < groups; ++n) {
+        const size_t lane = size_t{n} * lanes_per_group + k % lanes_per_group;
+        for_each_row([&](unsigned m) { visit(m, n, a_[k], b_[k / lanes_per_group], lane); });
       }
-    }
-#pragma GCC unroll 1
-    for (unsigned m = 0; m < rows; ++m) {
-      const double aligned = std::trunc(sums[m] * wide_power_of_two(kept_bits - top[m]));
-      sums[m] = finish<sum_format>((aligned + static_cast<int32_t>(total[m])) * wide_power_of_two(top[m] - kept_bits));
     }
   }
 

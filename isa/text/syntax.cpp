@@ -25,12 +25,13 @@ constexpr std::array<RegisterFile, 5> register_files{{
     {Operand::Kind::barrier, "b", ""},
 }};
 
-// Whether a source is a count, a position or part of an address, whatever the instruction's type.
+// Whether a source is a count, a position, a high word or part of an address, whatever the instruction's type.
 bool is_word_source(const Instruction& instruction, size_t position) {
   using enum Opcode;
   const Opcode opcode = instruction.opcode;
   if (opcode == shl || opcode == shr || opcode == bfe) return position >= 1;
-  if (opcode == bfi) return position >= 2;
+  if (opcode == bfi || opcode == mul) return position >= 2;
+  if (instruction.type() == Type::f64 && instruction.has(Modifier::hi)) return true;
   const auto& roles = sources_of(opcode).roles;
   return opcode == shf || (!roles.empty() && roles.front() == OperandList::Role::address && position < 3);
 }
