@@ -1,1 +1,2 @@
-warpsim_folder(memory USES config stats SUBFOLDERS policies)
+find_package(Boost REQUIRED)
+warpsim_folder(memory USES config stats LIBRARIES Boost::headers SUBFOLDERS policies)

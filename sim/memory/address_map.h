@@ -14,7 +14,7 @@ class AddressHash {
  public:
   virtual ~AddressHash() = default;
   // No two numbers may have both the same bin and the same round.
-  [[nodiscard]] virtual Placed place(uint64_t number, uint32_t bins) const = 0;
+  [[nodiscard]] virtual Placed place(uint64_t number, const Divisor& bins) const = 0;
 };
 
 inline const config::Choice address_hash{"l2.hash", config::Policies<AddressHash>::names,
@@ -35,23 +35,26 @@ class AddressMap {
 
   explicit AddressMap(const config::Config& config);
 
-  [[nodiscard]] uint32_t groups() const { return groups_; }
-  [[nodiscard]] uint32_t partitions() const { return partitions_; }
-  [[nodiscard]] uint32_t channels() const { return channels_; }
+  [[nodiscard]] uint32_t groups() const { return groups_.value(); }
+  [[nodiscard]] uint32_t partitions() const { return partitions_.value(); }
+  [[nodiscard]] uint32_t channels() const { return channels_.value(); }
 
   [[nodiscard]] L2Place in_l2(Line line) const;
   [[nodiscard]] DramPlace in_dram(Line line) const;
 
  private:
+  // Deals out runs of adjacent numbers. The round is a number's place among those of its bin.
+  [[nodiscard]] Placed deal(uint64_t number, const Divisor& run, const Divisor& bins) const;
+
   std::unique_ptr<AddressHash> hash_;
-  uint32_t partitions_;
-  uint32_t groups_;
-  uint32_t channels_;
-  uint32_t banks_;
-  uint64_t page_lines_;
-  uint64_t slice_lines_;
-  uint64_t channel_lines_;
-  uint64_t row_lines_;
+  Divisor partitions_;
+  Divisor groups_;
+  Divisor channels_;
+  Divisor banks_;
+  Divisor page_lines_;
+  Divisor slice_lines_;
+  Divisor channel_lines_;
+  Divisor row_lines_;
 };
 
 }  // namespace warpsim::memory

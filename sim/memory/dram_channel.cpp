@@ -25,7 +25,9 @@ DramBanks::DramBanks(const config::Config& config, uint32_t channel)
       refresh_interval_(config[dram::refresh_interval] * ticks_per_cycle),
       banks_(config[dram::banks]) {
   for (size_t i = 0; i < banks_.size(); ++i) {
-    banks_[i].refresh = refresh_ == 0 ? never * ticks_per_cycle : (scramble(channel) % refresh_interval_ + refresh_interval_ * i / banks_.size()) % refresh_interval_;
+    banks_[i].refresh = refresh_ == 0 ? never * ticks_per_cycle
+                                      : (scramble(channel, refresh_interval_) + refresh_interval_ * i / banks_.size()) %
+                                            refresh_interval_;
   }
 }
 

@@ -21,10 +21,11 @@ class DramBanks {
   [[nodiscard]] Ticks bus_free() const { return bus_free_; }
   [[nodiscard]] bool row_open(const DramAccess& access) const {
     const Bank& bank = banks_[access.bank];
-    return bank.row == access.row && access.time * ticks_per_cycle < std::min(bank.refresh, bank.closable + row_timeout_);
+    return bank.row == access.row &&
+           access.time * ticks_per_cycle < std::min(bank.refresh, bank.closable + row_timeout_);
   }
   // When the access could have the bus, if it were next.
-  [[nodiscard]] Ticks earliest(const DramAccess& access) const {
+  [[nodiscard, gnu::always_inline]] Ticks earliest(const DramAccess& access) const {
     const Ticks ready = row_open(access) ? access.time * ticks_per_cycle : activation(access) + activate_;
     return std::max(ready, bus_free_ + (access.write == writing_ ? 0 : turnaround_));
   }
@@ -36,7 +37,7 @@ class DramBanks {
   struct Bank {
     uint32_t row = 0xffffffff;
     Ticks closable = 0;  // When it could start closing its row.
-    Ticks refresh = 0;  // The start of its first refresh since it opened the row.
+    Ticks refresh = 0;   // The start of its first refresh since it opened the row.
   };
 
   [[nodiscard]] Ticks activation(const DramAccess& access) const {

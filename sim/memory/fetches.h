@@ -16,8 +16,9 @@ class Fetches {
  public:
   struct Fetch {
     Line line = 0;
-    Cycle done = never;  // Known some time before it comes.
-    uint32_t next = no_id;
+    Cycle done = never;     // Known some time before it comes.
+    uint32_t next = no_id;  // In its bucket.
+    uint32_t previous = no_id;
     uint32_t more_waiters = no_id;
     Sectors sectors = 0;
     std::optional<Waiter> waiter;
@@ -27,15 +28,17 @@ class Fetches {
 
   uint32_t add(Line line, Sectors sectors) {
     uint32_t& head = bucket(line);
-    head = fetches_.add({.line = line, .next = head, .sectors = sectors});
+    const uint32_t next = head;
+    head = fetches_.add({.line = line, .next = next, .sectors = sectors});
+    if (next != no_id) fetches_[next].previous = head;
     ++size_;
     return head;
   }
 
   void remove(uint32_t id) {
-    uint32_t* link = &bucket(fetches_[id].line);
-    while (*link != id) link = &fetches_[*link].next;
-    *link = fetches_[id].next;
+    const Fetch& fetch = fetches_[id];
+    (fetch.previous == no_id ? bucket(fetch.line) : fetches_[fetch.previous].next) = fetch.next;
+    if (fetch.next != no_id) fetches_[fetch.next].previous = fetch.previous;
     fetches_.remove(id);
     --size_;
   }
@@ -69,12 +72,6 @@ class Fetches {
       link = taken.next;
       visit(taken.waiter);
     }
-  }
-
-  // Also brings what removing the fetch will touch into the host's cache.
-  const std::optional<Waiter>& first_waiter(uint32_t id) {
-    __builtin_prefetch(&bucket(fetches_[id].line));
-    return fetches_[id].waiter;
   }
 
   Fetch& operator[](uint32_t id) { return fetches_[id]; }

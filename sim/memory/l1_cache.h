@@ -51,7 +51,7 @@ class L1Cache {
     fetches_.release(reply.id(), visit);
     fetches_.remove(reply.id());
   }
-  [[nodiscard]] uint32_t first_waiter(Reply reply) { return fetches_.first_waiter(reply.id()).value_or(no_id); }
+  [[nodiscard]] uint32_t first_waiter(Reply reply) { return fetches_[reply.id()].waiter.value_or(no_id); }
   // Returns the launch that made the write.
   LaunchSlot receive_write(Reply reply) {
     --writes_;

@@ -46,16 +46,7 @@ class Mailbox {
 template <class Message>
 class Inbox {
  public:
-  void collect(Mailbox<Message>& mailbox, size_t receiver) {
-    if (mailbox.waiting(receiver) == 0) return;
-    messages_.erase(messages_.begin(), messages_.begin() + static_cast<ptrdiff_t>(first_));
-    const auto kept = static_cast<ptrdiff_t>(messages_.size());
-    mailbox.collect(receiver, messages_);
-    const auto order = [](const Message& message) { return message.order(); };
-    std::ranges::sort(messages_.begin() + kept, messages_.end(), {}, order);
-    std::ranges::inplace_merge(messages_, messages_.begin() + kept, {}, order);
-    first_ = 0;
-  }
+  void collect(Mailbox<Message>& mailbox, size_t receiver);
 
   [[nodiscard]] bool empty() const { return first_ == messages_.size(); }
   [[nodiscard]] size_t size() const { return messages_.size() - first_; }

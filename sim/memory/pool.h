@@ -18,6 +18,7 @@ class Pool {
     }
     const uint32_t id = free_.back();
     free_.pop_back();
+    if (!free_.empty()) __builtin_prefetch(&items_[free_.back()]);
     items_[id] = value;
     return id;
   }

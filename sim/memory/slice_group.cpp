@@ -71,19 +71,18 @@ SliceGroup::Location SliceGroup::locate(const Request& request) {
 }
 
 void SliceGroup::serve(const Request& request, Location location, Window window, Worker worker) {
-  Visit visit{
-      .request = request,
-      .access = {.line = request.access.line,
-                 .sectors = request.access.sectors,
-                 .write = request.kind != Request::Kind::read,
-                 .sm = request.sm,
-                 .counts = &fabric_.counts[worker][request.launch]},
-      .worker = worker,
-      .time = std::max(request.time, window.begin),
-      .latency = hit_latency_ + ((scramble(uint64_t{request.sm} << 16U | number_) >> 32U) * latency_spread_ >> 32U),
-      .set = location.set,
-      .near = *location.near,
-      .home = *location.home};
+  Visit visit{.request = request,
+              .access = {.line = request.access.line,
+                         .sectors = request.access.sectors,
+                         .write = request.kind != Request::Kind::read,
+                         .sm = request.sm,
+                         .counts = &fabric_.counts[worker][request.launch]},
+              .worker = worker,
+              .time = std::max(request.time, window.begin),
+              .latency = hit_latency_ + scramble(uint64_t{request.sm} << 16U | number_, latency_spread_),
+              .set = location.set,
+              .near = *location.near,
+              .home = *location.home};
   (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
   switch (request.kind) {
     case Request::Kind::read:

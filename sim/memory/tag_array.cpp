@@ -13,7 +13,7 @@ TagArray::TagArray(std::unique_ptr<CachePolicy> policy, uint64_t bytes, uint32_t
 void TagArray::reset(uint64_t bytes) {
   const uint64_t lines = std::max<uint64_t>(bytes / line_bytes, 1);
   way_count_ = static_cast<uint32_t>(std::min<uint64_t>(most_ways_, lines));
-  set_count_ = static_cast<uint32_t>(lines / way_count_);
+  set_count_ = Divisor(lines / way_count_);
   clear();
 }
 

@@ -22,9 +22,11 @@ class TagArray {
   // `index` numbers the lines that this cache can be asked for.
   [[nodiscard]] uint32_t set_number(uint64_t index) const { return spread(index, set_count_).bin; }
   // For a cache that behaves as if it had no sets: multiples of the golden ratio spread any stride evenly.
-  [[nodiscard]] uint32_t even_set_number(Line line) const { return ((line * 0x9e3779b97f4a7c15ULL) >> 32U) * set_count_ >> 32U; }
+  [[nodiscard]] uint32_t even_set_number(Line line) const {
+    return ((line * 0x9e3779b97f4a7c15ULL) >> 32U) * set_count_.value() >> 32U;
+  }
   Set set(uint32_t number) {
-    if (ways_.empty()) ways_.resize(size_t{set_count_} * way_count_);
+    if (ways_.empty()) ways_.resize(set_count_.value() * way_count_);
     return {&ways_[size_t{number} * way_count_], way_count_};
   }
 
@@ -67,7 +69,7 @@ class TagArray {
   std::unique_ptr<CachePolicy> policy_;
   uint32_t most_ways_;
   uint32_t way_count_ = 1;
-  uint32_t set_count_ = 1;
+  Divisor set_count_;
   std::vector<Way> ways_;  // Empty until the cache is used.
 };
 

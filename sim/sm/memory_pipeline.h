@@ -95,7 +95,7 @@ class MemoryPipeline {
   uint32_t fill_latency_;
   uint32_t read_latency_;
   uint32_t fence_latency_;
-  uint32_t tag_banks_;
+  memory::Divisor tag_banks_;
   memory::Ticks quad_line_time_;
   memory::Ticks store_time_;
   memory::Ticks shared_atomic_time_;

@@ -39,7 +39,7 @@ class SubCore {
     wake_list_.schedule(warp.place, warp.charged, warp.op->unit);
   }
   // Call after any change.
-  void plan() { due_ = wake_list_.next(dispatch_opens_); }
+  [[gnu::always_inline]] void plan() { due_ = wake_list_.next(dispatch_opens_); }
 
   [[nodiscard]] WarpSet ready_before(Cycle end) const { return wake_list_.ready_before(end); }
 

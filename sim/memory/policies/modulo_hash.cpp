@@ -5,9 +5,7 @@ namespace warpsim::memory {
 namespace {
 
 class ModuloHash final : public AddressHash {
-  [[nodiscard]] Placed place(uint64_t number, uint32_t bins) const override {
-    return {static_cast<uint32_t>(number % bins), number / bins};
-  }
+  [[nodiscard]] Placed place(uint64_t number, const Divisor& bins) const override { return bins.divide(number); }
 };
 
 const config::Registered<AddressHash, ModuloHash> registered{"modulo"};

@@ -5,7 +5,7 @@ namespace warpsim::memory {
 namespace {
 
 class ScrambledHash final : public AddressHash {
-  [[nodiscard]] Placed place(uint64_t number, uint32_t bins) const override { return spread(number, bins); }
+  [[nodiscard]] Placed place(uint64_t number, const Divisor& bins) const override { return spread(number, bins); }
 };
 
 const config::Registered<AddressHash, ScrambledHash> registered{"scrambled"};
