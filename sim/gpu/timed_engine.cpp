@@ -37,10 +37,12 @@ class TimedEngine final : public Engine {
 
     const exec::FloatingPointScope floating_point;
     now_ = chip_.run_window(next, [&](const sm::BlockEnd& end) { ++by_slot_[end.launch->slot]->blocks_done; });
+    for (const Running& each : running_) check_limits(context_.options, progress_of(each));
+    for (Running& each : running_) try_finish(each);
+
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     for (const Running& each : running_) record_of(each).host_seconds += seconds / static_cast<double>(running_.size());
-    for (const Running& each : running_) check_limits(context_.options, progress_of(each));
-    running_.remove_if([&](Running& each) { return try_finish(each); });
+    running_.remove_if([&](const Running& each) { return record_of(each).finished; });
     return now_;
   }
 
@@ -148,21 +150,20 @@ class TimedEngine final : public Engine {
   }
 
   // A launch is over when its blocks are, and L2 has all its stores.
-  bool try_finish(Running& running) {
-    if (running.blocks_done != running.launch.request().grid.count()) return false;
+  void try_finish(Running& running) {
+    if (running.blocks_done != running.launch.request().grid.count()) return;
     int64_t writes = 0;
     Cycle last = 0;
     for (const sm::Tally& tally : running.timed.tallies) {
       writes += tally.unacknowledged_writes;
       last = std::max(last, tally.last_activity);
     }
-    if (writes != 0) return false;
+    if (writes != 0) return;
     const Cycle end = last + closing_cycles_;
     record_of(running).finished = true;
     record(running, end);
     running.job.done->cycle = end;
     by_slot_[running.timed.slot] = nullptr;
-    return true;
   }
 
   void record(const Running& running, Cycle end) {
