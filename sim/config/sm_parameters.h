@@ -43,6 +43,8 @@ inline const Integer read_window{"sm.read_window",
 inline const Flag reuse_cache{"sm.reuse_cache", "Whether operands that the compiler flags are kept for the next use."};
 inline const Integer wide_dispatch{
     "sm.wide_dispatch", Unit::cycles, {1, 64}, "How long a 64-bit product keeps other instructions from issuing."};
+inline const Integer wide_latency{
+    "sm.wide_latency", Unit::cycles, {0, 10000}, "What a 64-bit product adds to fma.latency."};
 inline const Real result_dispatch{
     "sm.result_dispatch", Unit::cycles, {0, 16}, "Issue time that is lost for each register that a load writes."};
 inline const Real address_dispatch{"sm.address_dispatch",
@@ -64,8 +66,12 @@ inline const Integer exit_latency{"sm.exit_latency", Unit::cycles, any_delay, "F
 namespace branch {
 inline const Integer interval{"branch.interval", Unit::cycles, {1, 10000}, "Between branches in a sub-core."};
 inline const Integer latency{"branch.latency", Unit::cycles, {1, 10000}, "From a branch to its warp's next issue."};
-inline const Integer taken{"branch.taken", Unit::cycles, any_delay, "More, if it is taken."};
+inline const Integer taken{"branch.taken", Unit::cycles, {0, 10000}, "More, if it is taken."};
 inline const Integer divergent{"branch.divergent", Unit::cycles, any_delay, "More again, if the active lanes change."};
+inline const Integer indirect{
+    "branch.indirect", Unit::cycles, {0, 10000}, "More for a return or a jump through a register."};
+inline const Integer indirect_interval{
+    "branch.indirect_interval", Unit::cycles, {1, 10000}, "How long one of those occupies the unit."};
 }  // namespace branch
 
 namespace fetch {

@@ -146,7 +146,7 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
     warp.op = warp.launch->code->at(state.pc);
     warp.charge(Stall::wait, now + op.gap);
     if (state.pc != op.pc + 1 || state.active != active) {
-      const Cycle penalty = taken_branch_ + (state.active != active ? divergent_branch_ : 0);
+      const Cycle penalty = op.jump + (state.active != active ? divergent_branch_ : 0);
       warp.charge(Stall::branch_resolving, warp.charged + penalty);
     }
     if (step.sleep_nanoseconds != 0) {

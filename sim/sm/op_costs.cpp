@@ -23,6 +23,11 @@ unsigned registers_in(const std::vector<isa::Operand>& operands) {
   return registers;
 }
 
+bool jumps_through_register(const Instruction& instruction) {
+  return instruction.opcode == Opcode::ret || instruction.opcode == Opcode::brx ||
+         (instruction.opcode == Opcode::call && instruction.sources[0].is_register());
+}
+
 void use(TimedOp& op, Unit unit, const config::PipeParameters& pipe, const config::Config& config) {
   op.unit = unit;
   op.latency = config[pipe.latency];
@@ -60,6 +65,7 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
       use(op, Unit::imad, config::fma, config);
       if (instruction.modifiers.has_any({Modifier::wide, Modifier::hi})) {
         op.interval *= 2;  // A pass for each word.
+        op.latency += config[config::sm::wide_latency];
         op.blocking = (config[config::sm::wide_dispatch] - 1) * memory::ticks_per_cycle;
       }
       return;
@@ -77,6 +83,7 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
       op.unit = Unit::branch;
       op.interval = config[config::branch::interval];
       op.latency = op.gap = config[config::branch::latency];
+      if (jumps_through_register(instruction)) op.interval = config[config::branch::indirect_interval];
       return;
     case isa::Pipe::special:
       op.kind = instruction.destinations.empty() || !instruction.destinations[0].is_uniform() ? Kind::special
@@ -139,6 +146,8 @@ TimedOp cost_of(const Instruction& instruction, isa::Pipe pipe, const config::Co
   TimedOp op;
   use_pipe(op, instruction, pipe, config);
   classify(op, instruction);
+  op.jump =
+      config[config::branch::taken] + (jumps_through_register(instruction) ? config[config::branch::indirect] : 0);
   if (op.unit >= Unit::short_queue) {
     const unsigned read = registers_in(instruction.sources);
     op.interval = std::max(read, 1U);
@@ -159,9 +168,9 @@ bool has_compiler_latencies(const config::Config& config) {
   static const config::Config& assumed = *new config::Config(config::Config::load("h100"));  // Used during exit too.
   const auto same = [&](const auto&... parameter) { return ((config[parameter] == assumed[parameter]) && ...); };
   return same(config::alu.latency, config::fma.latency, config::fp16.latency, config::fp64.latency,
-              config::uniform.latency, config::tensor::latency, config::sm::predicate_latency, config::branch::latency,
-              config::alu.interval, config::fma.interval, config::fp16.interval, config::fp64.interval,
-              config::uniform.interval, config::tensor::rate, config::tensor::fp64_rate);
+              config::uniform.latency, config::tensor::latency, config::sm::predicate_latency, config::sm::wide_latency,
+              config::branch::latency, config::alu.interval, config::fma.interval, config::fp16.interval,
+              config::fp64.interval, config::uniform.interval, config::tensor::rate, config::tensor::fp64_rate);
 }
 
 }  // namespace warpsim::sm

@@ -10,7 +10,6 @@ namespace warpsim::sm {
 Sm::Sm(const config::Config& config, exec::Environment& environment, memory::Fabric& fabric, uint32_t number)
     : barrier_latency_(config[config::sm::barrier_latency]),
       exit_latency_(config[config::sm::exit_latency]),
-      taken_branch_(config[config::branch::taken]),
       divergent_branch_(config[config::branch::divergent]),
       warp_latency_(config[config::sm::warp_launch_latency]),
       warp_interval_(config[config::sm::warp_launch_interval]),

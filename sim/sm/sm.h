@@ -80,7 +80,6 @@ class Sm {
   std::vector<SubCore> sub_cores_;
   Cycle barrier_latency_;
   Cycle exit_latency_;
-  Cycle taken_branch_;
   Cycle divergent_branch_;
   Cycle warp_latency_;
   Cycle warp_interval_;

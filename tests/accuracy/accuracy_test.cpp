@@ -17,8 +17,8 @@ void expect_mean_cycle_error_within(const std::string& percent, const std::strin
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
-TEST(Accuracy, FromMachineCode) { expect_mean_cycle_error_within("35", "machine"); }
-TEST(Accuracy, FromPtx) { expect_mean_cycle_error_within("35", "ptx"); }
+TEST(Accuracy, FromMachineCode) { expect_mean_cycle_error_within("6.7", "machine"); }
+TEST(Accuracy, FromPtx) { expect_mean_cycle_error_within("15", "ptx"); }
 
 }  // namespace
 }  // namespace warpsim
