@@ -59,9 +59,15 @@ Operand gather(Translation& t, const Operand& range, const std::vector<unsigned>
   return copy;
 }
 
+// With gradients, and on surfaces, the machine has the layer last.
+Operand with_layer_first(Translation& t, const Operand& coordinates, const Geometry& geometry) {
+  if (!geometry.layered) return coordinates;
+  return gather(t, coordinates, geometry.dimensions == 1 ? std::vector{1U, 0U} : std::vector{2U, 0U, 1U});
+}
+
 // The machine has each axis's two gradients side by side.
 Operand gradients_of(Translation& t, const Operand& range, const Geometry& geometry) {
-  require(geometry.dimensions <= 2 && !geometry.layered);
+  require(geometry.dimensions <= 2);
   return gather(t, range, geometry.dimensions == 1 ? std::vector{0U, 1U} : std::vector{0U, 2U, 1U, 3U});
 }
 
@@ -83,7 +89,7 @@ void fetch(Translation& t) {
   t.result.modifiers.add(geometry->modifier);
   t.result.types = {f32, t.result.type()};
   coordinates.width = geometry->words();
-  t.read({handle, coordinates});
+  t.read({handle, t.result.has(grad) ? with_layer_first(t, coordinates, *geometry) : coordinates});
   if (t.result.has(grad)) {
     require(!has_offsets);
     t.read({gradients_of(t, extras, *geometry)});
@@ -110,7 +116,6 @@ void query(Translation& t) {
   }
 }
 
-// The machine has the layer last.
 Operand surface_coordinates(Translation& t) {
   require(t.take("BA"), "a formatted access");
   t.choose({{"TRAP", Modifier::trap}, {"IGN", zero}}, clamp);
@@ -121,8 +126,7 @@ Operand surface_coordinates(Translation& t) {
   t.result.modifiers.add(geometry->modifier);
   Operand coordinates = t.address(false).base;
   coordinates.width = geometry->words();
-  if (!geometry->layered) return coordinates;
-  return gather(t, coordinates, geometry->dimensions == 1 ? std::vector{1U, 0U} : std::vector{2U, 0U, 1U});
+  return with_layer_first(t, coordinates, *geometry);
 }
 
 void load_surface(Translation& t) {

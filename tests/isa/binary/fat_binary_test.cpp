@@ -158,6 +158,14 @@ TEST_F(Routes, PtxAloneIsAssembled) {
   EXPECT_EQ(kernel.architecture, 80U);
 }
 
+TEST_F(Routes, ClustersAreRefused) {
+  if (!find_tool("ptxas") || !find_tool("nvdisasm")) GTEST_SKIP() << "needs ptxas and nvdisasm";
+  const auto program =
+      load_ptx(".version 8.0\n.target sm_90\n.address_size 64\n.entry k() .reqnctapercluster 2 { ret; }", "k.ptx",
+               CodeChoice::machine);
+  EXPECT_THAT([&] { std::ignore = program->lower(0); }, refusal(HasSubstr("k: thread block clusters")));
+}
+
 TEST_F(Routes, AToolRunsOnceForEachInputAndWithoutOurEnvironment) {
   const ScopedVariable secret("WARPSIM_TEST_VARIABLE", "inherited");
   const std::string runs = folder_.path("runs");

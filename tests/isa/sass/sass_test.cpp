@@ -92,6 +92,8 @@ TEST(Sass, FormsMeanWhatThePtxThatTheyComeFromMeans) {
       {"F2I.U32.F64.TRUNC R5, R4", "cvt.rzi.u32.f64 r5, r4:5"},
       {"I2F.S8 R11, R14.B1", "shr.u32 r33, r14, 8; cvt.rn.f32.s8 r11, r33"},
       {"F2FP.BF16.F32.PACK_AB R5, R0, R5", "cvt.rn.bf16x2.f32 r5, r0, r5"},
+      {"QSPC.E.D P0, RZ, [R4]", "isspacep.shared p0, r4:5"},
+      {"S2UR UR6, SR_SWINLO", "mov.u32 ur6, rz"},
       {"SHFL.UP P0, R9, R6, 0x1, RZ", "shfl.up.b32 r9, p0 <- r6, 1, rz"},
       {"LDG.E.128.CONSTANT R8, desc[UR6][R2.64+-0x40]", "ld.global.nc.b128 r8:11, [r2:3 - 0x40]"},
       {"STS.U16 [R8+UR4+0x8400], R3", "st.shared.u16 [r8 + ur4 + 0x8400], r3"},
@@ -129,6 +131,15 @@ TEST(Sass, CostsAreTheMachines) {
   EXPECT_EQ(kernel.code[2].cost,
             (Cost{.pipe = Pipe::uniform, .address = 32, .control = {{.stall = 4, .yield = true}}}));
   EXPECT_TRUE(kernel.code[1].sources[0].reuse);
+}
+
+TEST(Sass, CountersThatMustBeZeroJoinTheWaitMask) {
+  const Kernel kernel = translated({{"DEPBAR.LE SB0, 0x1, {3,2}"}, {"DEPBAR.LE SB5, 0x0"}, {"EXIT"}});
+  EXPECT_EQ(meaning_of(kernel), meaning_of("cp_wait 1; nop; exit"));
+  EXPECT_EQ(kernel.code[0].cost.control,
+            (Control{.yield = true, .write_counter = 0, .read_counter = 0, .wait_mask = 0b1100}));
+  EXPECT_EQ(kernel.code[1].cost.control,
+            (Control{.yield = true, .write_counter = 0, .read_counter = 0, .wait_mask = 0b100000}));
 }
 
 TEST(Sass, AJumpLandsOnTheFirstHelperAndLinesAreKept) {
