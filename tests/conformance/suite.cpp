@@ -65,13 +65,13 @@ std::string store(const Kind& kind, const std::string& name) {
 
 std::string kernel_text(const Batch& batch) {
   std::string text = join({".visible .entry ", batch.kernel, R"((.param .u64 in, .param .u64 out, .param .u64 scratch) {
-  .reg .b16 %h0; .reg .b32 %t<8>, %u<8>, %thread, %lane, %flag; .reg .pred %q0;
+  .reg .b16 %h0; .reg .b32 %t<8>, %u<8>, %thread, %block, %lane, %flag; .reg .pred %q0;
   .reg .b64 %w0, %in, %out, %global, %global_warp, %shared, %shared_warp;
   .shared .align 128 .b8 cells[)",
                            std::to_string(block_threads * scratch_bytes), R"(];
   ld.param.u64 %in, [in]; ld.param.u64 %out, [out]; ld.param.u64 %global, [scratch]; mov.u64 %shared, cells;
   cvta.to.global.u64 %in, %in; cvta.to.global.u64 %out, %out; cvta.to.global.u64 %global, %global;
-  mov.u32 %t0, %tid.x; mov.u32 %t1, %ctaid.x; mov.u32 %t2, %ntid.x; mad.lo.u32 %thread, %t1, %t2, %t0;
+  mov.u32 %t0, %tid.x; mov.u32 %block, %ctaid.x; mov.u32 %t2, %ntid.x; mad.lo.u32 %thread, %block, %t2, %t0;
   mad.wide.u32 %in, %thread, 8, %in; mad.wide.u32 %out, %thread, 8, %out;
   mov.u32 %t3, )",
                            std::to_string(scratch_bytes), R"(; and.b32 %lane, %t0, 31; mul.wide.u32 %w0, %lane, %t3;

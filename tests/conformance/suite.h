@@ -5,8 +5,8 @@
 //   ?f32      A register with a value of that kind (see inputs.cpp); ?f32*4 is a vector of matrix elements.
 //   =f32      A register whose value is checked; =f32*4 is a vector of them.
 //   ~ N [E]   At the end: results may be N units in the last place, or E, from the GPU's. Otherwise they are exact.
-// Scratch registers are %h0, %t0-7, %u0-7, %w0 and %q0, and %lane is the lane. %global and %shared point to 32 bytes of
-// the thread's own, and %global_warp and %shared_warp to those of its warp's first lane.
+// Scratch registers are %h0, %t0-7, %u0-7, %w0 and %q0. %thread, %block and %lane are what they say. %global and
+// %shared point to 32 bytes of the thread's own, and %global_warp and %shared_warp to those of its warp's first lane.
 #pragma once
 
 #include <cstdint>
