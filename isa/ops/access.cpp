@@ -2,7 +2,7 @@
 #include "isa/ops/access.h"
 
 #include <cstring>
-#include <type_traits>
+#include <tuple>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "isa/ops/access.cpp"
@@ -42,6 +42,8 @@ HWY_INLINE void copy_row(const Row& from, Row& to, LaneMask lanes) {
   for_each_vector([&](size_t lane) { write(to, lane, read(from, lane), lanes); });
 }
 
+HWY_INLINE bool is_zero(Vector value) { return hn::AllTrue(words, hn::Eq(value, hn::Zero(words))); }
+
 // Whether each of `lanes` holds `stride` more than the lane before it would.
 HWY_INLINE bool has_stride(const Row& row, LaneMask lanes, uint32_t stride) {
   const unsigned first = first_lane(lanes);
@@ -51,53 +53,74 @@ HWY_INLINE bool has_stride(const Row& row, LaneMask lanes, uint32_t stride) {
     const Vector expected = hn::Add(start, hn::Mul(hn::Iota(words, lane), hn::Set(words, stride)));
     differences = hn::Or(differences, hn::IfThenElseZero(mask_at(lanes, lane), hn::Xor(read(row, lane), expected)));
   });
-  return hn::AllTrue(words, hn::Eq(differences, hn::Zero(words)));
+  return is_zero(differences);
 }
 
-// Fills in the footprint's pattern and spread, and the low word of its lowest address. False if the lanes are not
-// equally aligned, or too far apart for a gather.
-HWY_INLINE bool classify(const Row& low, Footprint& footprint, Row& offsets) {
+// Gives each of `lanes` its distance from `start`, and says whether all are aligned and at most `spread`.
+HWY_INLINE bool measure(const Row& low, uint32_t start, uint32_t spread, const Footprint& footprint, Row& offsets) {
+  Vector wrong = hn::Zero(words);
+  const Vector limit = hn::Set(words, spread);
+  for_each_vector([&](size_t lane) {
+    const Vector offset =
+        hn::IfThenElseZero(mask_at(footprint.lanes, lane), hn::Sub(read(low, lane), hn::Set(words, start)));
+    hn::Store(offset, words, &offsets.lane[lane]);
+    wrong =
+        hn::Or3(wrong, hn::Xor(hn::Max(offset, limit), limit), hn::And(offset, hn::Set(words, footprint.bytes - 1U)));
+  });
+  return is_zero(wrong);
+}
+
+// The least and the greatest of `lanes`, with `bias` added.
+HWY_INLINE std::pair<uint32_t, uint32_t> extremes_of(const Row& low, LaneMask lanes, uint32_t bias) {
+  Vector least = hn::Set(words, UINT32_MAX);
+  Vector most = hn::Zero(words);
+  for_each_vector([&](size_t lane) {
+    const Vector address = hn::Add(read(low, lane), hn::Set(words, bias));
+    least = hn::IfThenElse(mask_at(lanes, lane), hn::Min(least, address), least);
+    most = hn::IfThenElse(mask_at(lanes, lane), hn::Max(most, address), most);
+  });
+  return {hn::GetLane(hn::MinOfLanes(words, least)), hn::GetLane(hn::MaxOfLanes(words, most))};
+}
+
+// Fills in the footprint's pattern and spread, and its lowest address as far as `low` and `bias` go. False if the
+// lanes are not equally aligned, or too far apart for a gather.
+//
+// Addresses nearly always rise from lane to lane. So the answer is guessed from the two ends and only then checked,
+// which lets the host go on before the vector work is done.
+HWY_INLINE bool classify(const Row& low, uint32_t bias, Footprint& footprint, Row& offsets) {
   const LaneMask lanes = footprint.lanes;
-  footprint.lowest = low.lane[first_lane(lanes)];
-  if (has_stride(low, lanes, 0)) return true;
-  if (has_stride(low, lanes, footprint.bytes)) {
+  const unsigned first = first_lane(lanes);
+  const unsigned last = std::bit_width(lanes) - 1;
+  uint32_t least = low.lane[first] + bias;
+  uint32_t most = low.lane[last] + bias;
+  if (least == most && has_stride(low, lanes, 0)) {
+    footprint.pattern = Pattern::uniform;
+  } else if (most == least + uint64_t{last - first} * footprint.bytes && has_stride(low, lanes, footprint.bytes)) {
     footprint.pattern = Pattern::unit;
-    footprint.spread = (std::bit_width(lanes) - 1 - first_lane(lanes)) * footprint.bytes;
-    return true;
+  } else {
+    footprint.pattern = Pattern::scattered;
+    footprint.offsets = &offsets;
+    if (most < least || !measure(low, least - bias, most - least, footprint, offsets)) {
+      std::tie(least, most) = extremes_of(low, lanes, bias);
+      if (!measure(low, least - bias, most - least, footprint, offsets)) return false;
+    }
   }
-  const Vector first = hn::Set(words, static_cast<uint32_t>(footprint.lowest));
-  Vector least = first;
-  Vector most = first;
-  Vector differences = hn::Zero(words);
-  for_each_vector([&](size_t lane) {
-    const Vector address = hn::IfThenElse(mask_at(lanes, lane), read(low, lane), first);
-    least = hn::Min(least, address);
-    most = hn::Max(most, address);
-    differences = hn::Or(differences, hn::Xor(address, first));
-  });
-  least = hn::MinOfLanes(words, least);
-  for_each_vector([&](size_t lane) {
-    hn::Store(hn::IfThenElseZero(mask_at(lanes, lane), hn::Sub(read(low, lane), least)), words, &offsets.lane[lane]);
-  });
-  footprint.pattern = Pattern::scattered;
-  footprint.offsets = &offsets;
-  footprint.lowest = hn::GetLane(least);
-  footprint.spread = hn::GetLane(hn::MaxOfLanes(words, most)) - hn::GetLane(least);
-  return footprint.spread <= INT32_MAX &&
-         hn::AllTrue(words, hn::Eq(hn::And(differences, hn::Set(words, footprint.bytes - 1U)), hn::Zero(words)));
+  footprint.lowest = least;
+  footprint.spread = most - least;
+  return footprint.spread <= INT32_MAX;
 }
 
 // Describes all of the footprint's lanes at once, or returns false.
 HWY_INLINE bool describe(const Addresses& addresses, Footprint& footprint, Row& offsets) {
   const AddressForm form = addresses.form;
-  if (!classify(*addresses.low, footprint, offsets)) return false;
-  footprint.lowest += addresses.displacement;
-  if (form.space != Space::global) {
-    footprint.lowest = static_cast<uint32_t>(footprint.lowest);
+  const bool wide = form.space == Space::global;
+  if (!classify(*addresses.low, wide ? 0 : static_cast<uint32_t>(addresses.displacement), footprint, offsets))
+    return false;
+  if (!wide) {
     if (form.space == Space::constant) footprint.lowest |= uint64_t{form.variant} << 32U;
     return true;
   }
-  footprint.lowest += uint64_t{addresses.high->lane[first_lane(footprint.lanes)]} << 32U;
+  footprint.lowest += addresses.displacement + (uint64_t{addresses.high->lane[first_lane(footprint.lanes)]} << 32U);
   const uint64_t window = footprint.lowest >> 32U;
   if (form.has(AddressForm::generic) && (window == shared_window_high || window == local_window_high)) {
     footprint.space = window == shared_window_high ? Space::shared : Space::local;
@@ -114,7 +137,8 @@ HWY_INLINE bool access_inline(Machine& machine, const Addresses& addresses, Lane
       .lanes = lanes, .space = addresses.form.space, .kind = request.kind, .bytes = addresses.form.bytes};
   const Place place = describe(addresses, footprint, offsets) ? machine.locate(footprint) : Place{};
   if (place.memory == nullptr) [[unlikely]] {
-    return access_each_lane(machine, addresses, lanes, request);
+    // These get copies, so that the originals can stay in the host's registers.
+    return access_each_lane(machine, Addresses(addresses), lanes, Request(request));
   }
   if (!place.deferred) {
     request.transfer(place.memory, footprint, request.operands.data(), request.results);
@@ -166,13 +190,6 @@ HWY_INLINE Addresses addresses_of(const Registers& registers, const Op& op, Addr
   const Row* base = registers.row(op.sources[0]);
   const Row* second = registers.row(op.sources[1]);
   const Row* offset = registers.row(op.sources[2]);
-  if (form.space != Space::global) {
-    for_each_vector([&](size_t lane) {
-      hn::Store(hn::Add(read(*base, lane), hn::Add(read(*second, lane), read(*offset, lane))), words,
-                &sum[0].lane[lane]);
-    });
-    return {sum.data(), nullptr, 0, form};
-  }
   if (!form.has(AddressForm::varying_sum))
     return {base, base + 1, second_of(second, form, 0) + wide_value(offset, 0), form};
   add_wide(base, second, form, sum);
@@ -219,44 +236,76 @@ HWY_INLINE void for_each_element(const Footprint& footprint, Move move) {
   visit(4, [&](unsigned lane) { return kept.offset(lane); });
 }
 
+// These two move a vector's worth of lanes, from `lane` on, whose words are adjacent in memory.
 template <unsigned count>
-HWY_INLINE void load_adjacent(const uint32_t* from, Row* to) {
-  for_each_vector([&](size_t lane) {
-    Vector a;
-    Vector b;
-    Vector c;
-    Vector d;
-    if constexpr (count == 1) a = hn::LoadU(words, from + lane);
-    if constexpr (count == 2) hn::LoadInterleaved2(words, from + 2 * lane, a, b);
-    if constexpr (count == 4) hn::LoadInterleaved4(words, from + 4 * lane, a, b, c, d);
-    write(to[0], lane, a, all_lanes);
-    if constexpr (count > 1) write(to[1], lane, b, all_lanes);
-    if constexpr (count > 2) write(to[2], lane, c, all_lanes), write(to[3], lane, d, all_lanes);
-  });
+HWY_INLINE void load_adjacent(const uint32_t* from, Row* to, size_t lane, LaneMask lanes) {
+  Vector a;
+  Vector b;
+  Vector c;
+  Vector d;
+  if constexpr (count == 1) a = hn::LoadU(words, from);
+  if constexpr (count == 2) hn::LoadInterleaved2(words, from, a, b);
+  if constexpr (count == 4) hn::LoadInterleaved4(words, from, a, b, c, d);
+  write(to[0], lane, a, lanes);
+  if constexpr (count > 1) write(to[1], lane, b, lanes);
+  if constexpr (count > 2) write(to[2], lane, c, lanes), write(to[3], lane, d, lanes);
 }
 
 template <unsigned count>
-HWY_INLINE void store_adjacent(const Row* from, uint32_t* to) {
-  for_each_vector([&](size_t lane) {
-    if constexpr (count == 1) {
-      hn::StoreU(read(from[0], lane), words, to + lane);
-    } else if constexpr (count == 2) {
-      hn::StoreInterleaved2(read(from[0], lane), read(from[1], lane), words, to + 2 * lane);
-    } else {
-      hn::StoreInterleaved4(read(from[0], lane), read(from[1], lane), read(from[2], lane), read(from[3], lane), words,
-                            to + 4 * lane);
-    }
-  });
+HWY_INLINE void store_adjacent(const Row* from, uint32_t* to, size_t lane) {
+  if constexpr (count == 1) {
+    hn::StoreU(read(from[0], lane), words, to);
+  } else if constexpr (count == 2) {
+    hn::StoreInterleaved2(read(from[0], lane), read(from[1], lane), words, to);
+  } else {
+    hn::StoreInterleaved4(read(from[0], lane), read(from[1], lane), read(from[2], lane), read(from[3], lane), words,
+                          to);
+  }
+}
+
+// Whether a vector's worth of offsets rise by `stride`. In a block that is 16 threads wide, they often do.
+HWY_INLINE bool vector_has_stride(const Row& offsets, size_t lane, uint32_t stride) {
+  const Vector expected =
+      hn::Add(hn::Set(words, offsets.lane[lane]), hn::Mul(hn::Iota(words, 0), hn::Set(words, stride)));
+  return hn::AllTrue(words, hn::Eq(read(offsets, lane), expected));
 }
 
 template <unsigned count>
 HWY_INLINE void gather(const uint32_t* from, const Row& offsets, LaneMask lanes, Row* to) {
   for_each_vector([&](size_t lane) {
-    const auto positions = hn::BitCast(hn::RebindToSigned<Words>(), read(offsets, lane));
-    for (unsigned word = 0; word < count; ++word)
-      write(to[word], lane, hn::GatherOffset(words, from + word, positions), lanes);
+    const uint32_t* const first = from + offsets.lane[lane] / 4;
+    if (vector_has_stride(offsets, lane, 0)) {
+      for (unsigned word = 0; word < count; ++word) write(to[word], lane, hn::Set(words, first[word]), lanes);
+    } else if (vector_has_stride(offsets, lane, 4 * count)) {
+      load_adjacent<count>(first, to, lane, lanes);
+    } else if constexpr (count == 1) {
+      write(*to, lane, hn::GatherOffset(words, from, hn::BitCast(hn::RebindToSigned<Words>(), read(offsets, lane))),
+            lanes);
+    } else {
+      std::array<uint32_t, size_t{warp_size} * count> packed;
+      for (size_t i = 0; i < hn::Lanes(words); ++i)
+        std::memcpy(&packed[i * count], from + offsets.lane[lane + i] / 4, size_t{4} * count);
+      load_adjacent<count>(packed.data(), to, lane, lanes);
+    }
   });
 }
+
+// Stores a whole warp if each vector's worth of it is adjacent in memory, and says whether it was.
+template <unsigned count>
+HWY_INLINE bool store_runs(const Row* from, const Row& offsets, uint32_t* to) {
+  bool runs = true;
+  for_each_vector([&](size_t lane) { runs = runs && vector_has_stride(offsets, lane, 4 * count); });
+  if (!runs) return false;
+  for_each_vector([&](size_t step) {
+    const size_t lane = warp_size - hn::Lanes(words) - step;  // The lowest lanes last.
+    store_adjacent<count>(from, to + offsets.lane[lane] / 4, lane);
+  });
+  return true;
+}
+
+// Whether a row of single words can be moved with some lanes masked off, which touches nothing under those.
+template <unsigned count>
+constexpr bool can_mask = count == 1 && HWY_MEM_OPS_MIGHT_FAULT == 0;
 
 template <class Element, unsigned count>
 HWY_INLINE void load(std::byte* memory, const Footprint& footprint, const Row* /*operands*/, Row* results) {
@@ -278,7 +327,14 @@ HWY_INLINE void load(std::byte* memory, const Footprint& footprint, const Row* /
     }
     if (!local && footprint.pattern == Pattern::scattered)
       return gather<count>(from, *footprint.offsets, lanes, results);
-    if (!local && lanes == all_lanes) return load_adjacent<count>(from, results);
+    if (!local && lanes == all_lanes) {
+      return for_each_vector([&](size_t lane) { load_adjacent<count>(from + count * lane, results, lane, all_lanes); });
+    }
+    if (!local && can_mask<count>) {
+      return for_each_vector([&](size_t lane) {
+        write(*results, lane, hn::MaskedLoad(mask_at(lanes, lane), words, from - first_lane(lanes) + lane), lanes);
+      });
+    }
   }
   for_each_element<count>(footprint, [&](unsigned lane, unsigned word, size_t position) {
     results[word].lane[lane] = fetch<Element>(memory + position);
@@ -288,14 +344,23 @@ HWY_INLINE void load(std::byte* memory, const Footprint& footprint, const Row* /
 template <class Element, unsigned count>
 HWY_INLINE void store(std::byte* memory, const Footprint& footprint, const Row* operands, Row* /*results*/) {
   if constexpr (sizeof(Element) == 4) {
-    const bool local = footprint.space == Space::local;
-    if (local && footprint.pattern == Pattern::uniform) {
-      Row* rows = reinterpret_cast<Row*>(memory) + footprint.lowest / 4;
-      for (unsigned word = 0; word < count; ++word) copy_row(operands[word], rows[word], footprint.lanes);
+    const LaneMask lanes = footprint.lanes;
+    auto* const to = reinterpret_cast<uint32_t*>(memory);
+    if (footprint.space == Space::local) {
+      if (footprint.pattern == Pattern::uniform) {
+        Row* rows = reinterpret_cast<Row*>(memory) + footprint.lowest / 4;
+        for (unsigned word = 0; word < count; ++word) copy_row(operands[word], rows[word], lanes);
+        return;
+      }
+    } else if (footprint.pattern == Pattern::unit && lanes == all_lanes) {
+      return for_each_vector([&](size_t lane) { store_adjacent<count>(operands, to + count * lane, lane); });
+    } else if (footprint.pattern == Pattern::unit && can_mask<count>) {
+      return for_each_vector([&](size_t lane) {
+        hn::BlendedStore(read(*operands, lane), mask_at(lanes, lane), words, to - first_lane(lanes) + lane);
+      });
+    } else if (footprint.pattern == Pattern::scattered && lanes == all_lanes &&
+               store_runs<count>(operands, *footprint.offsets, to)) {
       return;
-    }
-    if (!local && footprint.pattern == Pattern::unit && footprint.lanes == all_lanes) {
-      return store_adjacent<count>(operands, reinterpret_cast<uint32_t*>(memory));
     }
   }
   for_each_element<count>(footprint, [&](unsigned lane, unsigned word, size_t position) {

@@ -15,7 +15,7 @@ struct AddressForm {
     generic = 1,
     narrow_base = 2,
     narrow_second = 4,
-    varying_sum = 8,  // It is not a 64-bit base plus something that is the same in every lane.
+    varying_sum = 8,  // It is not a base of the space's width plus something that is the same in every lane.
     ordered = 16,     // It acquires or releases beyond the block.
   };
 

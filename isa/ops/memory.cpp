@@ -47,9 +47,9 @@ void decode_address(const Instruction& instruction, Op& op, unsigned bytes, uint
   AddressForm form{.space = space.value_or(Space::global), .variant = variant, .bytes = static_cast<uint8_t>(bytes)};
   if (space == Space::constant) form.variant = static_cast<uint8_t>(std::min(offset.index, 0xffU));
   if (!space) form.flags |= AddressForm::generic;
-  if (is_narrow(base)) form.flags |= AddressForm::narrow_base | AddressForm::varying_sum;
+  if (is_narrow(base)) form.flags |= AddressForm::narrow_base;
   if (is_narrow(second)) form.flags |= AddressForm::narrow_second;
-  if (varies(second)) form.flags |= AddressForm::varying_sum;
+  if (varies(second) || (is_narrow(base) && form.space == Space::global)) form.flags |= AddressForm::varying_sum;
   if (instruction.modifiers.has_any({acquire, release}) && !instruction.has(cta) && form.space == Space::global) {
     form.flags |= AddressForm::ordered;
   }

@@ -69,7 +69,7 @@ void decode_shared_address(const Instruction& instruction, Op& op, unsigned byte
   decode_address(instruction, op, bytes, variant);
   AddressForm form = AddressForm::of(op);
   form.space = Space::shared;
-  form.flags = 0;
+  form.flags &= ~(AddressForm::generic | AddressForm::ordered);
   op.detail = std::bit_cast<uint32_t>(form);
 }
 

@@ -15,6 +15,17 @@ namespace {
 
 bool is_aligned(const Footprint& footprint) { return (footprint.lowest & (footprint.bytes - 1U)) == 0; }
 
+// In a functional run the next warps run next, and most often want what follows. The host cannot tell, since this warp
+// may touch many other places first.
+void fetch_ahead(const std::byte* memory, const Footprint& footprint) {
+  constexpr size_t host_line_bytes = 64;
+  constexpr size_t warps_ahead = 2;
+  if (footprint.pattern != Footprint::Pattern::unit) return;
+  const size_t bytes = size_t{footprint.bytes} * isa::warp_size;
+  for (size_t line = 0; line < bytes; line += host_line_bytes)
+    __builtin_prefetch(memory + warps_ahead * bytes + line, 0, 2);
+}
+
 std::string text_of(const Footprint& footprint) {
   constexpr std::array spaces{"global", "shared", "local", "constant", "texture"};
   constexpr std::array kinds{"load", "store", "atomic"};
@@ -92,7 +103,10 @@ inline isa::Place Warp::locate_global(const Footprint& footprint) {
   if (offset + footprint.extent() > allocation->size) [[unlikely]]
     return refuse(footprint);
   isa::Place place{allocation->host + offset};
-  if (!core_->timed()) return place;
+  if (!core_->timed()) {
+    fetch_ahead(place.memory, footprint);
+    return place;
+  }
   if (footprint.kind == Footprint::Kind::load) {
     place = core_->log().read_through(place.memory, footprint, *allocation);
     if (place.memory == nullptr) return place;
