@@ -2,6 +2,7 @@
 
 import statistics
 from collections import defaultdict
+from fractions import Fraction
 from pathlib import Path
 
 Readings = dict[str, float]
@@ -30,8 +31,8 @@ def load(path: Path) -> Readings:
             group, items = line.split(":")
             for item in items.split():
                 last, value = item.split("=")
-                readings[f"{group.strip()}.{last}"] = float(value)
-        except ValueError:
+                readings[f"{group.strip()}.{last}"] = float(Fraction(value))  # which refuses nan and inf
+        except (ValueError, ZeroDivisionError):
             raise ValueError(f"{path}:{place}: expected `group: name=number ...`") from None
     return readings
 
