@@ -16,6 +16,10 @@ inline const Integer reserved{
 inline const Integer max_reads{"l1.max_reads", Unit::count, {1, 65536}, "Lines that an SM may be fetching at once."};
 inline const Integer max_writes{
     "l1.max_writes", Unit::count, {1, 65536}, "Lines that an SM may have written and L2 not yet acknowledged."};
+inline const Integer merge_depth{"l1.merge_depth",
+                                 Unit::count,
+                                 {0, 1024},
+                                 "How many of the writes that are waiting to go out a later one can join."};
 }  // namespace l1
 
 namespace crossbar {

@@ -51,6 +51,10 @@ inline const Real address_dispatch{"sm.address_dispatch",
                                    Unit::cycles,
                                    {0, 16},
                                    "Issue time that is lost for each register that a global or texture access reads."};
+inline const Integer dispatch_slack{"sm.dispatch_slack",
+                                    Unit::cycles,
+                                    {0, 1000},
+                                    "How much of that lost time can be put off until a cycle with no issue."};
 inline const Integer predicate_latency{"sm.predicate_latency", Unit::cycles, any_delay,
                                        "More, before a predicate can guard an instruction."};
 inline const Integer barrier_latency{"sm.barrier_latency", Unit::cycles, some_delay,

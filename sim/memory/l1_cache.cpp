@@ -1,5 +1,7 @@
 #include "sim/memory/l1_cache.h"
 
+#include <algorithm>
+
 #include "sim/config/memory_parameters.h"
 #include "sim/stats/counters.h"
 
@@ -9,15 +11,13 @@ L1Cache::L1Cache(const config::Config& config, Port& port)
     : port_(port),
       max_reads_(config[config::l1::max_reads]),
       max_writes_(config[config::l1::max_writes]),
+      recent_writes_(config[config::l1::merge_depth]),
       tags_(config::Policies<CachePolicy>::make(config, l1_policy), config[config::l1::size],
             config[config::l1::ways]) {}
 
 std::optional<L1Cache::Outcome> L1Cache::access(const L1Access& access, const LineAccess& line, Cycle now,
                                                 uint32_t waiter) {
-  if (access.kind == Request::Kind::write || access.kind == Request::Kind::reduction) {
-    if (writes_ == max_writes_) return std::nullopt;
-    return write(access, line, now);
-  }
+  if (access.kind == Request::Kind::write || access.kind == Request::Kind::reduction) return write(access, line, now);
   if (access.kind == Request::Kind::read && !access.bypass) return read(access, line, now, waiter);
   if (fetches_.size() >= max_reads_) return std::nullopt;
   record(for_policy(access, line), line.sectors);
@@ -50,7 +50,19 @@ std::optional<L1Cache::Outcome> L1Cache::read(const L1Access& access, const Line
   return outcome;
 }
 
-L1Cache::Outcome L1Cache::write(const L1Access& access, const LineAccess& line, Cycle now) {
+// A write is still in the SM if the port has yet to send it, or if it is one of those that used up the credits.
+bool L1Cache::can_merge(const LineAccess& line, Cycle now) const {
+  const bool backed_up = writes_ + recent_writes_.size() >= max_writes_;
+  if (!backed_up && port_.sent() <= now) return false;
+  return std::ranges::any_of(recent_writes_, [&](const RecentWrite& write) {
+    return write.line == line.line && (line.sectors & ~write.sectors) == 0 && (backed_up || write.sent > now);
+  });
+}
+
+std::optional<L1Cache::Outcome> L1Cache::write(const L1Access& access, const LineAccess& line, Cycle now) {
+  const bool merged = access.kind == Request::Kind::write && can_merge(line, now);
+  if (!merged && writes_ == max_writes_) return std::nullopt;
+
   const CacheAccess seen = for_policy(access, line);
   Sectors missing = line.sectors;
   if (access.kind == Request::Kind::write) {
@@ -62,6 +74,12 @@ L1Cache::Outcome L1Cache::write(const L1Access& access, const LineAccess& line, 
     way.written |= line.sectors;
   }
   record(seen, missing);
+  if (merged) {
+    port_.post(
+        {.time = now, .access = line, .kind = Request::Kind::merged_write, .launch = access.launch, .id = merges_++});
+    return Outcome{.accepted = now, .missed_sectors = count(missing)};
+  }
+
   ++writes_;
   const Cycle accepted = port_.send({.time = now,
                                      .access = line,
@@ -69,7 +87,11 @@ L1Cache::Outcome L1Cache::write(const L1Access& access, const LineAccess& line, 
                                      .launch = access.launch,
                                      .client = Client::l1_write,
                                      .id = access.launch});
-  return {.accepted = accepted, .missed_sectors = count(missing)};
+  if (!recent_writes_.empty() && access.kind == Request::Kind::write) {
+    recent_writes_[oldest_write_] = {line.line, line.sectors, port_.sent()};
+    oldest_write_ = oldest_write_ + 1 == recent_writes_.size() ? 0 : oldest_write_ + 1;
+  }
+  return Outcome{.accepted = accepted, .missed_sectors = count(missing), .writes = 1};
 }
 
 // `kept` are the sectors that later reads may wait for too.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "sim/memory/fetches.h"
 #include "sim/memory/port.h"
@@ -38,11 +39,12 @@ class L1Cache {
     Cycle accepted = 0;    // Later than asked if the crossbar is backed up.
     uint32_t fetches = 0;  // How many replies will name the waiter.
     uint32_t missed_sectors = 0;
+    uint32_t writes = 0;  // How many replies for Client::l1_write will come.
   };
 
   L1Cache(const config::Config& config, Port& port);
 
-  // Nothing if it has to wait for a credit. Every write and reduction gets one reply for Client::l1_write.
+  // Nothing if it has to wait for a credit.
   std::optional<Outcome> access(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
 
   // Calls `visit` with each waiter that the reply serves.
@@ -63,8 +65,15 @@ class L1Cache {
   void watch(std::function<void(const L1Event&)> observer) { observer_ = std::move(observer); }
 
  private:
+  struct RecentWrite {
+    Line line : 60 = 0;
+    Line sectors : 4 = 0;
+    Cycle sent = 0;
+  };
+
   std::optional<Outcome> read(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
-  Outcome write(const L1Access& access, const LineAccess& line, Cycle now);
+  std::optional<Outcome> write(const L1Access& access, const LineAccess& line, Cycle now);
+  [[nodiscard]] bool can_merge(const LineAccess& line, Cycle now) const;
   Outcome fetch(const L1Access& access, const LineAccess& line, Sectors kept, Cycle now, uint32_t waiter);
   void prefetch(const L1Access& access, Line line, Cycle now);
   Way& keep(const CacheAccess& access, Set set, Way* found);
@@ -75,6 +84,9 @@ class L1Cache {
   uint32_t max_reads_;
   uint32_t max_writes_;
   uint32_t writes_ = 0;
+  uint16_t merges_ = 0;
+  size_t oldest_write_ = 0;
+  std::vector<RecentWrite> recent_writes_;
   TagArray tags_;  // A sector is valid from its miss on; `fetches_` says if it has yet to come.
   std::function<void(const L1Event&)> observer_;
   Fetches<uint32_t> fetches_;

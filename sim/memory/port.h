@@ -32,10 +32,18 @@ class Port {
   Cycle send(Request request) {
     const Cycle ready = request.time;
     request.time = outward_.take(ready, std::max(request.flits() * flit_time_, ticks_per_cycle));
-    request.sm = static_cast<uint16_t>(sm_);
-    fabric_.requests.post(worker_, fabric_.map.in_l2(request.access.line).group, request);
+    post(request);
     return std::max(ready + buffer_, request.time) - buffer_;
   }
+
+  // Without taking the link's time.
+  void post(Request request) {
+    request.sm = static_cast<uint16_t>(sm_);
+    fabric_.requests.post(worker_, fabric_.map.in_l2(request.access.line).group, request);
+  }
+
+  // When all that has been sent will have left.
+  [[nodiscard]] Cycle sent() const { return outward_.free(); }
 
   [[nodiscard]] const Inbox<Reply>& replies() const { return replies_; }
 

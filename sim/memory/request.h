@@ -38,7 +38,8 @@ struct LineAccess {
 };
 
 struct Request {
-  enum class Kind : uint8_t { read, write, atomic, reduction, fence };
+  // A `merged_write` rides on an earlier write to the same sectors: it takes no time, and gets no reply.
+  enum class Kind : uint8_t { read, write, merged_write, atomic, reduction, fence };
 
   Cycle time = 0;
   LineAccess access;
@@ -54,8 +55,10 @@ struct Request {
     return access.passes == 1 ? 1 : access.passes + (count(access.sectors) > 1 ? 1 : 0);
   }
 
-  // Unique, since an SM sends at most one request a cycle.
-  [[nodiscard]] uint64_t order() const { return time << 16U | sm; }
+  // Unique, since an SM sends at most one request a cycle, and numbers its merged writes.
+  [[nodiscard]] uint64_t order() const {
+    return time << 24U | uint64_t{sm} << 12U | (kind == Kind::merged_write ? 0x800U | (id & 0x7ffU) : 0);
+  }
 };
 
 // One word, so that replies sort quickly, by arrival.

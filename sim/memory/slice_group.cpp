@@ -83,12 +83,15 @@ void SliceGroup::serve(const Request& request, Location location, Window window,
               .set = location.set,
               .near = *location.near,
               .home = *location.home};
-  (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
+  if (request.kind != Request::Kind::merged_write)
+    (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
   switch (request.kind) {
     case Request::Kind::read:
       return read(visit);
     case Request::Kind::write:
       return write(visit);
+    case Request::Kind::merged_write:
+      return store(visit);
     case Request::Kind::atomic:
     case Request::Kind::reduction:
       return atomic(visit);
@@ -122,11 +125,15 @@ void SliceGroup::read(Visit& visit) {
 void SliceGroup::write(Visit& visit) {
   const LineAccess& written = visit.request.access;
   visit.time = visit.near.port.take(visit.time, visit.request.flits() * flit_time_);
-  if (&visit.near != &visit.home) {
-    line_in(visit.near, visit).valid |= written.whole;
-    // Writes of whole lines share their acknowledgements.
-    cross(visit, count(written.sectors) + (written.whole == all_sectors ? 0 : 1));
-  }
+  // Writes of whole lines share their acknowledgements.
+  if (&visit.near != &visit.home) cross(visit, count(written.sectors) + (written.whole == all_sectors ? 0 : 1));
+  store(visit);
+  reply(visit.request, std::max(visit.time, visit.crossed) + visit.latency, visit.worker);
+}
+
+void SliceGroup::store(const Visit& visit) {
+  const LineAccess& written = visit.request.access;
+  if (&visit.near != &visit.home) line_in(visit.near, visit).valid |= written.whole;
   Way& way = line_in(visit.home, visit);
   way.valid |= written.whole;
   // Hardware keeps a bit for each byte. A count of them is enough unless the same bytes are written again.
@@ -137,7 +144,6 @@ void SliceGroup::write(Visit& visit) {
   if (complete) way.valid |= partial;
   mark_written(visit, way);
   if (!complete) limit(visit, partial_ways_, true);
-  reply(visit.request, std::max(visit.time, visit.crossed) + visit.latency, visit.worker);
 }
 
 void SliceGroup::atomic(Visit& visit) {

@@ -64,6 +64,7 @@ class SliceGroup {
   void serve(const Request& request, Location location, Window window, Worker worker);
   void read(Visit& visit);
   void write(Visit& visit);
+  void store(const Visit& visit);
   void atomic(Visit& visit);
   void cross(Visit& visit, uint32_t flits);
   void reply_when_present(const Visit& visit);

@@ -211,7 +211,7 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
     if (!outcome) return false;
     looked_up = pipe.tags.take(outcome->accepted, flight.line_work);
     flight.awaited += outcome->fetches;
-    if (access.kind == Request::Kind::write || access.kind == Request::Kind::reduction) ++tally.unacknowledged_writes;
+    tally.unacknowledged_writes += outcome->writes;
     if (&pipe == &texture_) tally.counts[stats::texture_misses] += outcome->missed_sectors;
   }
   // A store keeps the data stage until its last line has gone, and so holds up shared memory. A load does not.

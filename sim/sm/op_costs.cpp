@@ -66,7 +66,7 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
       if (instruction.modifiers.has_any({Modifier::wide, Modifier::hi})) {
         op.interval *= 2;  // A pass for each word.
         op.latency += config[config::sm::wide_latency];
-        op.blocking = (config[config::sm::wide_dispatch] - 1) * memory::ticks_per_cycle;
+        op.blocking = config[config::sm::wide_dispatch] - 1;
       }
       return;
     case isa::Pipe::fp16:
@@ -153,7 +153,7 @@ TimedOp cost_of(const Instruction& instruction, isa::Pipe pipe, const config::Co
     op.interval = std::max(read, 1U);
     const double lost = registers_in(instruction.destinations) * config[config::sm::result_dispatch] +
                         (op.unit == Unit::short_queue ? 0 : read) * config[config::sm::address_dispatch];
-    op.blocking = memory::to_ticks(std::min(lost, 255.0));
+    op.borrowed = memory::to_ticks(std::min(lost, 255.0));
   }
   // Hardware adds one for each of the lanes on a word, all at once.
   op.counts_lanes = instruction.opcode == Opcode::atom && instruction.has(Modifier::add) &&

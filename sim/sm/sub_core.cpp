@@ -5,7 +5,8 @@
 namespace warpsim::sm {
 
 SubCore::SubCore(const config::Config& config, unsigned number)
-    : scheduler_(config::Policies<WarpScheduler>::make(config, warp_scheduler)),
+    : slack_(config[config::sm::dispatch_slack]),
+      scheduler_(config::Policies<WarpScheduler>::make(config, warp_scheduler)),
       warps_(config[config::sm::warps_per_sub_core]),
       read_window_(config[config::sm::read_window]),
       xu_backlog_(config[config::xu_queue] * config[config::xu.interval]),

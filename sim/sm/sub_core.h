@@ -73,7 +73,8 @@ class SubCore {
 
   WakeList::Due due_;
   Cycle dispatch_opens_ = 0;
-  memory::Ticks blocked_ = 0;  // The part of a cycle that dispatch owes.
+  memory::Resource slots_;  // Issue slots, with those that loads borrow.
+  Cycle slack_;
   Cycle next_tick_ = 0;
   const ResidentWarp* last_warp_ = nullptr;
   std::unique_ptr<WarpScheduler> scheduler_;
@@ -139,10 +140,10 @@ class SubCore {
     bank_free_[bank] = std::max(bank_free_[bank], now) + reads[bank];
     read = std::max(read, bank_free_[bank]);
   }
-  const memory::Ticks blocked = blocked_ + op.blocking;
-  blocked_ = blocked % memory::ticks_per_cycle;
+  slots_.take(now, memory::ticks_per_cycle * (1 + op.blocking) + op.borrowed);
+  const Cycle owed = std::max(slots_.free(), now + 1 + slack_) - (now + 1 + slack_);
   const Cycle conflicts = std::max(read, now + read_window_) - (now + read_window_);
-  const Cycle lost = std::max(conflicts, blocked / memory::ticks_per_cycle);
+  const Cycle lost = std::max(std::max<Cycle>(conflicts, op.blocking), owed);
   dispatch_opens_ = now + 1 + lost;
   if (lost != 0) {
     warp.tally->counts[stats::register_bank_conflicts] += conflicts;

@@ -60,7 +60,8 @@ struct alignas(64) TimedOp {
   Token sources = unwatched;       // Ready once it has read its registers.
   uint16_t latency = 0;            // For copy_wait, how many groups may remain.
   uint16_t interval = 1;           // How long it occupies its unit; for a queue, how many registers it sends.
-  uint16_t blocking = 0;           // Ticks for which no other instruction can be dispatched after it.
+  uint16_t blocking = 0;           // Cycles after it in which no other instruction can be dispatched.
+  uint16_t borrowed = 0;           // Ticks of later issue slots in which it moves its operands and results.
   uint16_t jump = 0;               // What it costs its warp if it jumps.
   uint16_t gap = 1;                // Until its warp may issue again.
   std::array<uint16_t, 4> rows{};  // Some of the registers that it uses, as the executor numbers them.
