@@ -5,3 +5,6 @@ warpsim_folder(cli SUBFOLDERS launch USES report binary ptx cuda_session LIBRARI
 add_executable(warpsim)
 target_link_libraries(warpsim PRIVATE warpsim_cli)
 add_dependencies(warpsim warpsim_runtimes)
+
+install(TARGETS warpsim DESTINATION bin)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsim DESTINATION lib)

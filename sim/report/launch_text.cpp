@@ -24,7 +24,10 @@ constexpr size_t most_source_lines = 3;
 constexpr double bar_width = 20;
 constexpr uint64_t sector_bytes = 32;
 
-std::string row(std::string_view label, const std::string& text) { return fmt::format("{:<12}{}\n", label, text); }
+template <class... Values>
+std::string row(std::string_view label, fmt::format_string<Values...> text, Values&&... values) {
+  return fmt::format("{:<12}{}\n", label, fmt::format(text, std::forward<Values>(values)...));
+}
 
 uint64_t volume(const Json& shape) {
   return shape.at(0).get<uint64_t>() * shape.at(1).get<uint64_t>() * shape.at(2).get<uint64_t>();
@@ -63,67 +66,66 @@ class LaunchText {
 
   [[nodiscard]] std::string text() const {
     const std::string title = fitted(exec::demangled(launch_.at("kernel")), screen_width) + "\n";
-    if (!timed() || integer("cycles") == 0) return title + setting() + work() + occupancy() + spills();
-    return title + setting() + time() + work() + occupancy() + stalls() + "\n" + branches() + coalescing() +
+    if (!timed() || integer("cycles") == 0) return title + shape() + code() + work() + occupancy() + spills();
+    return title + shape() + code() + time() + work() + occupancy() + stalls() + "\n" + branches() + coalescing() +
            conflicts() + spills() + hit_rates() + bandwidth() + lines();
   }
 
  private:
   [[nodiscard]] bool timed() const { return launch_.contains("cycles"); }
   [[nodiscard]] uint64_t integer(const char* name) const { return launch_.at(name); }
+  [[nodiscard]] double real(const char* name) const { return launch_.at(name); }
+  [[nodiscard]] double peak(const char* name) const { return launch_.at("peak").at(name); }
   [[nodiscard]] uint64_t count(const stats::Counter& counter) const { return launch_.at("counters").at(counter.name); }
   [[nodiscard]] double metric(const stats::Metric& figure) const { return launch_.at("counters").at(figure.name); }
 
-  [[nodiscard]] std::string setting() const {
-    std::string text =
-        row("Launch", fmt::format("{} of {} on {}{}", shape_text(launch_.at("grid"), "block"),
-                                  shape_text(launch_.at("block"), "thread"), head_.at("gpu").get<std::string>(),
-                                  launch_.at("finished") ? "" : "; it did not finish, so these figures are partial"));
+  [[nodiscard]] std::string shape() const {
+    const std::string gpu = head_.at("gpu");
     const std::vector<std::string> changes = head_.at("changes");
-    if (!changes.empty()) text += row("Changes", fmt::to_string(fmt::join(changes, ", ")));
-    const std::string code = launch_.at("code");
+    const bool finished = launch_.at("finished");
+    const std::string text = row("Launch", "{} of {} on {}{}", shape_text(launch_.at("grid"), "block"),
+                                 shape_text(launch_.at("block"), "thread"), gpu,
+                                 finished ? "" : "; it did not finish, so these figures are partial");
+    return changes.empty() ? text : text + row("Changes", "{}", fmt::join(changes, ", "));
+  }
+
+  [[nodiscard]] std::string code() const {
+    std::string_view origin = "as written";
+    if (launch_.at("code") == "machine") origin = "machine code";
+    if (launch_.at("code") == "ptx") origin = "lowered from PTX";
+    const std::string text = row("Code", "{}; {} a thread, {} of shared memory a block", origin,
+                                 counted(integer("registers_per_thread"), "register"),
+                                 config::format_size(integer("shared_bytes_per_block")));
     const std::string reason = launch_.at("code_reason");
-    text += row("Code",
-                fmt::format("{}; {} a thread, {} of shared memory a block",
-                            code == "machine" ? "machine code" : (code == "ptx" ? "lowered from PTX" : "as written"),
-                            counted(integer("registers_per_thread"), "register"),
-                            config::format_size(integer("shared_bytes_per_block"))));
-    return reason.empty() ? text : text + row("", reason);
+    return reason.empty() ? text : text + row("", "{}", reason);
   }
 
   [[nodiscard]] std::string time() const {
     const uint64_t fixed = integer("launch_cycles");
-    return row(
-        "Time",
-        fmt::format(
-            "{} = {}{}", counted(integer("cycles"), "cycle"), duration(launch_.at("nanoseconds")),
-            fixed == 0 ? "" : fmt::format(", of which {} are the fixed cost of a launch", counted(fixed, "cycle"))));
+    const std::string share = fmt::format(", of which {} are the fixed cost of a launch", counted(fixed, "cycle"));
+    return row("Time", "{} = {}{}", counted(integer("cycles"), "cycle"), duration(real("nanoseconds")),
+               fixed == 0 ? "" : share);
   }
 
   [[nodiscard]] std::string work() const {
     const uint64_t instructions = integer("warp_instructions");
-    std::string text = fmt::format("{}, with {:.1f} of 32 lanes active", counted(instructions, "warp instruction"),
-                                   percent(integer("thread_instructions"), instructions) / 100);
-    if (timed()) {
-      text += fmt::format("; IPC {:.2f} of a peak {:g}", launch_.at("ipc").get<double>(),
-                          launch_.at("peak").at("ipc").get<double>());
-    }
-    return row("Work", text);
+    const double lanes = percent(integer("thread_instructions"), instructions) / 100;
+    const std::string ipc = timed() ? fmt::format("; IPC {:.2f} of a peak {:g}", real("ipc"), peak("ipc")) : "";
+    return row("Work", "{}, with {:.1f} of 32 lanes active{}", counted(instructions, "warp instruction"), lanes, ipc);
   }
 
   [[nodiscard]] std::string occupancy() const {
     const Json& fields = launch_.at("occupancy");
-    const uint64_t blocks_per_sm = fields.at("blocks_per_sm");
+    const uint64_t blocks = fields.at("blocks_per_sm");
+    const double possible = fields.at("theoretical_pct");
+    const std::string achieved =
+        timed() ? fmt::format("{:.1f}% achieved, ", fields.at("achieved_pct").get<double>()) : "";
     std::string text =
-        row("Occupancy",
-            fmt::format("{}{:.1f}% possible: {} ({}) an SM, limited by {}",
-                        timed() ? fmt::format("{:.1f}% achieved, ", fields.at("achieved_pct").get<double>()) : "",
-                        fields.at("theoretical_pct").get<double>(), counted(blocks_per_sm, "block"),
-                        counted(fields.at("warps_per_sm"), "warp"), in_words(fields.at("limiter"))));
-    const uint64_t room = blocks_per_sm * head_.at("config").at(config::sm::count.key).get<uint64_t>();
+        row("Occupancy", "{}{:.1f}% possible: {} ({}) an SM, limited by {}", achieved, possible,
+            counted(blocks, "block"), counted(fields.at("warps_per_sm"), "warp"), in_words(fields.at("limiter")));
+    const uint64_t room = blocks * head_.at("config").at(config::sm::count.key).get<uint64_t>();
     if (volume(launch_.at("grid")) < room) {
-      text +=
-          row("", fmt::format("the grid is too small to fill the GPU, which has room for {}", counted(room, "block")));
+      text += row("", "the grid is too small to fill the GPU, which has room for {}", counted(room, "block"));
     }
     return text;
   }
@@ -153,33 +155,30 @@ class LaunchText {
 
   [[nodiscard]] std::string branches() const {
     if (count(stats::branches) == 0) return row("Branches", "none");
-    return row("Branches",
-               fmt::format("{:.1f}% efficient: {} of {} split their warp", metric(stats::branch_efficiency_pct),
-                           with_commas(count(stats::divergent_branches)), with_commas(count(stats::branches))));
+    return row("Branches", "{:.1f}% efficient: {} of {} split their warp", metric(stats::branch_efficiency_pct),
+               with_commas(count(stats::divergent_branches)), with_commas(count(stats::branches)));
   }
 
   [[nodiscard]] std::string coalescing() const {
     const uint64_t touched = count(stats::global_load_sectors) + count(stats::global_store_sectors);
     if (touched == 0) return row("Coalescing", "no global loads or stores");
-    return row("Coalescing", fmt::format("{:.1f}% efficient: global loads and stores touched {}, and needed {}",
-                                         metric(stats::coalescing_efficiency_pct), counted(touched, "sector"),
-                                         with_commas(count(stats::global_ideal_sectors))));
+    return row("Coalescing", "{:.1f}% efficient: global loads and stores touched {}, and needed {}",
+               metric(stats::coalescing_efficiency_pct), counted(touched, "sector"),
+               with_commas(count(stats::global_ideal_sectors)));
   }
 
   [[nodiscard]] std::string conflicts() const {
     const uint64_t requests = count(stats::shared_requests);
-    const std::string shared = requests == 0
-                                   ? "not used"
-                                   : fmt::format("{} in {}", counted(count(stats::shared_bank_conflicts), "conflict"),
-                                                 counted(requests, "access"));
-    return row("Banks", fmt::format("shared memory: {}; registers: {}", shared,
-                                    counted(count(stats::register_bank_conflicts), "conflict")));
+    const std::string shared =
+        counted(count(stats::shared_bank_conflicts), "conflict") + " in " + counted(requests, "access");
+    return row("Banks", "shared memory: {}; registers: {}", requests == 0 ? "not used" : shared,
+               counted(count(stats::register_bank_conflicts), "conflict"));
   }
 
   [[nodiscard]] std::string spills() const {
     if (integer("stack_bytes") == 0) return row("Spills", "none");
-    return row("Spills", fmt::format("{} of each thread's {} of local memory", with_commas(integer("spill_bytes")),
-                                     counted(integer("stack_bytes"), "byte")));
+    return row("Spills", "{} of each thread's {} of local memory", with_commas(integer("spill_bytes")),
+               counted(integer("stack_bytes"), "byte"));
   }
 
   [[nodiscard]] std::string hit_rates() const {
@@ -191,22 +190,19 @@ class LaunchText {
     add("L2", stats::l2_hit_pct, count(stats::l2_hits) + count(stats::l2_misses));
     add("constant", stats::constant_hit_pct, count(stats::constant_requests));
     add("texture", stats::texture_hit_pct, count(stats::texture_sectors));
-    return row("Hit rates", rates.empty() ? "no cache was used" : fmt::to_string(fmt::join(rates, ", ")));
+    return rates.empty() ? row("Hit rates", "no cache was used") : row("Hit rates", "{}", fmt::join(rates, ", "));
   }
 
   [[nodiscard]] std::string bandwidth() const {
-    const auto rate = [&](uint64_t bytes, const char* peak) {
-      if (bytes == 0) return std::string("idle");
-      const double per_cycle = percent(bytes, integer("cycles")) / 100;
-      return fmt::format("{:.1f} GB/s ({:.1f}% of peak)",
-                         static_cast<double>(bytes) / launch_.at("nanoseconds").get<double>(),
-                         100 * per_cycle / launch_.at("peak").at(peak).get<double>());
+    const auto rate = [&](uint64_t bytes, double most_per_cycle) -> std::string {
+      if (bytes == 0) return "idle";
+      return fmt::format("{:.1f} GB/s ({:.1f}% of peak)", static_cast<double>(bytes) / real("nanoseconds"),
+                         percent(bytes, integer("cycles")) / most_per_cycle);
     };
-    return row(
-        "Bandwidth",
-        fmt::format("DRAM {}, L2 {}",
-                    rate(count(stats::dram_read_bytes) + count(stats::dram_write_bytes), "dram_bytes_per_cycle"),
-                    rate((count(stats::l2_hits) + count(stats::l2_misses)) * sector_bytes, "l2_bytes_per_cycle")));
+    const uint64_t dram_bytes = count(stats::dram_read_bytes) + count(stats::dram_write_bytes);
+    const uint64_t l2_bytes = (count(stats::l2_hits) + count(stats::l2_misses)) * sector_bytes;
+    return row("Bandwidth", "DRAM {}, L2 {}", rate(dram_bytes, peak("dram_bytes_per_cycle")),
+               rate(l2_bytes, peak("l2_bytes_per_cycle")));
   }
 
   [[nodiscard]] std::string lines() const {
