@@ -67,9 +67,9 @@ RULES = [
     Rule("crossbar.flit_interval", "l2.store.dense_4.one_sm", whole=False),
     Rule("crossbar.receive_bandwidth", "l2.load.dense_16.one_sm", whole=False),
     Rule("l2.flit_interval", "l2.load.random_words.all_sms", whole=False),
-    Rule("l2.link_rate", "l2.reduce.dense.all_sms", whole=False),
+    Rule("l2.link_rate", "l2.atomic.dense.all_sms", whole=False),
     Rule("l2.slice_bandwidth", "l2.load.dense_16.all_sms", whole=False),
-    Rule("l2.atomic_interval", "l2.reduce.random_in_4.all_sms", whole=False),
+    Rule("l2.atomic_interval", "l2.atomic.random_in_4.all_sms", whole=False),
     Rule("dram.efficiency", "dram.read.64m.cycles", less="dram.read.16m.cycles", most=1, whole=False),
     Rule("dram.activate_interval", "dram.load.word_every_256.cycles", whole=False),
     Rule(

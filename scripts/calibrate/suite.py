@@ -39,6 +39,7 @@ PROGRAMS = {
     "start": "start",
     "side": "side",
     "mix": "mix",
+    "merge": "merge",
     "clock": "clock",
 }
 # The programs whose launches are timed from outside, with cold caches, and what is kept of each launch.
@@ -46,6 +47,7 @@ PROFILED = {
     "launch": ["cycles", "sm_active"],
     "cold": ["cycles", "sm_active"],
     "start": ["cycles", "sm_active"],
+    "merge": ["cycles", "l2_requests"],
     "clock": ["cycles", "nanoseconds", "l2_cycles"],
     "dram": ["cycles", "dram_read_bytes", "dram_write_bytes"],
 }
@@ -53,6 +55,7 @@ NSIGHT_METRICS = {
     "cycles": "gpc__cycles_elapsed.max",
     "nanoseconds": "gpu__time_duration.sum",
     "l2_cycles": "lts__cycles_elapsed.max",
+    "l2_requests": "lts__t_requests_srcunit_tex.sum",
     "sm_active": "sm__cycles_active.max",
     "dram_read_bytes": "dram__bytes_read.sum",
     "dram_write_bytes": "dram__bytes_write.sum",

@@ -47,8 +47,9 @@ __device__ T touch(T* element, u32 noise) {
     if constexpr (sizeof(T) == sizeof(uint4)) *element = {noise, ~noise, noise * 3, noise * 5};
     if constexpr (sizeof(T) == sizeof(u32)) *element = noise;
   }
-  if constexpr (Kind == Access::reduce) atomicAdd(element, noise);
-  if constexpr (Kind == Access::reduce_float) atomicAdd(reinterpret_cast<float*>(element), 1.0f);
+  // Before a fence, the compiler makes an atomic even of an atomicAdd whose result is not used.
+  if constexpr (Kind == Access::reduce) asm volatile("red.global.add.u32 [%0], %1;" ::"l"(element), "r"(noise));
+  if constexpr (Kind == Access::reduce_float) asm volatile("red.global.add.f32 [%0], 1.0;" ::"l"(element));
   if constexpr (Kind == Access::atomic) return atomicAdd(element, noise);
   return {};
 }
