@@ -60,6 +60,8 @@ inline const Real link_rate{"l2.link_rate", Unit::count, any_bandwidth,
                             "Flits a cycle between the partitions, in all."};
 inline const Real atomic_interval{"l2.atomic_interval", Unit::cycles, any_delay,
                                   "A slice's time for an atomic on one sector. Lanes on one word take turns."};
+inline const Real float_atomic_interval{"l2.float_atomic_interval", Unit::cycles, any_delay,
+                                        "The same for a floating-point sum that depends on the one before it."};
 inline const Integer max_misses{
     "l2.max_misses", Unit::count, {1, 65536}, "Accesses that a slice may have waiting for DRAM before it stalls."};
 }  // namespace l2

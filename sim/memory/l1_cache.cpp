@@ -84,6 +84,7 @@ std::optional<L1Cache::Outcome> L1Cache::write(const L1Access& access, const Lin
   const Cycle accepted = port_.send({.time = now,
                                      .access = line,
                                      .kind = access.kind,
+                                     .floating = access.floating,
                                      .launch = access.launch,
                                      .client = Client::l1_write,
                                      .id = access.launch});
@@ -102,6 +103,7 @@ L1Cache::Outcome L1Cache::fetch(const L1Access& access, const LineAccess& line, 
   const Cycle accepted = port_.send({.time = now,
                                      .access = line,
                                      .kind = access.kind,
+                                     .floating = access.floating,
                                      .launch = access.launch,
                                      .client = Client::l1_read,
                                      .id = static_cast<uint16_t>(id)});

@@ -27,6 +27,7 @@ struct L1Access {
   Request::Kind kind = Request::Kind::read;
   bool bypass = false;  // A read that must come from L2.
   bool streaming = false;
+  bool floating = false;
   LaunchSlot launch = 0;
   uint32_t warp = 0;
   uint32_t pc = 0;

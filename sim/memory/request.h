@@ -45,6 +45,7 @@ struct Request {
   LineAccess access;
   uint16_t sm = 0;
   Kind kind = Kind::read;
+  bool floating = false;  // An atomic's type.
   LaunchSlot launch = 0;
   Client client = Client::l1_read;
   uint16_t id = 0;  // The client's own.

@@ -30,6 +30,7 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       sector_time_(to_ticks(sector_bytes / config[l2::slice_bandwidth])),
       flit_time_(to_ticks(config[l2::flit_interval])),
       atomic_time_(to_ticks(config[l2::atomic_interval])),
+      float_atomic_time_(to_ticks(config[l2::float_atomic_interval])),
       partition_run_(config[l2::partition_run]),
       partial_ways_(config[l2::partial_ways]),
       dirty_ways_(std::lround(config[l2::dirty_share] * static_cast<double>(config[l2::ways]))),
@@ -149,7 +150,10 @@ void SliceGroup::store(const Visit& visit) {
 void SliceGroup::atomic(Visit& visit) {
   const Sectors sectors = visit.access.sectors;
   const uint32_t passes = visit.request.access.passes;
-  const Ticks work = passes * atomic_time_;
+  const uint64_t target = visit.access.line << 4U | sectors;
+  const uint32_t independent = std::exchange(visit.home.last_atomic, target) == target ? 0 : count(sectors);
+  const Ticks work = independent * atomic_time_ +
+                     (passes - independent) * (visit.request.floating ? float_atomic_time_ : atomic_time_);
   const Cycle arrival = visit.time;
   visit.time = visit.home.port.take(arrival, work) + work / ticks_per_cycle;
   if (&visit.near != &visit.home) {

@@ -34,6 +34,7 @@ class SliceGroup {
   struct Slice {
     TagArray tags;
     Resource port;
+    uint64_t last_atomic = 0;  // Its line and sectors.
   };
 
   struct Location {
@@ -86,6 +87,7 @@ class SliceGroup {
   Ticks sector_time_;
   Ticks flit_time_;
   Ticks atomic_time_;
+  Ticks float_atomic_time_;
   uint32_t partition_run_;
   uint32_t partial_ways_;
   uint32_t dirty_ways_;

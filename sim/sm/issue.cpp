@@ -31,18 +31,20 @@ inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) {
     return;
   }
 
-  Readiness latest;
-  op.waits.for_each([&](Token token) { latest.include(warp.tokens[token]); });
-  if (op.kind == Kind::copy_wait) [[unlikely]] {
-    for (unsigned age = op.latency + 1U; age < copy_tokens; ++age) {
-      latest.include(warp.tokens[warp.launch->code->copy_token(warp.copy_group - age)]);
+  if (op.has_waits) {
+    Readiness latest;
+    op.waits.for_each([&](Token token) { latest.include(warp.tokens[token]); });
+    if (op.kind == Kind::copy_wait) [[unlikely]] {
+      for (unsigned age = op.latency + 1U; age < copy_tokens; ++age) {
+        latest.include(warp.tokens[warp.launch->code->copy_token(warp.copy_group - age)]);
+      }
     }
+    if (!latest.known()) {
+      warp.phase = Phase::dependent;
+      return;
+    }
+    warp.charge(latest.reason(), latest.cycle());
   }
-  if (!latest.known()) {
-    warp.phase = Phase::dependent;
-    return;
-  }
-  warp.charge(latest.reason(), latest.cycle());
 
   if (op.constant != 0 && std::exchange(warp.constant, op.constant) != op.constant) {
     ++warp.tally->counts[stats::constant_requests];
@@ -62,28 +64,31 @@ inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) {
   ResidentWarp& warp = *selected;
   const TimedOp& op = *warp.op;
   Tally& tally = *warp.tally;
+  if (op.helpers != 0 && op.kind != Kind::filler && !run_helpers(warp, op, now)) [[unlikely]] {
+    sub_core.pass(now);
+    return;
+  }
+
+  // It is executed first: after the jump to its handler, the host predicts what else depends on the operation.
+  const isa::LaneMask active = warp.state->active;
+  if (op.kind != Kind::filler) core_.step(*warp.state, now);
+  ++warp.stalls[op.pc][Stall::selected];
+  ++tally.warp_instructions;
+  tally.thread_instructions += std::popcount(active);
+  warp.charged = now + 1;
+
   const Cycle start = sub_core.dispatch(warp, op, now);
-
-  if (op.helpers == 0 || op.kind == Kind::filler || run_helpers(warp, op, now)) {
-    const isa::LaneMask active = warp.state->active;
-    ++warp.stalls[op.pc][Stall::selected];
-    ++tally.warp_instructions;
-    tally.thread_instructions += std::popcount(active);
-    warp.charged = now + 1;
-
-    if (op.kind != Kind::filler) core_.step(*warp.state, now);
-    if (op.unit < Unit::short_queue) {
-      const Stall reason = op.variable ? Stall::short_scoreboard : Stall::wait;
-      op.results.for_each([&](Token token) { warp.tokens[token].raise(start + op.latency, reason); });
-      warp.tokens[op.sources].raise(start + op.interval, reason);
-    }
-    if (op.kind <= Kind::arithmetic) {
-      warp.op = &op + 1;
-      warp.charge(Stall::wait, now + op.gap);
-      prepare_in(sub_core, warp, now);
-    } else {
-      after_step(warp, op, active, now);
-    }
+  if (op.raises) {
+    const Stall reason = op.variable ? Stall::short_scoreboard : Stall::wait;
+    op.results.for_each([&](Token token) { warp.tokens[token].raise(start + op.latency, reason); });
+    warp.tokens[op.sources].raise(start + op.interval, reason);
+  }
+  if (op.kind <= Kind::arithmetic) {
+    warp.op = &op + 1;
+    warp.charge(Stall::wait, now + op.gap);
+    prepare_in(sub_core, warp, now);
+  } else {
+    after_step(warp, op, active, now);
   }
   sub_core.plan();
 }

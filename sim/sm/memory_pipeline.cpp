@@ -203,6 +203,7 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
     const memory::L1Access access{line.sectors == 0 ? Request::Kind::fence : flight.request,
                                   flight.bypass,
                                   flight.op->streaming,
+                                  flight.op->floating,
                                   launch.slot,
                                   flight.warp->slot,
                                   flight.op->pc,
@@ -212,7 +213,12 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
     looked_up = pipe.tags.take(outcome->accepted, flight.line_work);
     flight.awaited += outcome->fetches;
     tally.unacknowledged_writes += outcome->writes;
+    writes_sent_ += outcome->writes;
     if (&pipe == &texture_) tally.counts[stats::texture_misses] += outcome->missed_sectors;
+  }
+  if (flight.reason == Stall::membar && writes_acknowledged_ != writes_sent_) {
+    fences_.push_back({writes_sent_, id});
+    ++flight.awaited;
   }
   // A store keeps the data stage until its last line has gone, and so holds up shared memory. A load does not.
   pipe.data.take(flight.request == Request::Kind::read ? start : looked_up, flight.work);
@@ -282,6 +288,9 @@ void MemoryPipeline::receive_read(memory::Reply reply, Cycle now) {
 
 memory::LaunchSlot MemoryPipeline::receive_write(memory::Reply reply, Cycle now) {
   const memory::LaunchSlot launch = l1_.receive_write(reply);
+  ++writes_acknowledged_;
+  for (; !fences_.empty() && fences_.front().writes <= writes_acknowledged_; fences_.pop_front())
+    arrive(fences_.front().id, now);
   resume(now);
   return launch;
 }

@@ -61,6 +61,12 @@ class MemoryPipeline {
     bool holds_warp = false;
   };
 
+  // It waits until as many writes have been acknowledged as the SM had sent before it.
+  struct Fence {
+    uint64_t writes;
+    uint32_t id;
+  };
+
   struct Pipe {
     memory::Resource tags;
     memory::Resource data;
@@ -109,6 +115,9 @@ class MemoryPipeline {
 
   memory::Pool<InFlight> flights_;
   std::vector<Woken> woken_;
+  uint64_t writes_sent_ = 0;
+  uint64_t writes_acknowledged_ = 0;
+  std::deque<Fence> fences_;
   Pipe load_store_;
   Pipe texture_;
   memory::Resource scalar_unit_;  // For constant loads, special registers and arrivals at barriers.

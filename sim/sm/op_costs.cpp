@@ -52,6 +52,7 @@ void use_load_store(TimedOp& op, const Instruction& instruction) {
   op.kind = addressed ? Kind::memory : Kind::shuffle;
   op.unit = addressed && !on_chip ? Unit::global_queue : Unit::short_queue;
   op.bypass = instruction.modifiers.has_any({Modifier::volatile_, Modifier::cg, Modifier::gpu, Modifier::sys});
+  op.floating = isa::is_float(instruction.type());
   op.streaming = instruction.modifiers.has_any({Modifier::cs, Modifier::lu});
 }
 

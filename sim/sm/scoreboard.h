@@ -36,6 +36,8 @@ class Tokens {
     rest_ = rest.data();
   }
 
+  [[nodiscard]] bool empty() const { return first_[0] == Padding; }
+
   template <class Visit>
   void for_each(Visit&& visit) const {
 #pragma GCC unroll 4

@@ -48,6 +48,12 @@ class SubCore {
   // Books the register banks and the unit. Returns the cycle in which the unit starts on it.
   Cycle dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now);
 
+  // Uses up the cycle with no issue.
+  void pass(Cycle now) {
+    dispatch_opens_ = now + 1;
+    plan();
+  }
+
   // Returns the cycle in which the instruction is at the head of its queue.
   Cycle enqueue(const TimedOp& op, Cycle now, Ticket& ticket);
   void depart(Ticket ticket, Cycle cycle);

@@ -56,7 +56,8 @@ class BankCounter {
       : banks_(config[config::sm::register_banks]), reuse_(config[config::sm::reuse_cache]) {}
 
   void count(const Instruction& instruction, TimedOp& op) {
-    if (op.unit > Unit::tensor || op.unit == Unit::xu) return;  // The others read their registers in idle cycles, or have none.
+    if (op.unit > Unit::tensor || op.unit == Unit::xu)
+      return;  // The others read their registers in idle cycles, or have none.
     std::vector<uint32_t> seen;
     for (size_t position = 0; position < instruction.sources.size(); ++position) {
       const Operand& source = instruction.sources[position];
@@ -104,9 +105,11 @@ void add_fillers(const Instruction& instruction, TimedOp& last, const config::Co
 
 TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& config) {
   const isa::Kernel& kernel = loaded.kernel;
-  const bool stall_counts_apply = std::ranges::all_of(kernel.code, [](const Instruction& instruction) {
-    return instruction.cost.control || instruction.cost.issues == 0;
-  }) && has_compiler_latencies(config);
+  const bool stall_counts_apply = std::ranges::all_of(kernel.code,
+                                                      [](const Instruction& instruction) {
+                                                        return instruction.cost.control || instruction.cost.issues == 0;
+                                                      }) &&
+                                  has_compiler_latencies(config);
 
   std::vector<TimedOp> costs;
   BankCounter banks(config);
@@ -125,7 +128,8 @@ TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& con
     TimedOp op = costs[pc + bundle.size() - 1];
     op.helpers = bundle.size() - 1;
     op.pc = pc + op.helpers;
-    op.code_line = (cost.address + (std::max<uint32_t>(cost.issues, 1) - 1) * isa::abi::instruction_bytes) / memory::line_bytes;
+    op.code_line =
+        (cost.address + (std::max<uint32_t>(cost.issues, 1) - 1) * isa::abi::instruction_bytes) / memory::line_bytes;
     op.constant = constant_operand(bundle);
     op.rows = rows_of(loaded.decoded.ops[op.pc]);
     op.waits = {dependences.waits(bundle), overflow_};
@@ -134,7 +138,8 @@ TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& con
     if (stall_counts_apply && cost.control) {
       op.gap = std::max<uint16_t>(cost.control->stall, cost.control->yield ? 2 : 1);
       op.variable = true;  // Only counters wait for it.
-    } else if (op.kind == TimedOp::Kind::arithmetic && std::ranges::any_of(instruction.destinations, &Operand::is_predicate) &&
+    } else if (op.kind == TimedOp::Kind::arithmetic &&
+               std::ranges::any_of(instruction.destinations, &Operand::is_predicate) &&
                instruction.destinations.front().is_predicate()) {
       op.latency += config[config::sm::predicate_latency];
     }
@@ -148,6 +153,10 @@ TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& con
   // Running past the end is a fault, which the executor reports.
   firsts.push_back(ops_.size());
   ops_.push_back({.pc = static_cast<uint32_t>(kernel.code.size()), .kind = TimedOp::Kind::control});
+  for (TimedOp& op : ops_) {
+    op.has_waits = !op.waits.empty() || op.kind == TimedOp::Kind::copy_wait;
+    op.raises = op.unit < Unit::short_queue && (!op.results.empty() || op.sources != unwatched);
+  }
   for (const size_t first : firsts) entries_.push_back(&ops_[first]);
 }
 

@@ -70,9 +70,12 @@ struct alignas(64) TimedOp {
   uint8_t helpers = 0;         // Instructions of no cost, before `pc`, that issue with it.
   Kind kind = Kind::arithmetic;
   Unit unit = Unit::none;
+  bool has_waits : 1 = false;
+  bool raises : 1 = false;    // It raises tokens, and at issue, since it is not queued.
   bool variable : 1 = false;  // Its result is tracked by a scoreboard in hardware too.
   bool bypass : 1 = false;    // A load that goes past L1.
   bool streaming : 1 = false;
+  bool floating : 1 = false;
   bool counts_lanes : 1 = false;  // A shared atomic on which lanes need not take turns.
   bool image : 1 = false;         // A texture access that is not a plain fetch from linear memory.
   bool returns : 1 = false;       // It has a destination.

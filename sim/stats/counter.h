@@ -25,7 +25,8 @@ class Counter {
 // A value for every counter.
 class Counts {
  public:
-  Counts() : values_(Counter::all().size()) {}
+  // The spare room keeps different host threads' counts out of one another's cache lines.
+  Counts() : values_(Counter::all().size() + 8) {}
 
   uint64_t& operator[](const Counter& counter) { return values_[counter.id]; }
   uint64_t operator[](const Counter& counter) const { return values_[counter.id]; }
