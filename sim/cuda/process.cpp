@@ -9,7 +9,9 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <functional>
 #include <mutex>
+#include <optional>
 #include <stdexcept>
 #include <thread>
 
@@ -22,25 +24,38 @@ using namespace std::chrono_literals;
 constexpr auto first_patience = 500ms;
 constexpr auto later_patience = 5ms;
 
-// A lock that a long holder can offer to those who wait.
+// A lock that a long holder can share, a slice of time at a time.
 class Turns {
  public:
   void lock() {
     ++waiting_;
     mutex_.lock();
     --waiting_;
+    ++taken_;
+    wanted_since_.reset();
   }
   void unlock() { mutex_.unlock(); }
-  void offer() {
-    if (waiting_ == 0) return;
+
+  // For the holder: whether another thread has waited long enough.
+  bool due() {
+    if (waiting_ == 0) return false;
+    const auto now = std::chrono::steady_clock::now();
+    if (!wanted_since_) wanted_since_ = now;
+    return now - *wanted_since_ > 1ms;
+  }
+  // Lets one waiting thread go first.
+  void pass() {
+    const uint64_t taken = taken_;
     unlock();
-    std::this_thread::sleep_for(50us);
+    while (taken_ == taken) std::this_thread::yield();
     lock();
   }
 
  private:
   std::mutex mutex_;
   std::atomic<int> waiting_ = 0;
+  std::atomic<uint64_t> taken_ = 0;
+  std::optional<std::chrono::steady_clock::time_point> wanted_since_;
 };
 
 struct Process {
@@ -48,11 +63,10 @@ struct Process {
   std::list<Binary> binaries;
   std::unique_ptr<Log> log;
   std::unique_ptr<Runtime> runtime;
-  std::thread::id first_thread;
-  bool several_threads = false;
   bool forked = false;  // After the runtime started, which leaves the child with no device.
   bool watching = false;
   std::atomic<uint64_t> activity = 0;  // Counts the starts and ends of calls that use the device.
+  std::atomic<int> calls_under_way = 0;
   struct sigaction on_segmentation_fault{};
 };
 
@@ -103,7 +117,6 @@ void start() {
   const std::string folder = session_folder();
   process.log = std::make_unique<Log>(folder);
   process.runtime = std::make_unique<Runtime>(read_settings(folder), process.binaries);
-  process.first_thread = std::this_thread::get_id();
   pthread_atfork(nullptr, nullptr, [] { process.forked = true; });
   struct sigaction action{};
   action.sa_sigaction = explain_device_pointer;
@@ -147,6 +160,7 @@ Error run_guarded(Body body, const char* name) {
   for (;;) {
     const uint64_t activity = process.activity;
     std::this_thread::sleep_for(patience);
+    if (process.calls_under_way != 0) continue;
     const std::lock_guard lock(process.turns);
     while (process.activity == activity && !process.runtime->device.idle()) {
       patience = later_patience;
@@ -154,7 +168,7 @@ Error run_guarded(Body body, const char* name) {
           "The host left work queued without calling CUDA, as one that polls mapped memory does, so the GPU ran "
           "unasked. When launches start may differ from run to run.");
       run_guarded(advance, "");
-      process.turns.offer();
+      if (process.turns.due()) process.turns.pass();
     }
   }
 }
@@ -168,28 +182,12 @@ void watch_host_if_needed() {
   std::thread(watch_host).detach();
 }
 
-Error enter(Body body, const char* name) {
-  Error error = Error::success;
-  if (process.forked) {
-    error = Error::initialization;
-  } else if (inside_runtime) {
-    error = Error::not_permitted;  // From a stream's callback.
-  } else {
-    const std::lock_guard lock(process.turns);
-    error = run_guarded(body, name);
-    process.several_threads |= std::this_thread::get_id() != process.first_thread;
-    watch_host_if_needed();
-  }
-  if (error != Error::success && error != Error::not_ready) thread_error = error;
-  return error;
-}
-
 // What one thread waits for may depend on calls that another has yet to make.
-template <class Done>
-void take_turns_until(Runtime& runtime, const Done& done) {
-  while (process.several_threads && !done()) {
-    runtime.device.poll();
-    process.turns.offer();
+void take_turns_until(Runtime& runtime, const std::function<bool()>& done) {
+  for (;;) {
+    runtime.device.run_until([&] { return done() || process.turns.due(); });
+    if (done() || runtime.device.idle()) return;
+    process.turns.pass();
     require(runtime.sticky == Error::success, runtime.sticky);
   }
 }
@@ -209,35 +207,47 @@ __attribute__((destructor)) void finish_at_exit() { finish(nullptr); }
 
 }  // namespace
 
-Error call(Body body, const char* name) {
-  ++process.activity;
-  return enter(
-      [&](Runtime& runtime) {
-        require(runtime.sticky == Error::success, runtime.sticky);
-        body(runtime);
-        ++process.activity;
-      },
-      name);
+Error query(Body body, const char* name) {
+  Error error = Error::success;
+  if (process.forked) {
+    error = Error::initialization;
+  } else if (inside_runtime) {
+    error = Error::not_permitted;  // From a stream's callback.
+  } else {
+    const std::lock_guard lock(process.turns);
+    error = run_guarded(body, name);
+    watch_host_if_needed();
+  }
+  if (error != Error::success && error != Error::not_ready) thread_error = error;
+  return error;
 }
 
-Error query(Body body, const char* name) { return enter(body, name); }
+Error call(Body body, const char* name) {
+  ++process.calls_under_way;
+  ++process.activity;
+  const auto unless_faulted = [&](Runtime& runtime) {
+    require(runtime.sticky == Error::success, runtime.sticky);
+    body(runtime);
+  };
+  const Error error = query(unless_faulted, name);
+  ++process.activity;
+  --process.calls_under_way;
+  return error;
+}
 
 Error& last_error() { return thread_error; }
 
 void synchronize(Runtime& runtime) {
   runtime.streams.refuse_during_capture();
   take_turns_until(runtime, [&] { return runtime.device.idle(); });
-  runtime.device.synchronize();
 }
 
 void synchronize(Runtime& runtime, gpu::StreamId queue) {
   take_turns_until(runtime, [&] { return runtime.device.idle(queue); });
-  runtime.device.synchronize(queue);
 }
 
 void synchronize(Runtime& runtime, const gpu::Marker& marker) {
   take_turns_until(runtime, [&] { return marker.cycle.has_value(); });
-  runtime.device.synchronize(marker);
 }
 
 Binary& register_binary(const abi::FatBinaryWrapper& wrapper) {

@@ -31,7 +31,8 @@ class Device::Impl {
   // The host is ahead of the device by the work that it has queued, and catches up when it waits.
   void push(StreamId stream, Streams::Item item) {
     constexpr size_t queue_depth = 1024;
-    if (!std::holds_alternative<Streams::Wait>(item.work)) host_ += cycles(static_cast<double>(config[config::host::call]));
+    if (!std::holds_alternative<Streams::Wait>(item.work))
+      host_ += cycles(static_cast<double>(config[config::host::call]));
     item.queued = host_;
     streams.push(stream, std::move(item));
     if (streams.size() > queue_depth) wait_until([&] { return streams.size() <= queue_depth; });
@@ -61,11 +62,15 @@ class Device::Impl {
     engine_ = options.functional ? make_functional_engine(context) : make_timed_engine(context);
   }
 
-  [[nodiscard]] Cycle cycles(double nanoseconds) const { return std::llround(nanoseconds * environment.cycles_per_nanosecond); }
+  [[nodiscard]] Cycle cycles(double nanoseconds) const {
+    return std::llround(nanoseconds * environment.cycles_per_nanosecond);
+  }
 
   template <class Done>
   void run(Cycle limit, Done&& done) try {
-    const Streams::Start start = [this](Streams::Item& item, int priority, Cycle cycle) { begin(item, priority, cycle); };
+    const Streams::Start start = [this](Streams::Item& item, int priority, Cycle cycle) {
+      begin(item, priority, cycle);
+    };
     for (streams.update(now_, start); streams.size() != 0 && !done(); streams.update(now_, start)) {
       const Cycle until = std::min(streams.next_end(), limit);
       if (engine_->busy()) {
@@ -173,6 +178,8 @@ void Device::synchronize(StreamId stream) {
 void Device::synchronize(const Marker& marker) {
   impl_->wait_until([&] { return marker.cycle.has_value(); });
 }
+
+void Device::run_until(const std::function<bool()>& done) { impl_->wait_until(done); }
 
 void Device::poll() { impl_->poll(); }
 bool Device::idle() const { return impl_->streams.size() == 0; }

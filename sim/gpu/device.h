@@ -95,6 +95,8 @@ class Device {
   void synchronize();
   void synchronize(StreamId stream);
   void synchronize(const Marker& marker);
+  // Asks `done` between steps, and returns once it says so or no work is left.
+  void run_until(const std::function<bool()>& done);
   // Advances by a fixed step, for a host that polls.
   void poll();
   [[nodiscard]] bool idle() const;

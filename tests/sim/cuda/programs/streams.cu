@@ -1,5 +1,5 @@
 // Streams, events, callbacks and host threads. This file is built with a default stream for each thread.
-#include <atomic>
+#include <chrono>
 #include <thread>
 
 #include "check.h"
@@ -141,15 +141,13 @@ const Case blocked("thread_that_waits_for_another", [] {
   int* flag = to_device(iota(1));
   append_digit<<<1, 1>>>(flag, 0);  // A real GPU cannot load a kernel while another runs.
   OK(cudaDeviceSynchronize());
-  std::atomic<bool> launched = false;
-  std::thread waiter([&] {
-    wait_for<<<1, 1>>>(flag);
-    launched = true;
-    OK(cudaStreamSynchronize(cudaStreamPerThread));
+  wait_for<<<1, 1>>>(flag);
+  std::thread late([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    append_digit<<<1, 1>>>(flag, 1);
   });
-  while (!launched) std::this_thread::yield();
-  append_digit<<<1, 1>>>(flag, 1);
-  waiter.join();
+  OK(cudaStreamSynchronize(cudaStreamPerThread));
+  late.join();
   EQUAL(to_host(flag, 1)[0], 1);
 });
 
