@@ -1,6 +1,6 @@
 find_package(hwy REQUIRED)
 warpsim_folder(isa SUBFOLDERS ops text LIBRARIES hwy::hwy)
 
-# These let the compiler widen an operation's one-lane body to whole vectors. None of them changes a result.
-target_compile_options(warpsim_isa PRIVATE -fno-trapping-math
-                       "$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops;-fno-tree-loop-distribute-patterns>")
+# These let the compiler widen an operation's one-lane body to whole vectors. Neither changes a result.
+file(GLOB families ops/*.cpp)
+set_source_files_properties(${families} PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;$<$<NOT:$<CONFIG:Debug>>:-O3>")

@@ -79,7 +79,7 @@ int64_t& vector_targets();
 template <class T>
 T element(auto source, unsigned lane) {
   if constexpr (std::same_as<T, Lane>) {
-    return Lane{lane};
+    return Lane{lane, source};
   } else if constexpr (std::same_as<T, Unused>) {
     return {};
   } else if constexpr (std::same_as<T, bool>) {

@@ -8,7 +8,7 @@ namespace warpsim::isa::ops {
 namespace {
 
 // `clamp` has the last lane that may be read, and 8 bits up, the bits of a lane's number that name its segment.
-// A lane whose source is out of range reads itself.
+// A lane whose source is out of range reads itself, and one whose source is not running reads zero, as on an H100.
 template <Modifier direction>
 std::tuple<uint32_t, bool> shuffled(WholeRow a, uint32_t b, uint32_t clamp, Lane lane) {
   const uint32_t segment = clamp >> 8 & 31;
@@ -19,7 +19,8 @@ std::tuple<uint32_t, bool> shuffled(WholeRow a, uint32_t b, uint32_t clamp, Lane
   if (direction == Modifier::bfly) source = lane.index ^ (b & 31);
   const auto from = static_cast<int32_t>(source);
   const bool valid = direction == Modifier::up ? from >= limit : from <= limit;
-  return {a->lane[choose(valid, source, lane.index)], valid};
+  source = choose(valid, source, lane.index);
+  return {a->lane[source] & -(lane.active >> source & 1), valid};
 }
 
 void broadcast(Registers& registers, Slot destination, uint32_t value, LaneMask lanes) {

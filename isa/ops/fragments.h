@@ -39,14 +39,15 @@ struct Factors {
 // The words that each lane of a group has, in `halves` values that are `stride` registers apart.
 template <class T>
 std::array<Column<T>, lanes_per_group> gather_columns(const Row* rows, unsigned halves, unsigned stride) {
-  std::array<Column<T>, lanes_per_group> columns{};
+  std::array<T, 2 * warp_size> by_row{};
   for (unsigned half = 0; half < halves; ++half) {
-    for (unsigned g = 0; g < groups; ++g) {
-      for (unsigned t = 0; t < lanes_per_group; ++t) {
-        columns[t][half * groups + g] = read_lane<T>(rows + half * stride, g * lanes_per_group + t);
-      }
-    }
+    for (unsigned lane = 0; lane < warp_size; ++lane)
+      by_row[half * warp_size + lane] = read_lane<T>(rows + half * stride, lane);
   }
+  std::array<Column<T>, lanes_per_group> columns;
+  for_each_row([&](size_t m) {
+    for (size_t t = 0; t < lanes_per_group; ++t) columns[t][m] = by_row[m * lanes_per_group + t];
+  });
   return columns;
 }
 
@@ -62,12 +63,14 @@ Tile<T> load_tile(const Row* rows, unsigned halves) {
 
 template <class T>
 void store_tile(const Tile<T>& tile, Row* rows, unsigned halves) {
-  for (unsigned value = 0; value < 2 * halves; ++value) {
-    for (unsigned g = 0; g < groups; ++g) {
-      for (unsigned t = 0; t < lanes_per_group; ++t) {
-        write_lane(rows + value * words_in<T>, g * lanes_per_group + t,
-                   tile[2 * t + value % 2][value / 2 * groups + g]);
-      }
+  for (unsigned odd = 0; odd < 2; ++odd) {
+    std::array<T, 2 * warp_size> by_row;
+    for_each_row([&](size_t m) {
+      for (size_t t = 0; t < lanes_per_group; ++t) by_row[m * lanes_per_group + t] = tile[2 * t + odd][m];
+    });
+    for (unsigned half = 0; half < halves; ++half) {
+      Row* const value = rows + (2 * half + odd) * words_in<T>;
+      for (unsigned lane = 0; lane < warp_size; ++lane) write_lane(value, lane, by_row[half * warp_size + lane]);
     }
   }
 }

@@ -56,8 +56,10 @@ HWY_NOINLINE HWY_FLATTEN void adjust(const Row* HWY_RESTRICT from, unsigned flag
 
 // What `element` needs in order to give source number `position` in any lane.
 template <class T, size_t position>
-HWY_INLINE auto open_source(const Registers& registers, const Op& op, Scratch& scratch) {
-  if constexpr (Operandless<T> || std::same_as<T, Unused>) {
+HWY_INLINE auto open_source(const Registers& registers, const Op& op, LaneMask lanes, Scratch& scratch) {
+  if constexpr (std::same_as<T, Lane>) {
+    return lanes;
+  } else if constexpr (std::same_as<T, Mode> || std::same_as<T, Unused>) {
     return Mode(op);
   } else if constexpr (std::same_as<T, bool>) {
     return registers.mask(op.sources[position]);
@@ -89,7 +91,7 @@ struct Loop<body,
   // Inactive lanes are computed too, so a body must be safe on any bits.
   HWY_NOINLINE HWY_FLATTEN static void run(Registers& registers, const Op& op, LaneMask lanes) {
     std::array<Scratch, sizeof...(Source)> scratch;
-    compute(registers, op, lanes, open_source<Source, s>(registers, op, scratch[s])...);
+    compute(registers, op, lanes, open_source<Source, s>(registers, op, lanes, scratch[s])...);
   }
 
  private:

@@ -62,22 +62,20 @@ class Matrices {
   std::array<Row, 2 * max_chunks> present_;
 };
 
-template <FloatFormat sum_format>
-Tile<float> load_sums(const Row* rows) {
-  return sum_format == f16_format ? load_f16_tile(rows) : load_tile<float>(rows, 2);
+Tile<float> load_sums(const Row* c, const Op& op) {
+  return op.instruction->types[3] == Type::f16 ? load_f16_tile(c) : load_tile<float>(c, 2);
 }
 
-template <FloatFormat sum_format>
-void store_sums(const Tile<float>& tile, Row* rows) {
-  sum_format == f16_format ? store_f16_tile(tile, rows) : store_tile(tile, rows, 2);
+void store_sums(const Tile<float>& tile, Row* d, const Op& op) {
+  op.instruction->type() == Type::f16 ? store_f16_tile(tile, d) : store_tile(tile, d, 2);
 }
 
 template <FloatFormat format, FloatFormat sum_format>
 void multiply_floats(Registers& registers, const Op& op, LaneMask /*lanes*/) {
   const Matrices matrices(registers, op);
-  Tile<float> tile = load_sums<sum_format>(matrices.c);
+  Tile<float> tile = load_sums(matrices.c, op);
   TensorProducts<format>(matrices.factors).template add_to<sum_format>(tile);
-  store_sums<sum_format>(tile, matrices.d);
+  store_sums(tile, matrices.d, op);
 }
 
 // Two of the four 8-bit floats in each word, as f16.
@@ -106,11 +104,11 @@ void multiply_fp8(Registers& registers, const Op& op, LaneMask /*lanes*/) {
     const auto b = unpack_fp8(matrices.factors.b, chunks, op.instruction->types[2], shift);
     TensorProducts<f16_format>({a.data(), b.data(), chunks}).template add_to<sum_format>(tile);
   }
-  const Tile<float> c = load_sums<sum_format>(matrices.c);
+  const Tile<float> c = load_sums(matrices.c, op);
   for (unsigned n = 0; n < groups; ++n) {
     for (size_t m = 0; m < c[n].size(); ++m) tile[n][m] = from_bits<float>(result_bits<0>(c[n][m] + tile[n][m]));
   }
-  store_sums<sum_format>(tile, matrices.d);
+  store_sums(tile, matrices.d, op);
 }
 
 // Calls `add(sum, a, b)` for each element of the tile and each value of its row and column, in order.
@@ -272,15 +270,15 @@ bool measure(const Instruction& instruction, Op& op) {
   const auto [d, a, b, c] = instruction.types;
   const bool sparse = instruction.has(sp);
   const auto* const shape = std::ranges::find_if(shapes, [&](const MatrixShape& s) { return instruction.has(s.name); });
-  if (shape == shapes.end() || c != d || bits_of(a) != bits_of(b) || bits_of(a) == 0) return false;
+  if (shape == shapes.end() || bits_of(a) != bits_of(b) || bits_of(a) == 0) return false;
   const unsigned halves = shape->m / groups;
   const unsigned b_words = shape->k * bits_of(b) / (32 * lanes_per_group);
   const unsigned a_words = halves * b_words / (sparse ? 2 : 1);
-  const unsigned sum_words = halves * 2 * bits_of(d) / 32;
+
   const bool fits = d == f64 ? b_words > 0 && b_words <= 2 * max_chunks : a_words >= halves && a_words <= 2 * halves;
   if (!fits || instruction.sources.size() != (sparse ? 5 : 3) || (halves != 2 && (sparse || d == f16 || d == f32)))
     return false;
-  expect_widths(instruction, {sum_words}, {a_words, b_words, sum_words, 1});
+  expect_widths(instruction, {halves * bits_of(d) / 16}, {a_words, b_words, halves * bits_of(c) / 16, 1});
 
   Extent extent{.halves = static_cast<uint8_t>(halves), .chunks = static_cast<uint8_t>(b_words / words_of(b))};
   if (sparse) {
@@ -296,7 +294,7 @@ bool measure(const Instruction& instruction, Op& op) {
 }
 
 template <FloatFormat sum_format>
-Handler select_floats(const Instruction& instruction, Op& op) {
+Handler float_handler(const Instruction& instruction, Op& op) {
   constexpr Types fp8{e4m3, e5m2};
   const auto [d, a, b, c] = instruction.types;
   if (!measure(instruction, op)) return nullptr;
@@ -309,9 +307,16 @@ Handler select_floats(const Instruction& instruction, Op& op) {
   return nullptr;
 }
 
+// The sum is in f32 unless both C and D are f16.
+Handler select_floats(const Instruction& instruction, Op& op) {
+  const auto [d, a, b, c] = instruction.types;
+  if (c == f16 && d == f16) return float_handler<f16_format>(instruction, op);
+  return c == f16 || c == f32 ? float_handler<f32_format>(instruction, op) : nullptr;
+}
+
 Handler select_exact(const Instruction& instruction, Op& op) {
   const auto [d, a, b, c] = instruction.types;
-  if (!measure(instruction, op)) return nullptr;
+  if (c != d || !measure(instruction, op)) return nullptr;
   if (d == f64) return a == f64 && b == f64 ? vectorised<multiply_doubles>(op) : nullptr;
   if (!is_integer(a) || !is_integer(b) || (a == b1) != instruction.modifiers.has_any({and_, xor_})) return nullptr;
   if (a == b1) return vectorised<multiply_integers<BitProduct>>(op);
@@ -339,8 +344,7 @@ const Family family{
                "`.sp`, A is sparse.",
                on<Pipe::tensor>,
                {{{f16, f32}, select_quad_pairs, {m8n8k4}, {arow, acol, brow, bcol}},
-                {{f16}, select_floats<f16_format>, {}, {m16n8k8, m16n8k16, m16n8k32, arow, bcol, sp}},
-                {{f32}, select_floats<f32_format>, {}, {m16n8k4, m16n8k8, m16n8k16, m16n8k32, arow, bcol, sp}},
+                {{f16, f32}, select_floats, {}, {m16n8k4, m16n8k8, m16n8k16, m16n8k32, arow, bcol, sp}},
                 {{f64}, select_exact, {}, {m8n8k4, m16n8k4, m16n8k8, m16n8k16, arow, bcol, rn, rz, rm, rp}},
                 {{s32},
                  select_exact,

@@ -10,6 +10,16 @@ Word<T> copy(T a) {
   return to_bits(a);
 }
 
+// As a lanewise body, this would become a call to memcpy.
+void copy_word(Registers& registers, const Op& op, LaneMask lanes) {
+  blend(*registers.row(op.sources[0]), *registers.row(op.destinations[0]), op.destinations[0].written(lanes));
+}
+
+Handler word_move(const Instruction& instruction, Op& op) {
+  const Handler adjusting = common<copy<uint32_t>>(instruction, op);
+  return adjusting != nullptr && op.sources[0].flags == 0 ? vectorised<copy_word>(op) : adjusting;
+}
+
 void copy_predicate(Registers& registers, const Op& op, LaneMask lanes) {
   registers.set_mask(op.destinations[0], registers.mask(op.sources[0]), lanes);
 }
@@ -144,7 +154,7 @@ const Family family{
                "Copy. A barrier or a uniform register takes the first active lane's value.", on<Pipe::alu>,
                {{{pred}, predicate_move},
                 {integers_16 | integers_32 | integers_64 | Types{f32, f64}, warp_move},
-                {words, common<copy<uint32_t>>},
+                {words, word_move},
                 {integers_64, common<copy<uint64_t>>},
                 {{f32}, common<copy<float>>},
                 {{f64}, common<copy<double>>},

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/ops/binding.h"
 #include "isa/ops/float_rules.h"
 #include "isa/ops/fragments.h"
 
@@ -29,7 +30,7 @@ class TensorProducts {
   // Adds the products to `tile`. An f32 sum is cut toward zero, and an f16 one rounds to nearest.
   template <FloatFormat sum_format>
   void add_to(Tile<float>& tile) const {
-    if (has_special_ != 0) add_specials(factors_, tile);
+    if (has_special_) add_specials(factors_, tile);
     const Tile<int> top = largest_exponents(tile, sum_format);
     const Tile<int32_t> total = aligned_products(top);
     for (unsigned n = 0; n < groups; ++n) {
@@ -44,6 +45,8 @@ class TensorProducts {
   static constexpr unsigned per_word = format == tf32_format ? 1 : 2;
 
   static constexpr unsigned rows = 2 * groups;
+  // Any product of f16 values is within the range of a float, so they need not be scaled to significands.
+  static constexpr bool unscaled = format == f16_format;
   static constexpr int kept_bits = 25;
   static constexpr int lowest_alignment = -133;
   static constexpr int zero_exponent = -1000;  // So that a zero never sets the alignment.
@@ -60,28 +63,34 @@ class TensorProducts {
     return choose(value == 0, zero_exponent, std::max(exponent, 1 - of.bias()));
   }
 
-  // Zero for an exponent too low for a float.
-  static float power_of_two(int exponent) { return from_bits<float>(std::max(exponent + f32_format.bias(), 0) << 23); }
+  // Zero for an exponent too low for a float, and finite for one too high.
+  static float power_of_two(int exponent) {
+    return from_bits<float>(std::clamp(exponent + f32_format.bias(), 0, 254) << 23);
+  }
   static double wide_power_of_two(int exponent) {
     return from_bits<double>(static_cast<uint64_t>(exponent + 1023) << 52);
   }
 
-  static float value_in(uint32_t word, unsigned element) {
-    return widen<format>(word >> (per_word == 1 ? 13 : 16 * element));
-  }
+  // A tf32 value is the top of its word.
+  static uint32_t bits_in_word(uint32_t word, unsigned element) { return word >> (per_word == 1 ? 13 : 16 * element); }
+  static float value_in(uint32_t word, unsigned element) { return widen<format>(bits_in_word(word, element)); }
 
   template <size_t count>
   void split(const std::array<uint32_t, count>& words, unsigned element, Parts<count>& parts) {
-    uint32_t special = 0;
+    uint32_t largest = 0;
     for (size_t i = 0; i < count; ++i) {
-      const float value = value_in(words[i], element);
-      const float finite = choose(std::isfinite(value), value, 0.0F);
-      const int exponent = exponent_of(finite, format);
-      parts.exponent[i] = exponent;
-      parts.significand[i] = finite * power_of_two(std::min(1 - exponent, f32_format.bias())) * 0.5F;
-      special |= to_bits(value) ^ to_bits(finite);
+      const uint32_t bits = bits_in_word(words[i], element);
+      const uint32_t magnitude = bits & format.nan();
+      const int field = std::max(static_cast<int>(magnitude >> format.fraction_bits), 1);
+      const auto whole = static_cast<int>(magnitude - (field - 1) * format.smallest_normal());
+      const int exponent = field - format.bias();
+      const uint32_t unit = ((unscaled ? exponent : 0) + f32_format.bias() - format.fraction_bits) << 23;
+      const uint32_t sign = bits << std::countl_zero(format.sign()) & f32_format.sign();
+      parts.significand[i] = static_cast<float>(whole) * from_bits<float>(sign | unit);
+      parts.exponent[i] = choose(magnitude == 0, zero_exponent, exponent);
+      largest = std::max(largest, magnitude);
     }
-    has_special_ |= special;
+    has_special_ |= largest >= format.infinity();
   }
 
   // Infinities and NaNs behave as in any sum. They go into the accumulator, which then passes through unchanged.
@@ -118,9 +127,13 @@ class TensorProducts {
 
   // Sixteen terms, each below 2^27, cannot overflow.
   [[nodiscard]] Tile<int32_t> aligned_products(const Tile<int>& top) const {
+    Tile<float> scales;
+    for (unsigned n = 0; n < groups; ++n)
+      for_each_row([&](unsigned m) { scales[n][m] = power_of_two(kept_bits - top[n][m]); });
     Tile<int32_t> total{};
     for_each_product([&](unsigned m, unsigned n, const auto& a, const auto& b, size_t lane) {
-      const float scale = power_of_two(a.exponent[m] + b.exponent[lane] + (kept_bits - top[n][m]));
+      const float scale =
+          unscaled ? scales[n][m] : power_of_two(a.exponent[m] + b.exponent[lane] + (kept_bits - top[n][m]));
       total[n][m] += static_cast<int32_t>(a.significand[m] * b.significand[lane] * scale);
     });
     return total;
@@ -139,13 +152,14 @@ class TensorProducts {
 
   template <FloatFormat sum_format>
   static float finish(double sum) {
-    const auto nearest = static_cast<float>(sum);
     if constexpr (sum_format == f16_format) {
+      const auto nearest = static_cast<float>(sum);
       return widen<f16_format>(narrow<f16_format>(rounded_to_odd(nearest, sum - nearest))) + 0.0F;
     } else {
-      const float cut =
-          choose(std::abs(sum) < 0x1p128, rounded(nearest, sum - nearest, Rounding::toward_zero), nearest);
-      return choose(std::isnan(nearest), from_bits<float>(f32_format.nan()), cut + 0.0F);
+      // Cut to a float's precision, and then to the last place of its subnormals.
+      constexpr unsigned spare_bits = 52 - f32_format.fraction_bits;
+      const double cut = std::trunc(from_bits<double>(to_bits(sum) >> spare_bits << spare_bits) * 0x1p149) * 0x1p-149;
+      return from_bits<float>(result_bits<0>(static_cast<float>(cut) + 0.0F));
     }
   }
 
@@ -153,7 +167,7 @@ class TensorProducts {
   std::array<Parts<warp_size>, max_chunks * per_word> b_;
   Factors factors_;
   unsigned depth_;
-  uint32_t has_special_ = 0;
+  bool has_special_ = false;
 };
 
 }  // namespace warpsim::isa::ops

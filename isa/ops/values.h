@@ -50,9 +50,10 @@ inline constexpr Row lane_bits = [] {
 // A source that the body has no use for, or that its selector has read.
 struct Unused {};
 
-// Not a source: the number of the lane.
+// Not a source: the number of the lane, and those that run with it.
 struct Lane {
   uint32_t index;
+  LaneMask active;
 };
 
 // Not a source: the modifiers that bodies test as they run. It is kept in Op::detail.
@@ -95,7 +96,9 @@ template <class T>
 concept Operandless = std::same_as<T, Mode> || std::same_as<T, Lane>;
 
 template <class T>
-inline constexpr unsigned words_in = sizeof(T) == 8 && !std::is_pointer_v<T> ? 2 : 1;
+inline constexpr unsigned words_in = sizeof(T) == 8 ? 2 : 1;
+template <>
+inline constexpr unsigned words_in<WholeRow> = 1;
 
 template <class T>
 inline constexpr unsigned bits_in = 8 * sizeof(T);

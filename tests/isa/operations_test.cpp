@@ -77,6 +77,11 @@ TEST(Lanes, AUniformValueReachesThemAll) {
   EXPECT_EQ((std::array{warp.at(2, 0), warp.at(2, 31)}), (std::array{105U, 105U}));
 }
 
+TEST(Lanes, AShuffleFromAnIdleOneGivesZero) {
+  const Warp warp("shfl.down.b32 r0, r1, 4, 31", 0xff);
+  EXPECT_EQ((std::array{warp.at(0, 3), warp.at(0, 4)}), (std::array{107U, 0U}));
+}
+
 TEST(Lanes, WritesToHardwiredOperandsAreDropped) {
   const Warp warp("mov.b64 rz, -1\nsetp.ne.s32 pt, 0, 0\nselp.b64 r0:1, rz, 7, pt");
   EXPECT_EQ((std::array{warp.at(0), warp.at(1)}), (std::array{0U, 0U}));
