@@ -101,7 +101,8 @@ class Simulator:
         with tempfile.TemporaryDirectory() as folder:
             report = Path(folder, "report.json")
             simulate = [str(self.warpsim), "exec", "--json", str(report), *self.options]
-            done = subprocess.run([*simulate, "--cold-caches", "--", *command], capture_output=True, text=True)
+            simulate += ["--cold-caches"] if metrics else []
+            done = subprocess.run([*simulate, "--", *command], capture_output=True, text=True)
             if done.returncode:
                 raise RuntimeError(f"{Path(command[0]).name} failed in the simulator:\n{done.stderr[-2000:]}")
             launches = json.loads(report.read_text())["launches"] if metrics else []
