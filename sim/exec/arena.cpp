@@ -20,7 +20,6 @@ void* map(void* at, uint64_t size, int flags) {
 }  // namespace
 
 Mapping::Mapping(uint64_t size, uint64_t hint)
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the hint is an address that nothing has yet.
     : mapped_(map(reinterpret_cast<void*>(hint), size + huge_page_bytes, 0)), mapped_bytes_(size + huge_page_bytes) {
   const auto start = reinterpret_cast<uintptr_t>(mapped_);
   data_ = static_cast<std::byte*>(mapped_) + (round_up(start, huge_page_bytes) - start);

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <new>
 
+#include "isa/abi.h"
+
 namespace warpsim::exec {
 namespace {
 
@@ -50,6 +52,8 @@ void Block::start(Core& core, Launch& launch, uint64_t index, std::span<const ui
   index_ = index;
   position_ = position_in(launch.request().grid, index);
   isa::for_each_bit(std::exchange(barriers_in_use_, 0), [&](unsigned id) { barriers_[id] = {}; });
+  // Cooperative groups keep barriers there, and expect them to start at zero.
+  if (launch.loaded().uses_reserved_shared) std::memset(shared(), 0, isa::abi::shared_start);
   const uint32_t count = launch.warps_per_block();
   live_warps_ = static_cast<uint32_t>((1ULL << count) - 1);
   warps_.resize(count);

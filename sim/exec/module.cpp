@@ -56,13 +56,23 @@ std::vector<uint32_t> index_addresses(const std::vector<isa::Instruction>& code)
   return indices;
 }
 
-bool reads_launch_bank(const isa::Kernel& kernel, uint32_t offset, bool as_window) {
+// Whether any instruction has a source in the launch bank for which `test(instruction, offset)` holds.
+template <class Test>
+bool reads_launch_bank(const isa::Kernel& kernel, Test test) {
   return std::ranges::any_of(kernel.code, [&](const isa::Instruction& instruction) {
     return std::ranges::any_of(instruction.sources, [&](const isa::Operand& source) {
       return source.kind == isa::Operand::Kind::constant && source.index == abi::launch_bank &&
-             (source.value == offset || (as_window && instruction.opcode == Opcode::cvta));
+             test(instruction, source.value);
     });
   });
+}
+
+bool points_to_arguments(const isa::Instruction& instruction, uint64_t offset) {
+  return offset == abi::arguments_pointer || instruction.opcode == Opcode::cvta;
+}
+
+bool finds_reserved_shared(const isa::Instruction& /*instruction*/, uint64_t offset) {
+  return offset - abi::reserved_shared_offsets < 2 * sizeof(uint32_t);
 }
 
 }  // namespace
@@ -123,8 +133,8 @@ const LoadedKernel& Module::kernel(size_t index) {
   }
   loaded->runs = find_runs(kernel.code);
   loaded->index_by_address = index_addresses(kernel.code);
-  loaded->points_to_arguments = reads_launch_bank(kernel, abi::arguments_pointer, true);
-  loaded->uses_reserved_shared = reads_launch_bank(kernel, abi::reserved_shared_bytes, false);
+  loaded->points_to_arguments = reads_launch_bank(kernel, points_to_arguments);
+  loaded->uses_reserved_shared = reads_launch_bank(kernel, finds_reserved_shared);
   loaded->relocation_bank = kernel.relocation_bank;
   for (const isa::Relocation& relocation : kernel.relocations) {
     loaded->relocation_bank.resize(std::max(loaded->relocation_bank.size(), relocation.offset + sizeof(Address)));

@@ -1,4 +1,4 @@
-// The texture unit's arithmetic.
+// Samples a texture: finds the texels around each lane's position, loads them, and blends them.
 #pragma once
 
 #include <array>

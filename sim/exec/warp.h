@@ -32,13 +32,11 @@ class alignas(64) Warp final : public isa::Machine {
     Wait wait = Wait::turn;
   };
 
-  // NOLINTBEGIN(*-non-private-member-variables-in-classes): what the hot loops and the debugger read.
   uint32_t pc = 0;           // The next instruction of the path that runs: an index into the kernel's code.
   isa::LaneMask active = 0;  // That path's lanes.
   Status status = Status::running;
   const isa::Op* ops = nullptr;
   isa::Registers registers;
-  // NOLINTEND(*-non-private-member-variables-in-classes)
 
   void start(Core& core, Block& block, uint32_t index, uint16_t slot);
   // The block barrier at which it waits has opened: `votes` of the `threads` that came were true.

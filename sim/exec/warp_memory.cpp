@@ -15,9 +15,9 @@ namespace {
 
 bool is_aligned(const Footprint& footprint) { return (footprint.lowest & (footprint.bytes - 1U)) == 0; }
 
-// In a functional run the next warps run next, and most often want what follows. The host cannot tell, since this warp
-// may touch many other places first.
-void fetch_ahead(const std::byte* memory, const Footprint& footprint) {
+// The next warps most often want what follows. The host cannot tell, since other places are touched in between.
+// Unless this is inlined, GCC takes it for a function that does nothing.
+[[gnu::always_inline]] inline void fetch_ahead(const std::byte* memory, const Footprint& footprint) {
   constexpr size_t host_line_bytes = 64;
   constexpr size_t warps_ahead = 2;
   if (footprint.pattern != Footprint::Pattern::unit) return;
@@ -103,10 +103,8 @@ inline isa::Place Warp::locate_global(const Footprint& footprint) {
   if (offset + footprint.extent() > allocation->size) [[unlikely]]
     return refuse(footprint);
   isa::Place place{allocation->host + offset};
-  if (!core_->timed()) {
-    fetch_ahead(place.memory, footprint);
-    return place;
-  }
+  fetch_ahead(place.memory, footprint);
+  if (!core_->timed()) return place;
   if (footprint.kind == Footprint::Kind::load) {
     place = core_->log().read_through(place.memory, footprint, *allocation);
     if (place.memory == nullptr) return place;

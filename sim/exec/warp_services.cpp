@@ -99,7 +99,7 @@ class Printer {
     if (is_one_of("diouxX")) {
       if (size.empty() || size == "h" || size == "hh")
         return host_printf(format + std::string(size) + letter, argument<int32_t>());
-      return host_printf(format + "ll" + letter, argument<long long>());  // NOLINT(google-runtime-int): printf's type.
+      return host_printf(format + "ll" + letter, argument<long long>());
     }
     if (is_one_of("aAeEfFgG")) return host_printf(format + letter, argument<double>());
     if (letter == 'c') return host_printf(format + letter, argument<int32_t>());

@@ -13,43 +13,61 @@ INSTANTIATE_TEST_SUITE_P(Modes, Accesses, both_modes());
 
 uint32_t pattern_word(uint32_t i) { return 0x9e37'79b9 * (i + 1); }
 
-// Each lane's element is (lane * multiplier) % 64, which gives the uniform, unit and scattered patterns.
-TEST_P(Accesses, EverySizeAndPatternMovesTheRightBytes) {
+// Copies element indices[lane] from global memory, through shared or local memory, and back by a generic store.
+void expect_copy(Bench& bench, uint32_t bytes, const Words& indices, uint32_t lanes, const char* space) {
   const Words source = words_of(256, pattern_word);
-  const Address from = upload(source);
-  for (const uint32_t bytes : {1, 2, 4, 8, 16}) {
-    for (const uint32_t multiplier : {0, 1, 7}) {
-      for (const uint32_t lanes : {~0U, 0x7ff0'fe00U}) {
-        for (const char* space : {"shared", "local"}) {
-          const Address to = upload(Words(256));
-          launch(fmt::format(R"(.kernel copy(u64 from, u64 to) .shared 1024 .stack 2048
-            s2r r0, tid_x
-            shr.u32 r1, {3}, r0
-            and.b32 r1, r1, 1
-            setp.eq.u32 p0, r1, 0
-            @p0 exit
-            mul.lo.u32 r0, r0, {2}
-            and.b32 r0, r0, 63
-            mul.lo.u32 r0, r0, {0}
-            mad.wide.u32 r2:3, r0, 1, from
-            ld.global.b{1} r8:{5}, [r2:3]
-            st.{4}.b{1} [r0 + 0x400], r8:{5}
-            ld.{4}.b{1} r18:{6}, [r0 + 0x400]
-            mov.b64 r2:3, to
-            st.b{1} [r2:3 + r0], r18:{6})",
-                             bytes, 8 * bytes, multiplier, lanes, space, 8 + (bytes - 1) / 4, 18 + (bytes - 1) / 4),
-                 {}, {from, to});
-          Words expected(256);
-          isa::for_each_bit(lanes, [&](unsigned lane) {
-            const size_t at = lane * multiplier % 64 * bytes;
-            std::memcpy(reinterpret_cast<char*>(expected.data()) + at,
-                        reinterpret_cast<const char*>(source.data()) + at, bytes);
-          });
-          EXPECT_EQ(download(to), expected) << bytes << " bytes, times " << multiplier << ", through " << space;
+  const Address to = bench.upload(Words(256));
+  bench.launch(fmt::format(R"(.kernel copy(u64 from, u64 to, u64 indices) .shared 1024 .stack 2048
+    s2r r0, tid_x
+    shr.u32 r1, {2}, r0
+    and.b32 r1, r1, 1
+    setp.eq.u32 p0, r1, 0
+    @p0 exit
+    mad.wide.u32 r2:3, r0, 4, indices
+    ld.global.b32 r0, [r2:3]
+    mul.lo.u32 r0, r0, {0}
+    mad.wide.u32 r2:3, r0, 1, from
+    ld.global.b{1} r8:{4}, [r2:3]
+    add.s32 r1, r0, -64
+    st.{3}.b{1} [r1 + 0x440], r8:{4}
+    ld.{3}.b{1} r18:{5}, [r0 + 0x400]
+    mov.b64 r2:3, to
+    st.b{1} [r2:3 + r0], r18:{5})",
+                           bytes, 8 * bytes, lanes, space, 8 + (bytes - 1) / 4, 18 + (bytes - 1) / 4),
+               {}, {bench.upload(source), to, bench.upload(indices)});
+  Words expected(256);
+  isa::for_each_bit(lanes, [&](unsigned lane) {
+    const size_t at = indices[lane] * bytes;
+    std::memcpy(reinterpret_cast<char*>(expected.data()) + at, reinterpret_cast<const char*>(source.data()) + at,
+                bytes);
+  });
+  EXPECT_EQ(bench.download(to), expected)
+      << bytes << " bytes through " << space << " at " << testing::PrintToString(indices);
+}
+
+TEST_P(Accesses, EverySizeAndPatternMovesTheRightBytes) {
+  const std::vector<Words> patterns{
+      Words(32, 3),
+      words_of(32, [](uint32_t i) { return i + 1; }),
+      words_of(32, [](uint32_t i) { return i / 16 * 5; }),
+      words_of(32, [](uint32_t i) { return i / 16 * 40 + i % 16; }),
+      words_of(32, [](uint32_t i) { return 2 * i; }),
+      words_of(32, [](uint32_t i) { return (7 * i + 30) % 64; }),
+  };
+  on_each_target([&] {
+    for (const uint32_t bytes : {1, 2, 4, 8, 16}) {
+      for (const Words& indices : patterns) {
+        for (const uint32_t lanes : {~0U, 0x7ff0'fe00U}) {
+          for (const char* space : {"shared", "local"}) expect_copy(*this, bytes, indices, lanes, space);
         }
       }
     }
-  }
+  });
+}
+
+// Cooperative groups find it through the launch bank. Any other kernel that touches it has a bug.
+TEST_P(Accesses, ReservedSharedMemoryStartsAsZerosInEachBlock) {
+  EXPECT_EQ(run("mov.b32 r5, c[0][0x6c]\n atom.shared.add.u32 r4, [r5 + 4], 1", {{1}, {3}}), Words(3, 0));
 }
 
 TEST_P(Accesses, NarrowLoadsAreExtended) {

@@ -3,7 +3,11 @@
 #include <cstring>
 
 #include "isa/text.h"
+#include "isa/vector_targets.h"
 #include "sim/exec/functional.h"
+
+// After the choice of targets.
+#include <hwy/targets.h>
 
 namespace warpsim::exec::test {
 
@@ -11,6 +15,15 @@ Words words_of(uint32_t count, const std::function<uint32_t(uint32_t)>& value) {
   Words words(count);
   for (uint32_t i = 0; i < count; ++i) words[i] = value(i);
   return words;
+}
+
+void on_each_target(const std::function<void()>& body) {
+  for (const int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    body();
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 Bench::Bench(Core::Mode mode) : mode_(mode) {

@@ -23,6 +23,9 @@ struct Shape {
 
 Words words_of(uint32_t count, const std::function<uint32_t(uint32_t)>& value);
 
+// Calls `body` once for each set of vector instructions that this host has.
+void on_each_target(const std::function<void()>& body);
+
 class Bench {
  public:
   explicit Bench(Core::Mode mode);

@@ -52,23 +52,25 @@ class Images : public BothModes {
 INSTANTIATE_TEST_SUITE_P(Modes, Images, both_modes());
 
 TEST_P(Images, SamplesEqualAnH100s) {
-  std::ifstream readings("tests/sim/exec/hardware/h100_textures.txt");
-  for (const TextureCase& each : texture_cases()) {
-    std::string name;
-    Words expected(128);
-    readings >> name >> std::hex;
-    for (uint32_t& word : expected) readings >> word;
-    ASSERT_EQ(name, each.name);
-    const Words sampled = sample(each);
-    if (each.fetch != Fetch::gradients) {
-      EXPECT_EQ(sampled, expected) << name;
-      continue;
+  on_each_target([&] {
+    std::ifstream readings("tests/sim/exec/hardware/h100_textures.txt");
+    for (const TextureCase& each : texture_cases()) {
+      std::string name;
+      Words expected(128);
+      readings >> name >> std::hex;
+      for (uint32_t& word : expected) readings >> word;
+      ASSERT_EQ(name, each.name);
+      const Words sampled = sample(each);
+      if (each.fetch != Fetch::gradients) {
+        EXPECT_EQ(sampled, expected) << name;
+        continue;
+      }
+      // A level that comes from gradients may be 1/256 off, which can move a few weights by as much.
+      for (size_t i = 0; i < expected.size(); ++i) {
+        EXPECT_NEAR(std::bit_cast<float>(sampled[i]), std::bit_cast<float>(expected[i]), 4.0 / 256) << name;
+      }
     }
-    // A level that comes from gradients may be 1/256 off, which can move a few weights by as much.
-    for (size_t i = 0; i < expected.size(); ++i) {
-      EXPECT_NEAR(std::bit_cast<float>(sampled[i]), std::bit_cast<float>(expected[i]), 4.0 / 256) << name;
-    }
-  }
+  });
 }
 
 TEST_P(Images, ASurfaceIsWrittenAndReadInBytes) {
