@@ -30,8 +30,9 @@ __global__ void count_bytes(const uchar4* text, unsigned* counts, int words) {
 int main(int argc, char** argv) {
   const bool large = is_large(argc, argv);
   const int n = large ? 16'000'000 : 320'000, blocks = large ? 720 : 40;
-  std::vector<char> letters = random_ints<char>(n, 1, 96);
-  for (char& letter : letters) letter += ' ';
+  std::vector<char> letters(n);
+  Random random(1);
+  for (char& letter : letters) letter = ' ' + random.below(96);
   char* text = to_device(letters);
   unsigned* groups = device_zeros<unsigned>(7);
   unsigned* counts = device_zeros<unsigned>(256);

@@ -26,8 +26,9 @@ __global__ void compare(const char* words, const unsigned char* lengths, int* di
 
 int main(int argc, char** argv) {
   const int n = is_large(argc, argv) ? 60'000 : 1000;
-  std::vector<char> letters = random_ints<char>(n * kLongest, 1, 6);
-  for (char& letter : letters) letter += 'a';
+  std::vector<char> letters(n * kLongest);
+  Random random(1);
+  for (char& letter : letters) letter = 'a' + random.below(6);
   char* words = to_device(letters);
   unsigned char* lengths = to_device(random_ints<unsigned char>(n, 2, kLongest + 1));
   int* distances = device_zeros<int>(n);
