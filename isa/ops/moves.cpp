@@ -1,4 +1,5 @@
 // Moves, selections, and operations on signs.
+#include "isa/names.h"
 #include "isa/ops/lanewise.h"
 
 namespace warpsim::isa::ops {
@@ -57,7 +58,7 @@ Handler warp_move(const Instruction& instruction, Op& op) {
   if (destination.kind == Kind::barrier && (source.is_register() || source.kind == Kind::immediate)) {
     return copy_to_barrier;
   }
-  if (source.kind == Kind::barrier && destination.is_register()) return copy_from_barrier;
+  if (source.kind == Kind::barrier && destination.is_register() && words == 1) return copy_from_barrier;
   op.detail = words;
   return destination.kind == Kind::uniform_reg && source.kind == Kind::reg ? copy_first_lane : nullptr;
 }
@@ -106,8 +107,9 @@ void register_to_predicates(Registers& registers, const Op& op, LaneMask lanes) 
   for_each_bit(op.detail >> 8, [&](unsigned predicate) {
     const uint32_t bit = 1U << (predicate + (op.detail & 0xff));
     LaneMask set = 0;
-    for (unsigned lane = 0; lane < warp_size; ++lane)
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
       set |= lane_bits.lane[lane] & mask_if((source.lane[lane] & bit) != 0);
+    }
     registers.set_mask({.index = static_cast<uint16_t>(Registers::first_predicate + predicate)}, set, lanes);
   });
 }
@@ -119,10 +121,8 @@ Handler predicate_transfer(const Instruction& instruction, Op& op) {
   const Operand& mask = instruction.sources[1];
   if (mask.kind != Operand::Kind::immediate || op.sources[0].flags != 0 || op.sources[1].flags != 0) return nullptr;
   if ((op.destinations[0].flags & Slot::uniform) != 0) return nullptr;
-  const unsigned byte = instruction.has(Modifier::byte1)   ? 1
-                        : instruction.has(Modifier::byte2) ? 2
-                        : instruction.has(Modifier::byte3) ? 3
-                                                           : 0;
+  const std::vector<Modifier> named = members_of(instruction.modifiers);
+  const int byte = named.empty() ? 0 : static_cast<int>(named.front()) - static_cast<int>(Modifier::byte0);
   op.detail = (mask.value & ((1U << hardware_predicates) - 1)) << 8 | 8 * byte;
   return vectorised<handler>(op);
 }
@@ -139,8 +139,8 @@ Definition sign_change(Opcode opcode, std::string_view summary) {
                  {{s64}, with_sign_change<common<copy<uint64_t>>>},
                  {{f32}, with_sign_change<common<identity>>, {}, {ftz}},
                  {{f64}, with_sign_change<common<quiet_identity>>},
-                 {f16_types, with_sign_change<rare<each_half<identity, F16>>>, {}, {ftz}},
-                 {bf16_types, with_sign_change<rare<each_half<identity, Bf16>>>}});
+                 {f16_types, with_sign_change<common<each_half<identity, F16>>>, {}, {ftz}},
+                 {bf16_types, with_sign_change<common<each_half<identity, Bf16>>>}});
 }
 
 const Family family{

@@ -43,7 +43,6 @@ class TensorProducts {
 
  private:
   static constexpr unsigned per_word = format == tf32_format ? 1 : 2;
-
   static constexpr unsigned rows = 2 * groups;
   // Any product of f16 values is within the range of a float, so they need not be scaled to significands.
   static constexpr bool unscaled = format == f16_format;
@@ -75,6 +74,7 @@ class TensorProducts {
   static uint32_t bits_in_word(uint32_t word, unsigned element) { return word >> (per_word == 1 ? 13 : 16 * element); }
   static float value_in(uint32_t word, unsigned element) { return widen<format>(bits_in_word(word, element)); }
 
+  // Reads infinities and NaNs as large numbers, whose sums `add_specials` overrides.
   template <size_t count>
   void split(const std::array<uint32_t, count>& words, unsigned element, Parts<count>& parts) {
     uint32_t largest = 0;
@@ -100,11 +100,9 @@ class TensorProducts {
       for (unsigned lane = 0; lane < warp_size; ++lane) {
         const double b = value_in(factors.b[plane / per_word].lane[lane], element);
         for (unsigned m = 0; m < rows; ++m) {
-          const auto at = [&](const Row* a) {
-            return value_in(
-                a[plane / per_word * 2 + m / groups].lane[m % groups * lanes_per_group + lane % lanes_per_group],
-                element);
-          };
+          const unsigned a_row = plane / per_word * 2 + m / groups;
+          const unsigned a_lane = m % groups * lanes_per_group + lane % lanes_per_group;
+          const auto at = [&](const Row* a) { return value_in(a[a_row].lane[a_lane], element); };
           const double product = at(factors.a) * b;
           if (std::isfinite(product) || (factors.present != nullptr && at(factors.present) == 0)) continue;
           tile[lane / lanes_per_group][m] += static_cast<float>(product);
@@ -128,8 +126,9 @@ class TensorProducts {
   // Sixteen terms, each below 2^27, cannot overflow.
   [[nodiscard]] Tile<int32_t> aligned_products(const Tile<int>& top) const {
     Tile<float> scales;
-    for (unsigned n = 0; n < groups; ++n)
+    for (unsigned n = 0; n < groups; ++n) {
       for_each_row([&](unsigned m) { scales[n][m] = power_of_two(kept_bits - top[n][m]); });
+    }
     Tile<int32_t> total{};
     for_each_product([&](unsigned m, unsigned n, const auto& a, const auto& b, size_t lane) {
       const float scale =

@@ -12,6 +12,7 @@
 #include "isa/binary/fat_binary.h"
 #include "isa/ops/binding.h"
 #include "isa/ptx/ptx.h"
+#include "isa/text.h"
 #include "sim/exec/functional.h"
 #include "tests/conformance/judge.h"
 
@@ -23,6 +24,17 @@ constexpr const char* folder = "tests/conformance";
 bool is_wanted(const Case& test) {
   const char* only = std::getenv("ONLY");
   return only == nullptr || test.name.find(only) != std::string::npos;
+}
+
+// Lowered kernels have far more kinds of instruction than the text form's own tests.
+void expect_round_trip(const isa::Kernel& kernel) {
+  const std::vector<isa::Instruction> code = isa::parse_text(to_text(kernel), "printed.isa")->lower(0).code;
+  ASSERT_EQ(code.size(), kernel.code.size());
+  for (size_t i = 0; i < code.size(); ++i) {
+    isa::Instruction printed = code[i];
+    if (kernel.files.empty()) printed.source = {};  // It has the text's own lines instead.
+    ASSERT_TRUE(printed == kernel.code[i]) << to_text(kernel.code[i]) << " does not round-trip";
+  }
 }
 
 class Conformance : public testing::Test {
@@ -43,6 +55,7 @@ class Conformance : public testing::Test {
   void check(exec::Module& module, const Batch& batch) {
     const auto& kernels = module.program().kernels();
     const size_t index = std::ranges::find(kernels, batch.kernel, &isa::Signature::name) - kernels.begin();
+    expect_round_trip(module.kernel(index).kernel);
     const std::vector<uint64_t> values = run(module.kernel(index), batch.output_columns());
     std::span rest(values);
     for (const Case& test : batch.cases) {
