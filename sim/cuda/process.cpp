@@ -74,23 +74,22 @@ Process process;
 thread_local Error thread_error = Error::success;
 thread_local bool inside_runtime = false;
 
-void write_launches() {
-  process.runtime->progress.clear();
-  process.log->add(process.runtime->device.launches());
-}
-
 void write_failure(const std::exception& error) {
   if (process.runtime) {
     process.runtime->progress.clear();
     process.log->add_all(process.runtime->device.launches());
   }
-  if (process.log) process.log->fail(error);
+  process.log->fail(error);
 }
 
 [[noreturn]] void stop(const std::exception& error, int status) {
   std::fflush(stdout);
-  write_failure(error);
-  if (!process.log) fmt::print(stderr, "warpsim: {}\n", error.what());
+  try {
+    if (!process.log) throw std::runtime_error("there is no log");
+    write_failure(error);
+  } catch (const std::exception&) {
+    fmt::print(stderr, "warpsim: {}\n", error.what());
+  }
   _exit(status);
 }
 
@@ -124,33 +123,37 @@ void start() {
   sigaction(SIGSEGV, &action, &process.on_segmentation_fault);
 }
 
-// With the lock held.
-Error run_guarded(Body body, const char* name) {
-  Error error = Error::success;
-  inside_runtime = true;
-  try {
-    if (!process.runtime) start();
-    body(*process.runtime);
-  } catch (const Failure& failure) {
-    error = failure.error;
-    if (!failure.reason.empty()) {
-      process.log->note(fmt::format("{} returned {}: {}", name, name_of(error), failure.reason));
-    }
-  } catch (const exec::Fault& fault) {
-    // A real GPU would never come back from these.
-    if (fault.kind == exec::Fault::Kind::deadlock || fault.kind == exec::Fault::Kind::limit) stop(fault, 1);
-    write_failure(fault);
-    error = process.runtime->sticky = error_for(fault);
-  } catch (const Refusal& refusal) {
-    stop(std::invalid_argument(fmt::format("{}: {}: {}", program_invocation_name, name, refusal.what())), 2);
-  } catch (const std::invalid_argument& bad_input) {
-    stop(bad_input, 2);
-  } catch (const std::exception& unexpected) {
-    stop(unexpected, 1);
+// The failures that a program can be told of.
+Error run_for_code(Body body, const char* name) try {
+  body(*process.runtime);
+  return Error::success;
+} catch (const Failure& failure) {
+  if (!failure.reason.empty()) {
+    process.log->note(fmt::format("{} returned {}: {}", name, name_of(failure.error), failure.reason));
   }
-  write_launches();
+  return failure.error;
+} catch (const exec::Fault& fault) {
+  // A real GPU would never come back from these.
+  if (fault.kind == exec::Fault::Kind::deadlock || fault.kind == exec::Fault::Kind::limit) throw;
+  write_failure(fault);
+  return process.runtime->sticky = error_for(fault);
+}
+
+// With the lock held. Any other failure ends the process.
+Error run_guarded(Body body, const char* name) try {
+  inside_runtime = true;
+  if (!process.runtime) start();
+  const Error error = run_for_code(body, name);
+  process.runtime->progress.clear();
+  process.log->add(process.runtime->device.launches());
   inside_runtime = false;
   return error;
+} catch (const Refusal& refusal) {
+  stop(std::invalid_argument(fmt::format("{}: {}: {}", program_invocation_name, name, refusal.what())), 2);
+} catch (const std::invalid_argument& bad_input) {
+  stop(bad_input, 2);
+} catch (const std::exception& other) {
+  stop(other, 1);
 }
 
 // Runs queued work for a host that waits for it in some way that the runtime cannot see.

@@ -1,6 +1,8 @@
 // Kernels: launches, attributes and occupancy.
 #include <algorithm>
+#include <cstdlib>
 #include <span>
+#include <string_view>
 
 #include "sim/config/device_parameters.h"
 #include "sim/cuda/process.h"
@@ -16,6 +18,9 @@ void launch(Runtime& runtime, const void* function, void** arguments, const abi:
   KernelLaunch kernel(runtime, {function, shape.grid, shape.block, shared_bytes, arguments, nullptr});
   for (const auto& attribute : std::span(shape.attributes, shape.attribute_count)) kernel.set(attribute);
   runtime.streams.submit(shape.stream, std::move(kernel));
+  static const char* const blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+  if (blocking != nullptr && std::string_view(blocking) == "1")
+    synchronize(runtime, runtime.streams[shape.stream].queue);
 }
 
 abi::FunctionAttributes attributes_of(const config::Config& config, const Function& function) {

@@ -92,6 +92,7 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
       {"fork", 0, 1, "", "append_digit"},
       {"unsupported_call", 2, 1, "", "cudaIpcGetMemHandle: warpsim does not simulate sharing between processes"},
       {"cluster", 2, 0, "", "cudaLaunchKernelExC: warpsim does not simulate thread block clusters"},
+      {"kernel_with_clusters", 2, 0, "", "cluster"},
   };
   for (const Ending& ending : endings) {
     SCOPED_TRACE(ending.name);
@@ -101,6 +102,12 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
     EXPECT_EQ(outcome.out, ending.out);
     EXPECT_PRED2(has, outcome.err, ending.in_err);
   }
+}
+
+TEST_F(ExecCuda, HonoursLaunchBlocking) {
+  EXPECT_EQ(exec({}, {program("endings"), "blocking_launch"}).out, "cudaSuccess\n");
+  EXPECT_EQ(exec({}, {"env", "CUDA_LAUNCH_BLOCKING=1", program("endings"), "blocking_launch"}).out,
+            "cudaErrorIllegalAddress\n");
 }
 
 TEST_F(ExecCuda, SaysWhenTheGpuRanUnasked) {

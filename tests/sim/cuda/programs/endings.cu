@@ -13,6 +13,7 @@ namespace {
 
 __global__ void fail_assertion(int value) { assert(value == 0); }
 __global__ void say_hello() { printf("hello from the device\n"); }
+__global__ void __cluster_dims__(2, 1, 1) run_in_pairs() {}
 __global__ void spin(const volatile int* flag) {
   while (*flag == 0) {
   }
@@ -52,6 +53,11 @@ const Case misaligned("misaligned", [] {
 const Case assertion("assertion", [] {
   fail_assertion<<<1, 1>>>(1);
   check_sticky(cudaErrorAssert);
+});
+
+const Case blocking("blocking_launch", [] {
+  append_digit<<<1, 1>>>(nullptr, 1);
+  std::puts(cudaGetErrorName(cudaGetLastError()));
 });
 
 const Case unseen("fault_at_exit", [] { append_digit<<<1, 1>>>(nullptr, 1); });
@@ -100,6 +106,8 @@ const Case cluster("cluster", [] {
   const cudaLaunchConfig_t configuration{2, 1, 0, nullptr, &attribute, 1};
   cudaLaunchKernelEx(&configuration, say_hello);
 });
+
+const Case clustered("kernel_with_clusters", [] { run_in_pairs<<<2, 1>>>(); });
 
 // The library is loaded, unloaded and loaded again, perhaps at the same address.
 const Case library("library", [] {
