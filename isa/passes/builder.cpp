@@ -69,7 +69,7 @@ Arg Builder::extend(const Arg& a, unsigned bits, bool is_signed, unsigned width)
 }
 
 std::optional<uint64_t> number_in(const Function& function, const Arg& arg) {
-  if (arg.width > 2 || arg.absolute) return std::nullopt;
+  if (arg.width > 2 || arg.absolute || arg.high_half) return std::nullopt;
   uint64_t bits = 0;
   for (unsigned word = 0; word < arg.width; ++word) {
     const ValueInfo& info = function[arg[word]];

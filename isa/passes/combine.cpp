@@ -193,7 +193,20 @@ void fuse_shift_mask(Rewriter& rewriter, Node& node) {
   node.types = {Type::b32};
 }
 
+// Operations on halves read either half of a register.
+void fuse_high_halves(const Rewriter& rewriter, Node& node) {
+  const Type read = node.types[node.opcode == Opcode::cvt || node.opcode == Opcode::set ? 1 : 0];
+  if (node.opcode >= Opcode::p2r || node.opcode == Opcode::mov || (read != Type::f16 && read != Type::bf16)) return;
+  for (Arg& source : node.sources) {
+    const Node* shift = rewriter.integer_producer(source, Opcode::shr);
+    if (shift == nullptr || source.high_half || rewriter.known(shift->sources[1]) != 16) continue;
+    source = source.with_words(shift->sources[0]);
+    source.high_half = true;
+  }
+}
+
 void combine_node(Rewriter& rewriter, Node& node) {
+  fuse_high_halves(rewriter, node);
   if (node.guarded() || node.destinations.size() != 1) return;
   if (node.opcode == Opcode::setp) return fuse_zero_test(rewriter, node);
   if (node.opcode == Opcode::cvt) return fuse_saturation(rewriter, node);

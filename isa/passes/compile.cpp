@@ -18,6 +18,7 @@ constexpr uint32_t reserved_registers = 2;
 
 void optimise(Function& function) {
   enter_ssa(function);
+  expand(function);
   simplify(function);
   contract(function);
   fold_addresses(function);

@@ -14,14 +14,9 @@ Cost sequence(Pipe pipe, uint16_t issues, uint16_t depth, uint16_t xu_issues = 0
 }
 
 Cost cost_of_division(const Node& node) {
-  const bool sign = is_signed(node.type());
   if (node.type() == Type::f64) return sequence(Pipe::fp64, 16, 11, 1);
-  if (bits_of(node.type()) == 64) return sequence(Pipe::imad, sign ? 84 : 72, 44, 3);
-  if (is_integer(node.type()))
-    return sequence(Pipe::imad, (sign ? 22 : 17) + (node.opcode == Opcode::div ? 2 : 0), 14, 3);
-  const bool flushes = node.has(Modifier::ftz);
-  if (node.has(Modifier::approx)) return sequence(Pipe::fma, flushes ? 2 : 5, flushes ? 2 : 4, 1);
-  if (node.has(Modifier::full)) return sequence(Pipe::fma, flushes ? 5 : 8, flushes ? 4 : 5, 1);
+  if (bits_of(node.type()) == 64) return sequence(Pipe::imad, is_signed(node.type()) ? 84 : 72, 44, 3);
+  if (is_integer(node.type())) return sequence(Pipe::imad, is_signed(node.type()) ? 32 : 23, 16, 3);
   return node.has(Modifier::rn) ? sequence(Pipe::fma, 10, 8, 1) : sequence(Pipe::alu, 40, 24, 1);
 }
 
@@ -34,8 +29,7 @@ Cost cost_of_function(const Node& node) {
   if (is_pair(node.type())) return sequence(Pipe::alu, 3, 2, 2);
   if (node.opcode == Opcode::sin || node.opcode == Opcode::cos) return sequence(Pipe::fma, 2, 2, 1);
   if (!approximate) return sequence(Pipe::fma, 10, 6, 1);
-  if (node.has(Modifier::ftz) || node.opcode == Opcode::tanh || is_half(node.type())) return {};
-  return node.opcode == Opcode::rcp ? sequence(Pipe::fma, 8, 6, 1) : sequence(Pipe::fma, 4, 4, 1);
+  return node.opcode == Opcode::rcp && !node.has(Modifier::ftz) ? sequence(Pipe::fma, 8, 6, 1) : Cost{};
 }
 
 Cost cost_of_bits(const Function& function, const Node& node) {
@@ -98,6 +92,11 @@ Cost cost_of(const Function& function, const Node& node) {
       return wide_integer ? sequence(Pipe::alu, 5, 3) : Cost{};
     case Opcode::cvt:
       return node.type() == Type::tf32 ? sequence(Pipe::alu, 3, 3) : Cost{};
+    case Opcode::atom:  // Shared memory has only integer atomics of 32 bits. The others are loops, usually of one
+                        // round.
+      if (!node.has(Modifier::shared) || !node.has(Modifier::add) || (is_integer(node.type()) && !wide_integer))
+        return {};
+      return {.issues = 7, .depth = 5};
     case Opcode::set:
       return sequence(Pipe::alu, 2, 2);
     case Opcode::cvta:
@@ -108,10 +107,9 @@ Cost cost_of(const Function& function, const Node& node) {
 }
 
 bool has_slow_path(const Node& node) {
-  const bool exact = !node.modifiers.has_any({Modifier::approx, Modifier::full});
   const bool refines = node.opcode == Opcode::div || node.opcode == Opcode::rem || node.opcode == Opcode::rcp ||
                        node.opcode == Opcode::sqrt;
-  return refines && exact && (is_float(node.type()) || bits_of(node.type()) != 32);
+  return refines && !node.has(Modifier::approx);
 }
 
 int latency_of(const Function& function, const Node& node) {
@@ -129,6 +127,7 @@ int latency_of(const Function& function, const Node& node) {
   if (node.opcode == Opcode::ld || node.opcode == Opcode::s2r) return near;
   const Cost cost = cost_of(function, node);
   const bool special = (node.opcode >= Opcode::rcp && node.opcode <= Opcode::tanh) || cost.xu_issues > 0 ||
+                       (node.opcode == Opcode::cvt && !is_half(node.types[1])) ||
                        (node.opcode >= Opcode::brev && node.opcode <= Opcode::bfind);
   const int step = node.type() == Type::f64 ? 2 * arithmetic : arithmetic;
   return cost.depth * step + (special ? near - 2 * arithmetic : 0);

@@ -25,6 +25,8 @@ bool differs_by_lane(const Function& function, const Node& node) {
     }
     case Opcode::ld:
       return node.has(Modifier::local) || !space_of(node) || effect_of(node) == Effect::ordered;
+    case Opcode::bar:
+      return false;
     default:
       return !is_pure(node);
   }

@@ -65,6 +65,7 @@ class Emitter {
     operand.negate = arg.negate;
     operand.absolute = arg.absolute;
     operand.invert = arg.invert;
+    if (arg.high_half) operand.half = Operand::Half::high;
     return operand;
   }
 
@@ -147,6 +148,7 @@ class Emitter {
     for (const Arg& arg : node.sources) instruction.sources.push_back(operand_of(arg));
 
     if (has_address(node)) make_number(instruction.sources[2]);
+    if (node.has(Modifier::sp)) make_number(instruction.sources[4]);
     if (node.opcode == Opcode::lop3) make_number(instruction.sources[3]);
     if (node.opcode == Opcode::cp_async) make_number(instruction.sources[3]);
     if (node.opcode == Opcode::s2r) instruction.modifiers = {};

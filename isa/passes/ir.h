@@ -35,6 +35,7 @@ struct Arg {
   bool negate = false;
   bool absolute = false;
   bool invert = false;
+  bool high_half = false;
 
   Arg(Value value = zero) : values{value} {}  // NOLINT(*-explicit-*): a value is the usual operand
   Arg(Value low, Value high) : values{low, high}, width(2) {}
@@ -43,7 +44,7 @@ struct Arg {
   Value operator[](size_t word) const { return values[word]; }
   [[nodiscard]] std::span<Value> words() { return {values.data(), width}; }
   [[nodiscard]] std::span<const Value> words() const { return {values.data(), width}; }
-  [[nodiscard]] bool plain() const { return !negate && !absolute && !invert; }
+  [[nodiscard]] bool plain() const { return !negate && !absolute && !invert && !high_half; }
   [[nodiscard]] Arg negated(bool really = true) const;
   [[nodiscard]] Arg inverted(bool really = true) const;
   // The same modifiers on other words.

@@ -90,11 +90,12 @@ void choose_copies(const Function& function, CountedLoop& loop) {
       return effect_of(*node) == Effect::load && node->has(Modifier::shared) == shared;
     });
   };
-  const bool calls = std::ranges::any_of(body.nodes, [](const Node* node) {
-    return node->opcode == Opcode::call || node->opcode == Opcode::syscall || has_slow_path(*node);
+  const bool stays_rolled = std::ranges::any_of(body.nodes, [](const Node* node) {
+    return node->opcode == Opcode::call || node->opcode == Opcode::syscall || has_slow_path(*node) ||
+           (node->opcode == Opcode::atom && !node->has(Modifier::shared));
   });
   const int64_t size = estimate_issues(function, body);
-  if (calls || size > 100) return;
+  if (stays_rolled || size > 100) return;
   if (const std::optional<int64_t> trips = trip_count(function, loop)) {
     loop.whole = *trips * size <= (size <= 14 ? 1400 : 400);
     loop.copies = static_cast<uint32_t>(loop.whole ? *trips : std::min(*trips, 380 / size));

@@ -50,6 +50,7 @@ Slot slot_of(const Function& function, const Node& node, size_t index) {
     case Opcode::suatom:
       return index == 0 ? Slot::uniform : Slot::registers;
     case Opcode::mma:
+      return index == 4 ? Slot::field : Slot::registers;
     case Opcode::movmatrix:
       return Slot::registers;
     case Opcode::call:
@@ -67,7 +68,7 @@ bool is_nothing(const Arg& arg) {
 
 // An immediate has 32 bits, which for an f64 are its high word.
 bool fits_as_immediate(const Function& function, const Node& node, const Arg& arg) {
-  return number_in(function, Arg(arg.words())) && (arg.width == 1 || arg[0] == zero || !is_float(node.type()));
+  return number_in(function, Arg(arg.words())) && (arg.width == 1 || (arg[0] == zero && is_float(node.type())));
 }
 
 bool has_scalar_twin(const Function& function, const Node& node) {
@@ -195,6 +196,7 @@ class Legaliser : Builder {
 
   void run() {
     bool reaches_global = false;
+    bool reaches_shared = false;
     for (block_ = 0; block_ < function().blocks.size(); ++block_) {
       const std::vector<Node*> nodes = std::exchange(function().blocks[block_].nodes, {});
       wanted_.clear();
@@ -208,11 +210,13 @@ class Legaliser : Builder {
         legalise(*node);
         function().blocks[block_].nodes.push_back(node);
         reaches_global |= node->has(Modifier::global) || node->opcode == Opcode::cp_async;
+        reaches_shared |= node->has(Modifier::shared);
       }
     }
-    // The hardware's global accesses name a descriptor, which a kernel loads once.
-    if (reaches_global && function().kernel) {
-      std::vector<Node*>& entry = function().blocks[0].nodes;
+    // The hardware's kernels load a descriptor for global memory, and work out where in a cluster their shared memory
+    // is. Neither is needed here, but both take issue slots.
+    std::vector<Node*>& entry = function().blocks[0].nodes;
+    for (int slots = (reaches_global ? 1 : 0) + (reaches_shared ? 3 : 0); slots > 0 && function().kernel; --slots) {
       entry.insert(entry.begin(), function().make({.opcode = Opcode::nop, .source = entry[0]->source}));
     }
   }
@@ -229,7 +233,11 @@ class Legaliser : Builder {
       const Slot slot = slot_of(function(), node, index);
       if (slot == Slot::field || is_nothing(arg)) continue;
       if (slot == Slot::shared && function()[arg[0]].uniform() && !scalar) place_is_free = false;
-      if (is_fixed_operand(function(), arg) && arg[0] != stack_pointer) waiting.push_back(index);
+      const auto is_number = [&](Value value) { return function()[value].kind == Kind::immediate; };
+      if ((is_fixed_operand(function(), arg) && arg[0] != stack_pointer) ||
+          std::ranges::all_of(arg.words(), is_number)) {
+        waiting.push_back(index);
+      }
     }
     // The last immediate has first claim.
     std::ranges::stable_sort(waiting, {},
@@ -243,11 +251,12 @@ class Legaliser : Builder {
     }
   }
 
-  // In the preheader of the loop, while there are registers to spare, and otherwise here.
+  // A constant goes in the preheader of the loop, while there are registers to spare. Anything else goes here.
   Arg load(const Arg& fixed, bool may_be_uniform, bool must_be_uniform) {
     const Loop* loop = flow_.loop_of(block_);
-    for (const BlockId site :
-         {loop != nullptr && flow_.dominates(block_, loop->latch) ? loop->preheader : block_, block_}) {
+    const bool hoists =
+        loop != nullptr && flow_.dominates(block_, loop->latch) && function()[fixed[0]].kind == Kind::constant;
+    for (const BlockId site : {hoists ? loop->preheader : block_, block_}) {
       const bool uniform = may_be_uniform && function().kernel && divergence_.converged(site);
       if (must_be_uniform && !uniform) continue;
       if (const auto earlier = find(site, fixed, uniform)) return *earlier;
@@ -260,9 +269,9 @@ class Legaliser : Builder {
     return fixed;
   }
 
-  [[nodiscard]] std::optional<Arg> find(BlockId site, Arg arg, bool uniform) const {
-    const auto entry = loaded_.find({site, uniform, arg[0], arg.width > 1 ? arg[1] : undefined});
-    return entry != loaded_.end() && entry->second.width == arg.width ? std::optional(entry->second) : std::nullopt;
+  [[nodiscard]] std::optional<Arg> find(BlockId site, const Arg& arg, bool uniform) const {
+    const auto entry = loaded_.find({site, uniform, arg.width, arg.values});
+    return entry != loaded_.end() ? std::optional(entry->second) : std::nullopt;
   }
 
   // A constant is loaded together with its neighbour if the block needs both.
@@ -288,8 +297,9 @@ class Legaliser : Builder {
     }
     Block& block = function().blocks[site];
     for (Node* node : take_nodes()) block.nodes.insert(block.nodes.end() - (site == block_ ? 0 : 1), node);
-    if (fixed.width > 1) loaded_[{site, uniform, fixed[0], fixed[1]}] = result;
-    for (unsigned word = 0; word < fixed.width; ++word) loaded_[{site, uniform, fixed[word], undefined}] = result[word];
+    loaded_[{site, uniform, fixed.width, fixed.values}] = result;
+    if (info.kind != Kind::constant) return;
+    for (unsigned word = 0; word < fixed.width; ++word) loaded_[{site, uniform, 1, {fixed[word]}}] = result[word];
   }
 
   const Divergence& divergence_;
@@ -297,7 +307,7 @@ class Legaliser : Builder {
   uint32_t spare_registers_;
   BlockId block_ = 0;
   std::set<Value> wanted_;  // The constants that the block reads.
-  std::map<std::tuple<BlockId, bool, Value, Value>, Arg> loaded_;
+  std::map<std::tuple<BlockId, bool, uint8_t, decltype(Arg::values)>, Arg> loaded_;
   std::map<std::pair<BlockId, bool>, uint32_t> hoisted_;
 };
 

@@ -7,6 +7,9 @@
 
 namespace warpsim::isa::passes {
 
+// Writes out integer division, and the approximations that the hardware has only in part.
+void expand(Function& function);
+
 // Folds constants, identities, negations and inversions, and drops the branches that this decides.
 void simplify(Function& function);
 

@@ -162,10 +162,36 @@ class PressureTracker {
   std::vector<Value> counted_;
 };
 
+// The registers that will be live further on, if the nodes that are left keep their order.
+class Forecast {
+ public:
+  Forecast(const Block& block, PressureTracker& pressure) : peaks_(block.nodes.size() / stretch + 1) {
+    for (size_t index = 0; index < block.nodes.size(); ++index) {
+      pressure.place(*block.nodes[index]);
+      peaks_[index / stretch] = std::max(peaks_[index / stretch], pressure.live[0]);
+    }
+  }
+
+  // The peaks of the whole stretches of nodes between two.
+  std::span<int> between(size_t first, size_t last) {
+    const size_t start = first / stretch + 1;
+    return std::span(peaks_).subspan(start, std::max(last / stretch, start) - start);
+  }
+
+ private:
+  static constexpr size_t stretch = 16;
+
+  std::vector<int> peaks_;
+};
+
 class Scheduler {
  public:
-  Scheduler(const Function& function, const Block& block, PressureTracker& pressure, int budget)
-      : function_(function), items_(Graph(function, block).items), pressure_(pressure), budget_(budget) {
+  Scheduler(const Function& function, const Block& block, PressureTracker& pressure, Forecast forecast, int budget)
+      : function_(function),
+        items_(Graph(function, block).items),
+        pressure_(pressure),
+        forecast_(std::move(forecast)),
+        budget_(budget) {
     int time = 0;
     for (Item& item : items_) item.deadline = time += cost_of(function, *item.node).issues;
     for (auto index = static_cast<uint32_t>(items_.size()); index-- > 0;) {
@@ -185,7 +211,9 @@ class Scheduler {
       ready_.erase({item.deadline, index});
       item.done = true;
       nodes.push_back(item.node);
+      const int before = pressure_.live[0];
       pressure_.place(*item.node);
+      for (int& peak : forecast_.between(first_left_, index)) peak += pressure_.live[0] - before;
       now_ = std::max(now_, item.ready_at);
       for (const auto& [follower, latency] : item.followers) {
         Item& next = items_[follower];
@@ -199,7 +227,8 @@ class Scheduler {
 
  private:
   // What is not urgent may fill a gap, but must leave registers for what is.
-  bool fits(const Item& item) {
+  bool fits(uint32_t index) {
+    const Item& item = items_[index];
     constexpr int urgent_within = 24;
     const int reserve = item.deadline > ready_.begin()->first + urgent_within ? budget_ / 4 : 0;
     const Pressure limits{budget_ - reserve, hardware_uniform_registers / 2, hardware_predicates};
@@ -207,7 +236,9 @@ class Scheduler {
     for (size_t file = 0; file < limits.size(); ++file) {
       if (after[file] > limits[file] && after[file] > pressure_.live[file]) return false;
     }
-    return true;
+    const int growth = after[0] - pressure_.live[0];
+    const auto has_room = [&](int peak) { return peak + growth <= budget_; };
+    return growth <= 0 || std::ranges::all_of(forecast_.between(first_left_, index), has_room);
   }
 
   // The most urgent node that can issue now; or else the one that can soonest; or else the first in source order.
@@ -217,7 +248,7 @@ class Scheduler {
     size_t seen = 0;
     for (auto entry = ready_.begin(); entry != ready_.end() && seen++ < candidates; ++entry) {
       const Item& item = items_[entry->second];
-      if ((soonest && item.ready_at >= items_[*soonest].ready_at) || !fits(item)) continue;
+      if ((soonest && item.ready_at >= items_[*soonest].ready_at) || !fits(entry->second)) continue;
       if (item.ready_at <= now_) return entry->second;
       soonest = entry->second;
     }
@@ -227,6 +258,7 @@ class Scheduler {
   const Function& function_;
   std::vector<Item> items_;
   PressureTracker& pressure_;
+  Forecast forecast_;
   int budget_;
   std::set<std::pair<int, uint32_t>> ready_;  // By deadline.
   uint32_t first_left_ = 0;
@@ -254,7 +286,9 @@ void schedule(Function& function, uint32_t budget) {
     Block& block = function.blocks[id];
     if (block.nodes.size() <= 2) continue;
     pressure.start(id);
-    block.nodes = Scheduler(function, block, pressure, static_cast<int>(budget) - 1).run();
+    Forecast forecast(block, pressure);
+    pressure.start(id);
+    block.nodes = Scheduler(function, block, pressure, std::move(forecast), static_cast<int>(budget) - 1).run();
   }
 }
 

@@ -182,13 +182,15 @@ void fold_constant_load(Rewriter& rewriter, Node& node) {
   rewriter.replace(node, rewriter.constant(place.index, *base + place.bits, bytes / 4));
 }
 
-// What is left of 64-bit arithmetic when only the low word is wanted, or when its factors are known.
+// For when the factors are known, or only the low word is wanted.
 void fold_wide_product(Rewriter& rewriter, Node& node) {
   const auto a = rewriter.known(node.sources[0]);
   const auto b = rewriter.known(node.sources[1]);
   if (node.opcode == Opcode::mul && a && b) {
     const bool sign = is_signed(node.type());
     rewriter.replace(node, rewriter.number(sign ? sign_extended(*a, 1) * sign_extended(*b, 1) : *a * *b, 2));
+  } else if (a == 0 || b == 0) {
+    rewriter.replace(node, node.opcode == Opcode::mad ? node.sources[2] : rewriter.number(0, 2));
   } else if (rewriter.function()[node.result()[1]].uses == 0) {
     const Arg addend = node.opcode == Opcode::mad ? node.sources[2][0] : zero;
     rewriter.replace(node, {rewriter.mad(node.sources[0], node.sources[1], addend)[0], undefined});

@@ -25,8 +25,20 @@ std::optional<Arg> read_timer(Translator& t, std::string_view name) {
   return t.special(part == "_hi" ? high : low, whole ? 2 : 1);
 }
 
+// The part of shared memory that the system keeps for itself. The bounds are as an H100 gives them.
+std::optional<Arg> read_reserved_shared(Translator& t, std::string_view name) {
+  constexpr std::string_view prefix = "reserved_smem_offset_";
+  const std::string_view part = name.starts_with(prefix) ? name.substr(prefix.size()) : "";
+  if (part == "0" || part == "1")
+    return t.constant(abi::launch_bank, abi::reserved_shared_offsets + 4 * (part[0] - '0'));
+  if (part == "begin") return zero;
+  if (part == "end") return t.number(288);
+  return part == "cap" ? std::optional(t.number(abi::shared_start)) : std::nullopt;
+}
+
 std::optional<Arg> read_own_width(Translator& t, std::string_view name) {
   if (const std::optional<Arg> timer = read_timer(t, name)) return timer;
+  if (const std::optional<Arg> offset = read_reserved_shared(t, name)) return offset;
   const size_t axis = name.size() > 2 && name[name.size() - 2] == '.' ? std::string_view("xyz").find(name.back()) : 3;
   const std::string_view vector = axis < 3 ? name.substr(0, name.size() - 2) : "";
   if (vector == "ntid" || vector == "nctaid") {

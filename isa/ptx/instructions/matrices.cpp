@@ -6,41 +6,40 @@
 namespace warpsim::isa::ptx {
 namespace {
 
-Arg checked_range(Translator& t, const std::vector<Value>& words) {
-  if (words.size() > Arg::max_width) t.fail("a fragment has too many registers");
+Arg checked_range(const Translator& t, std::span<const Value> words) {
+  if (words.empty() || words.size() > Arg::max_width) t.fail("a fragment has the wrong number of registers");
   return Arg(words);
 }
 
+// A sparse product has two more operands: which elements of A are present, and which lanes say so.
 void multiply(Translator& t) {
-  t.expect_operands(4);
+  const bool sparse = t.take_one_of({"sp", "sp::ordered_metadata"}).has_value();
+  t.expect_operands(sparse ? 6 : 4);
   t.take("sync");
   t.take("aligned");
   const bool a_by_column = t.take_one_of({"row", "col"}) == 1;
   const bool b_by_row = t.take_one_of({"row", "col"}) == 0;
-  Modifiers modifiers = t.take_modifiers();
-  modifiers =
-      modifiers | Modifiers{a_by_column ? Modifier::acol : Modifier::arow, b_by_row ? Modifier::brow : Modifier::bcol};
-
+  const Modifiers modifiers = t.take_modifiers() | Modifiers{a_by_column ? Modifier::acol : Modifier::arow,
+                                                             b_by_row ? Modifier::brow : Modifier::bcol};
   const std::vector<Value> a = read_fragment(t, 1, t.type(1));
   const std::vector<Value> b = read_fragment(t, 2, t.type(2));
-  Arg sum = checked_range(t, read_fragment(t, 3, t.type(3)));
-  // The widest shape of f64 is done as its two halves along k.
-  const size_t steps = t.type() == Type::f64 && modifiers.has(Modifier::m16n8k16) ? 2 : 1;
-  if (steps == 2) {
-    modifiers.remove(Modifier::m16n8k16);
-    modifiers.add(Modifier::m16n8k8);
-  }
+  const Arg c = checked_range(t, read_fragment(t, 3, t.type(3)));
   const size_t width = t.elements(t.operand(0)).size() * words_of(register_type(t.type()));
-  for (size_t step = 0; step < steps; ++step) {
-    const auto part = [&](const std::vector<Value>& words) {
-      return checked_range(
-          t, {words.begin() + step * words.size() / steps, words.begin() + (step + 1) * words.size() / steps});
-    };
-    const Arg result = t.function().fresh_words(checked_range(t, std::vector<Value>(width)).width);
-    t.emit_as(Opcode::mma, {result}, {part(a), part(b), sum}, modifiers);
-    sum = result;
+  Node product{
+      Opcode::mma, modifiers, t.types(), {t.function().fresh_words(checked_range(t, std::vector<Value>(width)).width)}};
+  if (t.type() == Type::f64 && modifiers.has(Modifier::m16n8k16)) {  // Its fragments are too long to be operands.
+    product.modifiers.remove(Modifier::m16n8k16);
+    product.modifiers.add(Modifier::m16n8k8);
+    emit_in_halves(t, product, a, b, c);
+  } else {
+    product.sources = {checked_range(t, a), checked_range(t, b), c};
+    if (sparse) {
+      product.modifiers.add(Modifier::sp);
+      product.sources.insert(product.sources.end(), {t.read(4, Type::b32), t.number(t.read_literal(5))});
+    }
+    t.emit(product);
   }
-  write_fragment(t, 0, sum.words(), t.type());
+  write_fragment(t, 0, product.result().words(), t.type());
 }
 
 void take_matrix_suffixes(Translator& t) {
@@ -82,6 +81,15 @@ const Rules rules("Matrices", {
                               });
 
 }  // namespace
+
+void emit_in_halves(Translator& t, Node product, std::span<const Value> a, std::span<const Value> b, const Arg& c) {
+  Node first = product;
+  first.destinations = {t.function().fresh_words(product.result().width)};
+  first.sources = {checked_range(t, a.first(a.size() / 2)), checked_range(t, b.first(b.size() / 2)), c};
+  product.sources = {checked_range(t, a.last(a.size() / 2)), checked_range(t, b.last(b.size() / 2)), first.result()};
+  t.emit(std::move(first));
+  t.emit(std::move(product));
+}
 
 std::vector<Value> read_fragment(Translator& t, size_t operand, Type element) {
   std::vector<Value> words;

@@ -1,5 +1,5 @@
-// The video instructions, as plain operations. They work exactly, on 64 bits or on each lane's own word, and then
-// saturate or truncate.
+// The video instructions, as plain operations. sm_90 has none of them, so where ptxas's expansion departs from the
+// manual, these follow ptxas.
 #include <algorithm>
 #include <array>
 
@@ -73,9 +73,7 @@ Modifier take_relation(Translator& t) {
 Arg shift(Translator& t, Opcode direction, const Arg& a, const Arg& b) {
   const bool wraps = t.take_one_of({"clamp", "wrap"}) == 1;
   const Arg amount = wraps ? t.mask(b[0], 31) : t.compute(Opcode::min, Type::u32, {b[0], t.number(32)});
-  const Arg shifted = t.compute(direction, Type::s64, {a, amount});
-  // The hardware keeps 34 bits.
-  return t.shift_right(t.shift_left(shifted, 30), 30, true);
+  return t.compute(direction, Type::s64, {a, amount});
 }
 
 Arg apply(Translator& t, Operation operation, Modifier relation, const Arg& a, const Arg& b) {
@@ -113,6 +111,17 @@ Types types_of(const Translator& t, Operation operation) {
   return {t.type(0), t.type(1), t.type(2)};
 }
 
+Arg saturate_scalar(Translator& t, Operation operation, Arg value, unsigned bits, bool to_signed) {
+  if (operation == Operation::left) value = t.shift_right(t.shift_left(value, 30), 30, true);  // It keeps 34 bits.
+  const bool shifts = operation == Operation::left || operation == Operation::right;
+  if (shifts) bits = 32;
+  if (bits < 32) {  // A negative value counts as too large.
+    return t.compute(Opcode::min, Type::u64, {value, t.number((1U << (to_signed ? bits - 1 : bits)) - 1, 2)});
+  }
+  const bool has_ceiling = to_signed || operation == Operation::left;
+  return has_ceiling ? saturate(t, value, bits, to_signed) : extreme(t, Opcode::max, value, t.number(0, 2));
+}
+
 template <Operation operation>
 void scalar(Translator& t) {
   t.expect_operands(3, 4);
@@ -120,35 +129,38 @@ void scalar(Translator& t) {
   const Modifier relation = operation == Operation::compare ? take_relation(t) : Modifier::eq;
   const Selected target = split_selector(t, 0);
   const Field field = field_of(t, target.selector);
+  const bool saturates = t.take("sat");
   Arg value = apply(t, operation, relation, read_part(t, 1, types.a), read_part(t, 2, types.b));
-  if (t.take("sat")) value = saturate(t, value, field.bits, is_signed(types.result));
+  if (saturates) value = saturate_scalar(t, operation, value, field.bits, is_signed(types.result));
   if (const std::optional<size_t> second = t.take_one_of({"add", "min", "max"})) {
-    const Arg c = t.extend(t.read(3, Type::b32), 32, is_signed(types.result), 2);
-    value = apply(t, std::array{Operation::add, Operation::min, Operation::max}[*second], relation, value, c);
+    const bool cut_to_word =
+        operation == Operation::add || operation == Operation::subtract || (operation == Operation::left && saturates);
+    const Arg c = t.extend(t.read(3, Type::b32), 32, is_signed(t.type()), 2);
+    value =
+        t.compute(std::array{Opcode::add, Opcode::min, Opcode::max}[*second],
+                  is_signed(t.type()) ? Type::s64 : Type::u64, {cut_to_word ? t.extend(value, 32, true, 2) : value, c});
   } else if (field.bits < 32) {
-    value = insert(t, value, t.read(3, Type::b32), field);
+    const bool high_half = field.bits == 16 && field.position == 16;  // Which takes the result's own high half.
+    value = insert(t, high_half ? t.shift_right(value, 16) : value, t.read(3, Type::b32), field);
   }
   t.write(target.whole, value[0], Type::b32);
 }
 
+// The factors and the addend are taken as signed words, whatever their types.
 void multiply_add(Translator& t) {
   t.expect_operands(4);
   const bool negates_product = t.operand(1).negate != t.operand(2).negate;
   const bool negates_addend = t.operand(3).negate;
-  const bool product_is_signed = is_signed(t.type(1)) || is_signed(t.type(2)) || negates_product;
-  const bool result_is_signed = product_is_signed || negates_addend;
-  const Arg product = t.compute(Opcode::mul, Type::s64, {read_part(t, 1, t.type(1)), read_part(t, 2, t.type(2))});
-  const Arg addend = t.extend(t.read(split_selector(t, 3).whole, Type::b32), 32, result_is_signed, 2);
+  const bool to_signed = is_signed(t.type(1)) || is_signed(t.type(2)) || negates_product || negates_addend;
+  const Arg product = t.compute(Opcode::mul, Type::s32, {read_part(t, 1, t.type(1))[0], read_part(t, 2, t.type(2))[0]},
+                                {Modifier::wide});
+  const Arg addend = t.extend(t.read(split_selector(t, 3).whole, Type::b32), 32, true, 2);
   Arg value = t.add(product.negated(negates_product), addend.negated(negates_addend));
   if (t.take("po")) value = t.add(value, t.number(1, 2));
   if (const std::optional<size_t> scale = t.take_one_of({"shr7", "shr15"})) {
-    value = t.shift_right(value, *scale == 0 ? 7 : 15, result_is_signed);
+    value = t.shift_right(value, *scale == 0 ? 7 : 15, to_signed);
   }
-  if (t.take("sat")) {
-    value = result_is_signed ? saturate(t, value, 32, true)
-                             : t.compute(Opcode::min, Type::u64, {value, t.number(0xffffffff, 2)});
-  }
-  t.write(0, value[0], Type::b32);
+  t.write(0, (t.take("sat") ? saturate(t, value, 32, to_signed) : value)[0], Type::b32);
 }
 
 template <Operation operation, unsigned lanes>

@@ -29,7 +29,7 @@ Shape take_shape(Translator& t) {
   constexpr std::array<Shape, 7> shapes{{{16, 16, 16, m16n8k16},
                                          {32, 8, 16, m16n8k16},
                                          {8, 32, 16, m16n8k16},
-                                         {16, 16, 8, m16n8k8},
+                                         {16, 16, 8, m16n8k4},
                                          {8, 8, 4, m8n8k4},
                                          {8, 8, 32, m8n8k32},
                                          {8, 8, 128, m8n8k128}}};
@@ -216,6 +216,30 @@ void load(Translator& t) {
 
 void store(Translator& t) { Mover(t, Matrix::c, 0).store(read_fragment(t, 1, t.type())); }
 
+Arg convert(Translator& t, Type to, Type from, std::vector<Arg> sources) {
+  const Arg result = t.fresh(to);
+  t.emit(
+      {Opcode::cvt, to == Type::f32 ? Modifiers{} : Modifiers{Modifier::rn}, {to, from}, {result}, std::move(sources)});
+  return result;
+}
+
+std::vector<Value> widened(Translator& t, const std::vector<Value>& pairs) {
+  std::vector<Value> singles;
+  for (const Value pair : pairs) {
+    for (const unsigned shift : {0, 16})
+      singles.push_back(convert(t, Type::f32, Type::f16, {t.shift_right(pair, shift)})[0]);
+  }
+  return singles;
+}
+
+std::vector<Value> narrowed(Translator& t, const std::vector<Value>& singles) {
+  std::vector<Value> pairs;
+  for (size_t index = 1; index < singles.size(); index += 2) {
+    pairs.push_back(convert(t, Type::f16x2, Type::f32, {singles[index], singles[index - 1]})[0]);
+  }
+  return pairs;
+}
+
 void multiply(Translator& t) {
   t.expect_operands(4);
   const Shape shape = take_shape(t);
@@ -227,7 +251,11 @@ void multiply(Translator& t) {
   if (shape.transposed()) std::swap(types[1], types[2]);
   const std::vector<Value> left = read_fragment(t, shape.transposed() ? 2 : 1, types[1]);
   const std::vector<Value> right = read_fragment(t, shape.transposed() ? 1 : 2, types[2]);
-  const std::vector<Value> addend = read_fragment(t, 3, types[3]);
+  std::vector<Value> addend = read_fragment(t, 3, types[3]);
+  if (types[0] != types[3]) {  // Then the sum is in f32.
+    if (types[3] == Type::f16) addend = widened(t, addend);
+    types[0] = types[3] = Type::f32;
+  }
 
   // The `index`th tile of a fragment whose tiles have this many elements.
   const auto tile = [&](std::span<const Value> words, size_t index, unsigned elements, Type type) {
@@ -242,15 +270,16 @@ void multiply(Translator& t) {
     const bool down = shape.rows() > tile_rows;
     const Arg sum = tile(addend, index, tile_rows * 8, types[3]);
     const Arg product = t.function().fresh_words(std::min(tile_rows * bits_of(types[0]) / 128, Arg::max_width));
-    t.emit({Opcode::mma,
-            modifiers,
-            types,
-            {product},
-            {tile(left, down ? index : 0, tile_rows * shape.k, types[1]),
-             tile(right, down ? 0 : index, 8 * shape.k, types[2]), sum}});
+    const Arg a = tile(left, down ? index : 0, tile_rows * shape.k, types[1]);
+    const Arg b = tile(right, down ? 0 : index, 8 * shape.k, types[2]);
+    if (shape.tile == Modifier::m16n8k4) {
+      emit_in_halves(t, {Opcode::mma, modifiers, types, {product}}, a.words(), b.words(), sum);
+    } else {
+      t.emit({Opcode::mma, modifiers, types, {product}, {a, b, sum}});
+    }
     result.insert(result.end(), product.words().begin(), product.words().end());
   }
-  write_fragment(t, 0, result, types[0]);
+  write_fragment(t, 0, types[0] != t.type() ? narrowed(t, result) : result, t.type());
 }
 
 const Rules rules("Matrices", {
