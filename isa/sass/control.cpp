@@ -21,27 +21,36 @@ Operand lane_mask(Translation& t) {
   return is_zero(mask) && mask.invert ? Operand::immediate(all_lanes) : mask;
 }
 
+// Takes the guard off the result, and gives instead whether it holds in any, or all, of the active lanes.
+Operand vote_on_guard(Translation& t, Modifier quantifier) {
+  const Operand guard = std::exchange(t.result.guard, Operand::always());
+  const Operand verdict = t.scratch_predicate();
+  t.before({Opcode::vote, {quantifier}, {b32}, {Operand::zero(), verdict}, {guard}});
+  return verdict;
+}
+
 void branch(Translation& t) {
   // With .U.ANY all lanes go if any would.
-  if (t.take("U") && t.take("ANY")) {
-    const Operand wanted = std::exchange(t.result.guard, Operand::always());
-    const Operand taken = t.scratch_predicate();
-    t.before({Opcode::vote, {any}, {b32}, {Operand::zero(), taken}, {wanted}});
-    t.result.guard = taken;
-  }
+  if (t.take("U") && t.take("ANY")) t.result.guard = vote_on_guard(t, any);
   const std::optional<Operand> condition = t.at_predicate() ? std::optional(t.predicate()) : std::nullopt;
   t.read({t.label()});
   if (condition) t.read({*condition});
 }
 
+// All the active lanes go together. One that fails the guard counts as diverged: the compiler tests so whether lanes
+// gave different masks.
 void branch_if_diverged(Translation& t) {
-  take_condition(t);
   const Operand mask = lane_mask(t);
-  t.read({t.label(), mask});
+  const Operand target = t.label();
+  t.read({target, mask});
+  if (is_true(t.result.guard)) return;
+  Operand some_fail = vote_on_guard(t, all);
+  some_fail.invert = true;
+  t.after({Opcode::bra, {}, {}, {}, {target, some_fail}});
 }
 
 void branch_if_converged(Translation& t) {
-  take_condition(t);
+  require(is_true(t.result.guard));
   t.before({Opcode::bra, {Modifier::div}, {}, {}, {Operand::label(next_address(t)), lane_mask(t)}});
   t.read({t.label()});
 }

@@ -171,6 +171,7 @@ extern "C" __global__ void lanes(uint32_t* words) {
   }
   const auto tile = cg::tiled_partition<8>(cg::this_thread_block());
   w[8] = cg::reduce(tile, w[1], cg::plus<uint32_t>());
+  w[10] = tile.ballot(w[1] & 1) + tile.match_any(w[2] & 3);
   cg::this_grid().sync();
   w[9] = words[(1 - blockIdx.x) * 2048 + 4];
 }
