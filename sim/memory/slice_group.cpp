@@ -157,9 +157,10 @@ void SliceGroup::atomic(Visit& visit) {
   const Cycle arrival = visit.time;
   visit.time = visit.home.port.take(arrival, work) + work / ticks_per_cycle;
   if (&visit.near != &visit.home) {
-    // The new values come back to the near slice, which so sees the request twice.
-    visit.time = std::max(visit.time, visit.near.port.take(arrival, 2 * flit_time_));
-    cross(visit, 2 * passes);
+    // The old values come back through the near slice, which so sees the request twice.
+    const bool returns = visit.request.kind == Request::Kind::atomic;
+    visit.time = std::max(visit.time, visit.near.port.take(arrival, (returns ? 2 : 1) * flit_time_));
+    cross(visit, returns ? 2 * passes : visit.request.flits());
   }
   Way& way = line_in(visit.home, visit);
   if ((sectors & ~way.valid) != 0) fill(visit, way, sectors);
