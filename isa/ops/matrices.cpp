@@ -34,28 +34,32 @@ class Matrices {
  private:
   // The stored units are laid out as a dense A of half the depth. Each has two bits of metadata: its place among four.
   [[gnu::noinline]] void spread(const Row& metadata) {
-    const unsigned bits = extent.sparse_bits;
-    const unsigned per_word = 32 / bits;
-    const uint32_t unit = (1U << bits) - 1;
     dense_ = present_ = {};
     for (unsigned stored = 0; stored < extent.chunks; ++stored) {
-      const unsigned half = stored % 2;
-      for (unsigned i = 0; i < warp_size * per_word; ++i) {
-        const unsigned group_start = i / per_word / lanes_per_group * lanes_per_group;
-        const unsigned position = i % (lanes_per_group * per_word);
-        // A lane's metadata covers two registers of 16-bit units, or one of 8-bit ones.
-        const unsigned holder = group_start + (extent.selector * extent.chunks + stored) * per_word / 4;
-        const unsigned place = metadata.lane[holder] >> (2 * position + (bits == 16 ? 16 * half : 0)) & 3;
-        const unsigned k = (stored / 2 * lanes_per_group * per_word + position) / 2 * 4 + place;
-        const unsigned row = k / per_word / lanes_per_group * 2 + half;
-        const unsigned lane = group_start + k / per_word % lanes_per_group;
-        dense_[row].lane[lane] |= (factors.a[stored].lane[i / per_word] >> i % per_word * bits & unit)
-                                  << k % per_word * bits;
-        present_[row].lane[lane] |= unit << k % per_word * bits;
-      }
+      for (unsigned g = 0; g < groups; ++g) spread_row(metadata, stored, g * lanes_per_group);
     }
     factors.a = dense_.data();
     factors.present = present_.data();
+  }
+
+  // The part of one row that is in the register `stored` of the four lanes from `first_lane`.
+  void spread_row(const Row& metadata, unsigned stored, unsigned first_lane) {
+    const unsigned bits = extent.sparse_bits;
+    const uint32_t unit_mask = (1U << bits) - 1;
+    const unsigned per_word = 32 / bits;
+    const unsigned per_chunk = lanes_per_group * per_word;
+    const unsigned half = stored % 2;
+    // A lane's metadata covers two registers of 16-bit units, or one of 8-bit ones.
+    const unsigned holder = first_lane + (extent.selector * extent.chunks + stored) * per_word / 4;
+    const uint32_t places = metadata.lane[holder] >> (bits == 16 ? 16 * half : 0);
+    for (unsigned i = 0; i < per_chunk; ++i) {
+      const uint32_t unit = factors.a[stored].lane[first_lane + i / per_word] >> (i % per_word * bits) & unit_mask;
+      const unsigned k = (stored / 2 * per_chunk + i) / 2 * 4 + (places >> 2 * i & 3);
+      const unsigned row = k / per_chunk * 2 + half;
+      const unsigned lane = first_lane + k % per_chunk / per_word;
+      dense_[row].lane[lane] |= unit << (k % per_word * bits);
+      present_[row].lane[lane] |= unit_mask << (k % per_word * bits);
+    }
   }
 
   std::array<Row, 2 * max_chunks> dense_;

@@ -3,8 +3,8 @@ warpsim_tests(conformance USES exec ptx binary)
 set_source_files_properties(suite.cpp inputs.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 # The machine route needs the suite as ptxas compiles it.
-find_program(NVCC nvcc)
-if(NVCC)
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_NVCC_EXECUTABLE)
   add_executable(write_conformance_ptx record/write_ptx.cpp suite.cpp inputs.cpp)
   target_include_directories(write_conformance_ptx PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(write_conformance_ptx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -12,7 +12,8 @@ if(NVCC)
   add_custom_command(
     OUTPUT suite.fatbin
     COMMAND write_conformance_ptx ${CMAKE_CURRENT_SOURCE_DIR} suite.ptx
-    COMMAND ${NVCC} -w -Xptxas -suppress-sparse-mma-advisory-info -fatbin -arch=sm_90 suite.ptx -o suite.fatbin
+    COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -w -Xptxas -suppress-sparse-mma-advisory-info
+            -fatbin -arch=sm_90 suite.ptx -o suite.fatbin
     DEPENDS write_conformance_ptx ${cases}
     VERBATIM)
   target_sources(conformance_test PRIVATE suite.fatbin)
