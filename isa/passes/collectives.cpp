@@ -25,7 +25,8 @@ void make_joint(Function& function, const Site& site) {
   const bool has_verdict = node.opcode != Opcode::redux;
   node.destinations.resize(has_verdict ? 2 : 1, truth);
   for (Arg& result : node.destinations) {
-    if (!function[result[0]].computed) result = function.fresh(function[result[0]].kind);
+    if (!function[result[0]].computed)
+      result = function.fresh(result[0] == truth ? Operand::Kind::pred : Operand::Kind::reg);
   }
   node.joint_members = site.wait->sources[0][0];
   site.wait->block = no_block;

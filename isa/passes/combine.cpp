@@ -1,5 +1,6 @@
 // Instruction selection: mad, lea, add3 and lop3, and comparisons that also combine.
 #include <algorithm>
+#include <unordered_set>
 
 #include "isa/passes/passes.h"
 #include "isa/passes/rewriter.h"
@@ -217,7 +218,34 @@ void combine_node(Rewriter& rewriter, Node& node) {
   if (is_word_logic(rewriter, &node)) fuse_logic(rewriter, node);
 }
 
+// sm_90 takes the minimum or maximum of a sum, or of three; combines three predicates; and branches on two.
+bool absorbs(const Node& node, const Node& part) {
+  if ((node.opcode == Opcode::min || node.opcode == Opcode::max) && is_word_operation(node)) {
+    return is_word_operation(part) &&
+           (part.opcode == Opcode::add || (part.opcode == node.opcode && part.types == node.types));
+  }
+  const bool combines_predicates = is_logic(node.opcode) && node.type() == Type::pred;
+  return (combines_predicates || node.opcode == Opcode::bra) && is_logic(part.opcode) && part.type() == Type::pred;
+}
+
 }  // namespace
+
+void bundle(Function& function) {
+  for (const Block& block : function.blocks) {
+    std::unordered_set<const Node*> wholes;
+    for (const Node* node : block.nodes) {
+      for (const Arg& source : node->sources) {
+        Node* part = function[source[0]].definition;
+        if (part == nullptr || part->block != node->block || function[source[0]].uses != 1 || wholes.contains(part))
+          continue;
+        if (!absorbs(*node, *part)) continue;
+        part->free = true;
+        wholes.insert(node);
+        break;
+      }
+    }
+  }
+}
 
 void combine(Function& function) {
   Rewriter::run(function, [](Rewriter& rewriter, Node& node) {

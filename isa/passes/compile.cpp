@@ -36,6 +36,7 @@ void optimise(Function& function) {
   simplify(function);
   combine(function);
   predicate_branches(function);
+  bundle(function);
 }
 
 // With nothing else to go by, ptxas fills the registers of the next step down in occupancy.

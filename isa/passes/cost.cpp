@@ -116,6 +116,7 @@ int latency_of(const Function& function, const Node& node) {
   constexpr int arithmetic = 5;
   constexpr int near = 26;
   constexpr int far = 300;
+  if (node.free) return 0;
   switch (effect_of(node)) {
     case Effect::none:
       break;

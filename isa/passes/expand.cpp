@@ -98,7 +98,42 @@ class Expander {
   bool flushes_;
 };
 
+// There are no 16-bit integer operations. Those that look at high bits extend their sources first.
+void widen_short(Rewriter& rewriter, Node& node) {
+  const bool sign = is_signed(node.type());
+  switch (node.opcode) {
+    case Opcode::shr:
+      node.sources[0] = rewriter.extend(node.sources[0], 16, sign);
+      break;
+    case Opcode::abs:
+    case Opcode::min:
+    case Opcode::max:
+    case Opcode::setp: {
+      const bool ordered = !node.modifiers.has_any({Modifier::eq, Modifier::ne});
+      for (Arg& source : std::span(node.sources).first(node.opcode == Opcode::abs ? 1 : 2)) {
+        source = rewriter.extend(source, 16, sign && ordered);
+      }
+      break;
+    }
+    case Opcode::add:
+    case Opcode::mul:
+    case Opcode::mad:
+    case Opcode::shl:
+    case Opcode::mov:
+    case Opcode::and_:
+    case Opcode::or_:
+    case Opcode::xor_:
+      if (node.modifiers.empty()) break;
+      return;
+    default:
+      return;
+  }
+  const bool by_bits = is_untyped(node.type()) && node.opcode != Opcode::shr;
+  node.types[0] = by_bits ? Type::b32 : sign ? Type::s32 : Type::u32;
+}
+
 void expand_node(Rewriter& rewriter, Node& node) {
+  if (is_integer(node.type()) && bits_of(node.type()) == 16) widen_short(rewriter, node);
   const bool divides = node.opcode == Opcode::div || node.opcode == Opcode::rem;
   if (divides && is_plain_integer(node) && bits_of(node.type()) == 32) {
     return rewriter.replace(node, Expander(rewriter, node).integer_division());

@@ -40,6 +40,9 @@ void combine(Function& function);
 // Replaces short branches with guards.
 void predicate_branches(Function& function);
 
+// Marks as free the operations that the hardware does as part of the next, where this instruction set cannot.
+void bundle(Function& function);
+
 // Lets other lanes run in each loop that may be waiting for them. Returns whether the function polls memory at all.
 bool add_yields(Function& function);
 

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int hardware_predicates = 7;
 constexpr int hardware_uniform_registers = 63;
+constexpr int short_latency = 5;
 constexpr size_t candidates = 48;        // How many of the most urgent nodes are looked at.
 constexpr size_t tracked_accesses = 96;  // How many accesses are told apart, before one is taken to conflict with all.
 
@@ -197,7 +198,8 @@ class Scheduler {
     for (auto index = static_cast<uint32_t>(items_.size()); index-- > 0;) {
       Item& item = items_[index];
       for (const auto& [follower, latency] : item.followers) {
-        item.deadline = std::min(item.deadline, items_[follower].deadline - std::max(latency, 1));
+        // Short latencies are covered by whatever is near, and so bring nothing forward.
+        item.deadline = std::min(item.deadline, items_[follower].deadline - (latency > short_latency ? latency : 1));
       }
       if (item.waits_for == 0) ready_.emplace(item.deadline, index);
     }
@@ -226,13 +228,8 @@ class Scheduler {
   }
 
  private:
-  // What is not urgent may fill a gap, but must leave registers for what is.
-  bool fits(uint32_t index) {
-    const Item& item = items_[index];
-    constexpr int urgent_within = 24;
-    const int reserve = item.deadline > ready_.begin()->first + urgent_within ? budget_ / 4 : 0;
-    const Pressure limits{budget_ - reserve, hardware_uniform_registers / 2, hardware_predicates};
-    const Pressure after = pressure_.after(*item.node);
+  [[nodiscard]] bool fits(uint32_t index, const Pressure& after, int reserved) {
+    const Pressure limits{budget_ - reserved, hardware_uniform_registers / 2, hardware_predicates};
     for (size_t file = 0; file < limits.size(); ++file) {
       if (after[file] > limits[file] && after[file] > pressure_.live[file]) return false;
     }
@@ -242,18 +239,28 @@ class Scheduler {
   }
 
   // The most urgent node that can issue now; or else the one that can soonest; or else the first in source order.
+  // A node that goes ahead of more urgent ones must leave registers for them.
   uint32_t choose() {
     while (items_[first_left_].done) ++first_left_;
     std::optional<uint32_t> soonest;
+    int reserved = 0;
     size_t seen = 0;
     for (auto entry = ready_.begin(); entry != ready_.end() && seen++ < candidates; ++entry) {
-      const Item& item = items_[entry->second];
-      if ((soonest && item.ready_at >= items_[*soonest].ready_at) || !fits(entry->second)) continue;
-      if (item.ready_at <= now_) return entry->second;
-      soonest = entry->second;
+      const auto [deadline, index] = *entry;
+      const Item& item = items_[index];
+      const Pressure after = pressure_.after(*item.node);
+      const bool is_far_off = deadline > ready_.begin()->first + far_off;
+      if ((!soonest || item.ready_at < items_[*soonest].ready_at) &&
+          fits(index, after, is_far_off ? budget_ / 4 : reserved)) {
+        if (item.ready_at <= now_) return index;
+        soonest = index;
+      }
+      reserved = std::min(reserved + std::max(after[0] - pressure_.live[0], 0), budget_ / 4);
     }
     return soonest.value_or(first_left_);
   }
+
+  static constexpr int far_off = 24;
 
   const Function& function_;
   std::vector<Item> items_;
@@ -264,6 +271,23 @@ class Scheduler {
   uint32_t first_left_ = 0;
   int now_ = 0;
 };
+
+// A node that is part of another's machine instruction goes straight before it.
+void keep_bundles(const Function& function, Block& block) {
+  std::vector<Node*> nodes;
+  std::vector<Node*> waiting;
+  for (Node* node : block.nodes) {
+    std::vector<Node*> parts;
+    node->each_use([&](Value value) {
+      if (std::erase(waiting, function[value].definition) != 0) parts.push_back(function[value].definition);
+    });
+    const bool is_part = node->free && is_pure(*node) && parts.empty();
+    if (node == block.nodes.back()) nodes.insert(nodes.end(), waiting.begin(), waiting.end());
+    nodes.insert(nodes.end(), parts.begin(), parts.end());
+    (is_part ? waiting : nodes).push_back(node);
+  }
+  block.nodes = std::move(nodes);
+}
 
 }  // namespace
 
@@ -286,9 +310,16 @@ void schedule(Function& function, uint32_t budget) {
     Block& block = function.blocks[id];
     if (block.nodes.size() <= 2) continue;
     pressure.start(id);
+    const int on_entry = pressure.live[0];
     Forecast forecast(block, pressure);
+    // Where more passes through the block than fits, ptxas has recomputed some of it, and has room after all.
+    const int through = std::max(on_entry, pressure.live[0]);
+    const auto allowed = static_cast<int>(budget) - 1;
     pressure.start(id);
-    block.nodes = Scheduler(function, block, pressure, std::move(forecast), static_cast<int>(budget) - 1).run();
+    block.nodes =
+        Scheduler(function, block, pressure, std::move(forecast), through > allowed ? through + allowed / 2 : allowed)
+            .run();
+    keep_bundles(function, block);
   }
 }
 

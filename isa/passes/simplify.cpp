@@ -101,6 +101,50 @@ std::optional<uint64_t> evaluate(const Node& node, uint64_t a, uint64_t b) {
   }
 }
 
+// A word's bits that may be set.
+uint32_t possible_bits(const Rewriter& rewriter, const Arg& arg, int depth = 6) {
+  if (const auto number = rewriter.known(arg)) return *number;
+  const Node* node = rewriter.function()[arg[0]].definition;
+  if (node == nullptr || node->guarded() || !arg.plain() || depth == 0 || node->result() != arg) return ~0U;
+  if (node->opcode == Opcode::ld) return is_unsigned(node->type()) ? (1ULL << bits_of(node->type())) - 1 : ~0U;
+  if (!is_plain_integer(*node) || node->sources.size() < 2) return ~0U;
+  const auto of = [&](size_t index) { return possible_bits(rewriter, node->sources[index], depth - 1); };
+  const auto up_to = [](uint64_t most) { return static_cast<uint32_t>(std::bit_ceil(most + 1) - 1); };
+  const uint64_t places = rewriter.known(node->sources[1]).value_or(32);
+  switch (node->opcode) {
+    case Opcode::and_:
+      return of(0) & of(1);
+    case Opcode::or_:
+    case Opcode::xor_:
+    case Opcode::selp:
+    case Opcode::min:
+    case Opcode::max:
+      return of(0) | of(1);
+    case Opcode::add:
+      return up_to(uint64_t{of(0)} + of(1));
+    case Opcode::shl:
+      return places < 32 ? of(0) << places : ~0U;
+    case Opcode::shr:
+      return places < 32 && !is_signed(node->type()) ? of(0) >> places : ~0U;
+    default:
+      return ~0U;
+  }
+}
+
+// A sign extension of what is already extended.
+void fold_extension(Rewriter& rewriter, Node& node) {
+  const uint64_t bits = rewriter.known(node.sources[1]).value_or(0);
+  if (bits == 0 || bits >= 32 || !is_signed(node.type())) return;
+  const Arg a = node.sources[0];
+  const Node* load = rewriter.producer(a, Opcode::ld);
+  if (const auto number = rewriter.known(a)) {
+    rewriter.replace(node, rewriter.number(static_cast<int32_t>(*number << (32 - bits)) >> (32 - bits)));
+  } else if (possible_bits(rewriter, a) >> (bits - 1) == 0 ||
+             (load != nullptr && is_signed(load->type()) && bits_of(load->type()) <= bits)) {
+    rewriter.replace(node, a);
+  }
+}
+
 // For `a op b`, where b is a number.
 void fold_with_number(Rewriter& rewriter, Node& node, uint64_t b) {
   const Arg a = node.sources[0];
@@ -110,6 +154,8 @@ void fold_with_number(Rewriter& rewriter, Node& node, uint64_t b) {
                                opcode == Opcode::shl || opcode == Opcode::shr;
   if (a.negate) return;
   if ((b == 0 && zero_is_neutral) || (b == ones && opcode == Opcode::and_)) return rewriter.replace(node, a);
+  if (opcode == Opcode::and_ && a.width == 1 && (possible_bits(rewriter, a) & ~b) == 0)
+    return rewriter.replace(node, a);
   if (b == ones && opcode == Opcode::xor_) return rewriter.replace(node, a.inverted());
   if ((b == 0 && (opcode == Opcode::and_ || opcode == Opcode::mul)) || (b == ones && opcode == Opcode::or_)) {
     return rewriter.replace(node, rewriter.number(b, a.width));
@@ -222,6 +268,8 @@ void simplify_node(Rewriter& rewriter, Node& node) {
     fold_comparison(rewriter, node);
   } else if (node.opcode == Opcode::ld && node.has(Modifier::const_)) {
     fold_constant_load(rewriter, node);
+  } else if (node.opcode == Opcode::szext) {
+    fold_extension(rewriter, node);
   } else if (node.has(Modifier::wide)) {
     fold_wide_product(rewriter, node);
   } else if (is_logic(node.opcode) && node.type() == Type::pred) {
