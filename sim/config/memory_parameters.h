@@ -14,12 +14,10 @@ inline const Integer ways{"l1.ways", Unit::count, {1, 256}, "Lines in a set."};
 inline const Integer reserved{
     "l1.reserved", Unit::bytes, {0, 64 * mebi}, "The part of l1.size that holds neither lines nor shared memory."};
 inline const Integer max_reads{"l1.max_reads", Unit::count, {1, 65536}, "Lines that an SM may be fetching at once."};
-inline const Integer max_writes{
-    "l1.max_writes", Unit::count, {1, 65536}, "Lines that an SM may have written and L2 not yet acknowledged."};
-inline const Integer merge_depth{"l1.merge_depth",
-                                 Unit::count,
-                                 {0, 1024},
-                                 "How many of the writes that are waiting to go out a later one can join."};
+inline const Integer max_writes{"l1.max_writes",
+                                Unit::count,
+                                {1, 65536},
+                                "Flits of writes and reductions that an SM may have sent and L2 not yet acknowledged."};
 }  // namespace l1
 
 namespace crossbar {
@@ -59,7 +57,7 @@ inline const Real flit_interval{"l2.flit_interval", Unit::cycles, any_delay, "Be
 inline const Real link_rate{"l2.link_rate", Unit::count, any_bandwidth,
                             "Flits a cycle between the partitions, in all."};
 inline const Real atomic_interval{"l2.atomic_interval", Unit::cycles, any_delay,
-                                  "A slice's time for an atomic on one sector. Lanes on one word take turns."};
+                                  "Between atomics on the same sector. Lanes on one word take turns."};
 inline const Real float_atomic_interval{"l2.float_atomic_interval", Unit::cycles, any_delay,
                                         "The same for a floating-point sum that depends on the one before it."};
 inline const Integer max_misses{

@@ -71,7 +71,7 @@ namespace branch {
 inline const Integer interval{"branch.interval", Unit::cycles, {1, 10000}, "Between branches in a sub-core."};
 inline const Integer latency{"branch.latency", Unit::cycles, {1, 10000}, "From a branch to its warp's next issue."};
 inline const Integer taken{"branch.taken", Unit::cycles, {0, 10000}, "More, if it is taken."};
-inline const Integer divergent{"branch.divergent", Unit::cycles, any_delay, "More again, if the active lanes change."};
+inline const Integer divergent{"branch.divergent", Unit::cycles, any_delay, "More again, if it splits its warp."};
 inline const Integer indirect{
     "branch.indirect", Unit::cycles, {0, 10000}, "More for a return or a jump through a register."};
 inline const Integer indirect_interval{
@@ -148,6 +148,16 @@ inline const Integer latency{"l1.latency", Unit::cycles, some_delay, "A load of 
 inline const Integer fill_latency{"l1.fill_latency", Unit::cycles, any_delay, "From L2's reply to the register."};
 inline const Integer tag_banks{"l1.tag_banks", Unit::count, {1, 64}, "Each looks up one of a load's lines a cycle."};
 inline const Real store_interval{"l1.store_interval", Unit::cycles, any_delay, "For each line that a store touches."};
+inline const Integer merge_lines{"l1.merge_lines",
+                                 Unit::count,
+                                 {0, 128},
+                                 "The most lines that a store can touch and still merge with the one before it."};
+inline const Integer merge_reach{"l1.merge_reach",
+                                 Unit::count,
+                                 {0, 1024},
+                                 "Stores of other warps that may be issued between two of one warp that merge."};
+inline const Integer merge_window{"l1.merge_window", Unit::cycles, any_delay,
+                                  "How long after a store has left the next can still merge with it."};
 }  // namespace l1
 
 namespace texture {

@@ -1,7 +1,5 @@
 #include "sim/memory/l1_cache.h"
 
-#include <algorithm>
-
 #include "sim/config/memory_parameters.h"
 #include "sim/stats/counters.h"
 
@@ -11,7 +9,6 @@ L1Cache::L1Cache(const config::Config& config, Port& port)
     : port_(port),
       max_reads_(config[config::l1::max_reads]),
       max_writes_(config[config::l1::max_writes]),
-      recent_writes_(config[config::l1::merge_depth]),
       tags_(config::Policies<CachePolicy>::make(config, l1_policy), config[config::l1::size],
             config[config::l1::ways]) {}
 
@@ -28,7 +25,8 @@ std::optional<L1Cache::Outcome> L1Cache::read(const L1Access& access, const Line
                                               uint32_t waiter) {
   const Set set = tags_.set(tags_.even_set_number(line.line));
   Way* found = TagArray::find(set, line.line);
-  const Sectors missing = found != nullptr ? line.sectors & ~found->valid : line.sectors;
+  const Sectors missing =
+      found != nullptr ? line.sectors & ~(found->valid | (access.local ? found->written : 0)) : line.sectors;
   if (missing != 0 && fetches_.size() >= max_reads_) return std::nullopt;
 
   const CacheAccess seen = for_policy(access, line);
@@ -50,49 +48,33 @@ std::optional<L1Cache::Outcome> L1Cache::read(const L1Access& access, const Line
   return outcome;
 }
 
-// A write is still in the SM if the port has yet to send it, or if it is one of those that used up the credits.
-bool L1Cache::can_merge(const LineAccess& line, Cycle now) const {
-  const bool backed_up = writes_ + recent_writes_.size() >= max_writes_;
-  if (!backed_up && port_.sent() <= now) return false;
-  return std::ranges::any_of(recent_writes_, [&](const RecentWrite& write) {
-    return write.line == line.line && (line.sectors & ~write.sectors) == 0 && (backed_up || write.sent > now);
-  });
-}
-
 std::optional<L1Cache::Outcome> L1Cache::write(const L1Access& access, const LineAccess& line, Cycle now) {
-  const bool merged = access.kind == Request::Kind::write && can_merge(line, now);
-  if (!merged && writes_ == max_writes_) return std::nullopt;
-
+  if (!line.merged && write_flits_ >= max_writes_) return std::nullopt;
   const CacheAccess seen = for_policy(access, line);
   Sectors missing = line.sectors;
   if (access.kind == Request::Kind::write) {
     const Set set = tags_.set(tags_.even_set_number(line.line));
     Way& way = keep(seen, set, TagArray::find(set, line.line));
-    // Hardware keeps a mask of bytes, so it would also serve a read of just the part that was written.
     missing &= ~(way.valid | way.written);
     way.valid |= line.whole;
     way.written |= line.sectors;
   }
   record(seen, missing);
-  if (merged) {
-    port_.post(
-        {.time = now, .access = line, .kind = Request::Kind::merged_write, .launch = access.launch, .id = merges_++});
+  Request request{.time = now,
+                  .access = line,
+                  .kind = access.kind,
+                  .floating = access.floating,
+                  .launch = access.launch,
+                  .client = Client::l1_write};
+  if (line.merged) {
+    request.kind = Request::Kind::merged_write;
+    request.id = merges_++;
+    port_.post(request);
     return Outcome{.accepted = now, .missed_sectors = count(missing)};
   }
-
-  ++writes_;
-  const Cycle accepted = port_.send({.time = now,
-                                     .access = line,
-                                     .kind = access.kind,
-                                     .floating = access.floating,
-                                     .launch = access.launch,
-                                     .client = Client::l1_write,
-                                     .id = access.launch});
-  if (!recent_writes_.empty() && access.kind == Request::Kind::write) {
-    recent_writes_[oldest_write_] = {line.line, line.sectors, port_.sent()};
-    oldest_write_ = oldest_write_ + 1 == recent_writes_.size() ? 0 : oldest_write_ + 1;
-  }
-  return Outcome{.accepted = accepted, .missed_sectors = count(missing), .writes = 1};
+  write_flits_ += request.flits();
+  request.id = request.flits() << 8U | access.launch;
+  return Outcome{.accepted = port_.send(request), .missed_sectors = count(missing), .writes = 1};
 }
 
 // `kept` are the sectors that later reads may wait for too.

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "sim/memory/fetches.h"
 #include "sim/memory/port.h"
@@ -26,6 +25,9 @@ struct L1Event {
 struct L1Access {
   Request::Kind kind = Request::Kind::read;
   bool bypass = false;  // A read that must come from L2.
+  // Hardware keeps a mask of the bytes written. A read of local memory is taken to want only those of a partly
+  // written sector, and any other read to want the rest too.
+  bool local = false;
   bool streaming = false;
   bool floating = false;
   LaunchSlot launch = 0;
@@ -57,7 +59,7 @@ class L1Cache {
   [[nodiscard]] uint32_t first_waiter(Reply reply) { return fetches_[reply.id()].waiter.value_or(no_id); }
   // Returns the launch that made the write.
   LaunchSlot receive_write(Reply reply) {
-    --writes_;
+    write_flits_ -= reply.id() >> 8U;
     return static_cast<LaunchSlot>(reply.id());
   }
 
@@ -66,15 +68,8 @@ class L1Cache {
   void watch(std::function<void(const L1Event&)> observer) { observer_ = std::move(observer); }
 
  private:
-  struct RecentWrite {
-    Line line : 60 = 0;
-    Line sectors : 4 = 0;
-    Cycle sent = 0;
-  };
-
   std::optional<Outcome> read(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
   std::optional<Outcome> write(const L1Access& access, const LineAccess& line, Cycle now);
-  [[nodiscard]] bool can_merge(const LineAccess& line, Cycle now) const;
   Outcome fetch(const L1Access& access, const LineAccess& line, Sectors kept, Cycle now, uint32_t waiter);
   void prefetch(const L1Access& access, Line line, Cycle now);
   Way& keep(const CacheAccess& access, Set set, Way* found);
@@ -84,10 +79,8 @@ class L1Cache {
   Port& port_;
   uint32_t max_reads_;
   uint32_t max_writes_;
-  uint32_t writes_ = 0;
+  uint32_t write_flits_ = 0;
   uint16_t merges_ = 0;
-  size_t oldest_write_ = 0;
-  std::vector<RecentWrite> recent_writes_;
   TagArray tags_;  // A sector is valid from its miss on; `fetches_` says if it has yet to come.
   std::function<void(const L1Event&)> observer_;
   Fetches<uint32_t> fetches_;

@@ -42,9 +42,6 @@ class Port {
     fabric_.requests.post(worker_, fabric_.map.in_l2(request.access.line).group, request);
   }
 
-  // When all that has been sent will have left.
-  [[nodiscard]] Cycle sent() const { return outward_.free(); }
-
   [[nodiscard]] const Inbox<Reply>& replies() const { return replies_; }
 
   // When the next reply starts to come in.

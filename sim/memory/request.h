@@ -35,6 +35,7 @@ struct LineAccess {
   Sectors whole = 0;          // Those of them that a write covers completely.
   uint8_t partial_bytes = 0;  // What it writes to the others.
   uint8_t passes = 0;         // For an atomic: over its sectors, the sum of the most lanes on one word.
+  bool merged = false;        // A write that rides on an earlier one.
 };
 
 struct Request {

@@ -152,8 +152,8 @@ void SliceGroup::atomic(Visit& visit) {
   const uint32_t passes = visit.request.access.passes;
   const uint64_t target = visit.access.line << 4U | sectors;
   const uint32_t independent = std::exchange(visit.home.last_atomic, target) == target ? 0 : count(sectors);
-  const Ticks work = independent * atomic_time_ +
-                     (passes - independent) * (visit.request.floating ? float_atomic_time_ : atomic_time_);
+  const Ticks work =
+      independent * flit_time_ + (passes - independent) * (visit.request.floating ? float_atomic_time_ : atomic_time_);
   const Cycle arrival = visit.time;
   visit.time = visit.home.port.take(arrival, work) + work / ticks_per_cycle;
   if (&visit.near != &visit.home) {

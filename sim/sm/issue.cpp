@@ -23,6 +23,13 @@ inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) {
   return true;
 }
 
+// The cache is asked only when the instruction is otherwise ready.
+bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
+  ++warp.tally->counts[stats::constant_requests];
+  return await_read_only(warp, Stall::imc_miss,
+                         read_only_.operand(*warp.launch, warp.sub_core_number, address, warp.charged, warp.slot));
+}
+
 // Charges the warp for all that its next instruction waits for, apart from its unit, and schedules it.
 [[gnu::always_inline]] inline void Sm::prepare_in(SubCore& sub_core, ResidentWarp& warp, Cycle now) {
   const TimedOp& op = *warp.op;
@@ -46,13 +53,9 @@ inline bool Sm::await_read_only(ResidentWarp& warp, Stall reason, Cycle ready) {
     warp.charge(latest.reason(), latest.cycle());
   }
 
-  if (op.constant != 0 && std::exchange(warp.constant, op.constant) != op.constant) {
-    ++warp.tally->counts[stats::constant_requests];
-    // The cache is asked only when the instruction is otherwise ready.
-    const Cycle ready =
-        read_only_.operand(*warp.launch, warp.sub_core_number, op.constant - 1, warp.charged, warp.slot);
-    if (!await_read_only(warp, Stall::imc_miss, ready)) return;
-  }
+  if (op.constant != 0 && std::exchange(warp.constant, op.constant) != op.constant &&
+      !read_constant(warp, op.constant - 1))
+    return;
   if (warp.charged < window_end_) warp.prefetch_operands();
   sub_core.schedule(warp);
 }
@@ -150,13 +153,22 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
   } else {
     warp.op = warp.launch->code->at(state.pc);
     warp.charge(Stall::wait, now + op.gap);
-    if (state.pc != op.pc + 1 || state.active != active) {
-      const Cycle penalty = op.jump + (state.active != active ? divergent_branch_ : 0);
-      warp.charge(Stall::branch_resolving, warp.charged + penalty);
-    }
+    const bool split = op.kind == Kind::branch && state.active != active;
+    const Cycle penalty = (split || state.pc != op.pc + 1 ? op.jump : 0) + (split ? divergent_branch_ : 0);
+    warp.charge(Stall::branch_resolving, warp.charged + penalty);
     if (step.sleep_nanoseconds != 0) {
       warp.charge(Stall::sleeping, now + std::llround(step.sleep_nanoseconds * cycles_per_nanosecond_));
     }
+  }
+
+  if (op.unit < Unit::short_queue && status == Status::running && step.access_count != 0 &&
+      step.accesses[0].space == exec::Space::constant) {
+    // The scalar datapath loads a constant as if it were an operand.
+    const exec::Access& access = step.accesses[0];
+    const uint64_t address = access.address(std::countr_zero(access.lanes));
+    step.clear();
+    if (read_constant(warp, address)) prepare(warp, now);
+    return;
   }
 
   const uint32_t released = step.released_warps;

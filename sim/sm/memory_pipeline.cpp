@@ -38,6 +38,7 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       uniform_special_time_(to_ticks(config[config::special::uniform_interval])),
       texture_lane_time_(to_ticks(1 / config[config::texture::rate])),
       first_warp_(port.sm() * config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core]),
+      merger_(config),
       constants_(constants),
       l1_(config, port) {}
 
@@ -63,6 +64,8 @@ void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::S
   } else {
     Pipe& pipe = op.unit == Unit::texture_queue ? texture_ : load_store_;
     describe(flight, step, pipe, counts);
+    if (flight.request == Request::Kind::write)
+      merger_.issue(warp.slot, id, std::span(pipe.lines).last(flight.lines), now);
     if (!pipe.blocked.empty() || !advance(pipe, id, now)) pipe.blocked.push_back(id);
   }
   warp.sub_core->update_queue(queue, now);
@@ -200,14 +203,15 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   Cycle looked_up = start;
   for (; flight.lines != 0; --flight.lines, ++pipe.next_line) {
     const memory::LineAccess& line = pipe.lines[pipe.next_line];
-    const memory::L1Access access{line.sectors == 0 ? Request::Kind::fence : flight.request,
-                                  flight.bypass,
-                                  flight.op->streaming,
-                                  flight.op->floating,
-                                  launch.slot,
-                                  flight.warp->slot,
-                                  flight.op->pc,
-                                  &tally.counts};
+    const memory::L1Access access{.kind = line.sectors == 0 ? Request::Kind::fence : flight.request,
+                                  .bypass = flight.bypass,
+                                  .local = line.line >= memory::local_space,
+                                  .streaming = flight.op->streaming,
+                                  .floating = flight.op->floating,
+                                  .launch = launch.slot,
+                                  .warp = flight.warp->slot,
+                                  .pc = flight.op->pc,
+                                  .counts = &tally.counts};
     const auto outcome = l1_.access(access, line, std::max(start, pipe.tags.free()), id);
     if (!outcome) return false;
     looked_up = pipe.tags.take(outcome->accepted, flight.line_work);
@@ -240,6 +244,7 @@ void MemoryPipeline::depart(uint32_t id, Cycle cycle) {
   InFlight& flight = flights_[id];
   ResidentWarp& warp = *flight.warp;
   warp.sub_core->depart(flight.ticket, cycle + 1);
+  if (flight.request == Request::Kind::write) merger_.depart(warp.slot, id, cycle);
   warp.last_departure = std::max(warp.last_departure, cycle + 1);
   warp.tokens[flight.op->sources].resolve(cycle + read_latency_, flight.reason);
   if (warp.phase == ResidentWarp::Phase::dependent) woken_.push_back({&warp, cycle, false});

@@ -10,6 +10,7 @@
 #include "sim/memory/l1_cache.h"
 #include "sim/sm/coalescer.h"
 #include "sim/sm/read_only_caches.h"
+#include "sim/sm/store_merger.h"
 #include "sim/sm/sub_core.h"
 
 namespace warpsim::sm {
@@ -121,6 +122,7 @@ class MemoryPipeline {
   Pipe load_store_;
   Pipe texture_;
   memory::Resource scalar_unit_;  // For constant loads, special registers and arrivals at barriers.
+  StoreMerger merger_;
   ReadOnlyCaches& constants_;
   memory::L1Cache l1_;
 };

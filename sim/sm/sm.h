@@ -55,6 +55,7 @@ class Sm {
   void after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
   void prepare(ResidentWarp& warp, Cycle now);
   void prepare_in(SubCore& sub_core, ResidentWarp& warp, Cycle now);
+  bool read_constant(ResidentWarp& warp, uint64_t address);
   static bool await_read_only(ResidentWarp& warp, Stall reason, Cycle ready);
   void release_barrier(ResidentBlock& block, uint32_t warps, Cycle now);
   void wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now);

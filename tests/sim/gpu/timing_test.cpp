@@ -85,6 +85,21 @@ TEST(Timing, CreditsHoldBackMisses) {
   EXPECT_EQ(body_cycles(Rig({"l1.max_reads=1"}).time_warm(load_with_stride(128))), 8 + 32 * 100 + 2);
 }
 
+// Each thread writes two members of a structure. Alone, each store sends the same 8 sectors.
+TEST(Timing, NeighbouringStoresMerge) {
+  const std::string stores =
+      "s2r r0, tid_x\n mad.wide.u32 r2:3, r0, 8, out\n st.global.b32 [r2:3], r0\n st.global.b32 [r2:3 + 4], r0";
+  EXPECT_EQ(stats::l2_sectors.of(Rig().time(stores).counts), 16);
+  EXPECT_EQ(stats::l2_sectors.of(Rig({"l1.merge_lines=2", "l1.merge_window=8"}).time(stores).counts), 8);
+}
+
+// The scalar datapath asks for its constant in the cycle after it issues, and waits for DRAM.
+TEST(Timing, UniformConstantLoadMisses) {
+  const stats::Timing timing =
+      Rig().time("ld.const.b32 ur5, [ur4 + table]\n add.s32 r3, r2, ur5", 32, 1, ".const table .size 128");
+  EXPECT_EQ(timing.stalls[Stall::imc_miss], 340);
+}
+
 // r2 and r4 are both even, so each add takes two cycles to read them.
 TEST(Timing, RegisterBankConflict) {
   const stats::Timing apart = Rig().time(repeated("add.s32 r9, r2, r3", 10));
@@ -153,7 +168,7 @@ TEST(Timing, SchedulersIssueOrders) {
 
 // Each side is five independent moves. All lanes one way: s2r 0, setp 4, bssy 5, bra 8 (not taken), moves 9 to 13,
 // bra 14 (taken: 4 more), bsync 19, exit 20. Split, the warp also runs the other side's five moves and a second bsync,
-// and the split, the change of path and the reunion cost 4 each.
+// and the split and the change of path cost 4 each.
 TEST(Timing, DivergentBranch) {
   const auto with_lanes_below = [](int bound) {
     const std::string side = repeated("mov.b32 r1, 1", 5);
@@ -164,7 +179,7 @@ TEST(Timing, DivergentBranch) {
   const stats::Timing split = with_lanes_below(16);
   EXPECT_EQ(body_cycles(together), 21);
   EXPECT_EQ(together.counts[stats::divergent_branches], 0);
-  EXPECT_EQ(body_cycles(split), 21 + 6 + 3 * 4);
+  EXPECT_EQ(body_cycles(split), 21 + 6 + 2 * 4);
   EXPECT_EQ(split.counts[stats::divergent_branches], 1);
 }
 
