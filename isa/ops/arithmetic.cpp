@@ -177,6 +177,16 @@ T absolute_difference_plus(T a, T b, T c) {
   return static_cast<T>(to_bits(std::max(a, b)) - to_bits(std::min(a, b)) + to_bits(c));
 }
 
+// Of each of four bytes, signed as T is: side by side, or else `summed` with c.
+template <class T, bool summed>
+uint32_t byte_differences(uint32_t a, uint32_t b, uint32_t c) {
+  const auto term = [&](unsigned shift) -> uint32_t {
+    const auto byte = [&](uint32_t word) { return static_cast<T>(word << (24 - shift)) >> 24; };
+    return absolute_difference_plus<T>(byte(a), byte(b), 0) << (summed ? 0 : shift);
+  };
+  return (summed ? c : 0) + term(0) + term(8) + term(16) + term(24);
+}
+
 // Of the parts of a, as A's, with as many bytes of b, as B's. .hi starts at the third byte.
 template <class A, class B>
 uint32_t dot_product_plus(uint32_t a, uint32_t b, uint32_t c, Mode mode) {
@@ -272,13 +282,20 @@ const Family family{
                 {{f64}, common<fused<double>>, {}, {rn, rz, rm, rp}},
                 {f16_types, common<each_half<fused_to_odd<float>, F16, F16, F16>>, {}, {rn, ftz, sat, relu}},
                 {bf16_types, common<each_half<fused_to_odd<double>, Bf16, Bf16, Bf16>>, {}, {rn, relu}}}),
-        define(Opcode::sad, "d <- a, b, c", "The absolute difference of a and b, plus c.", on<Pipe::alu>,
+        define(Opcode::sad, "d <- a, b, c",
+               "The absolute difference of a and b, plus c. `.v4` gives that of each byte, without c; `.v4.add` their "
+               "sum, plus c.",
+               on<Pipe::alu>,
                {{{u16}, rare<absolute_difference_plus<uint16_t>>},
                 {{s16}, rare<absolute_difference_plus<int16_t>>},
                 {{u32}, common<absolute_difference_plus<uint32_t>>},
                 {{s32}, common<absolute_difference_plus<int32_t>>},
                 {{u64}, rare<absolute_difference_plus<uint64_t>>},
-                {{s64}, rare<absolute_difference_plus<int64_t>>}}),
+                {{s64}, rare<absolute_difference_plus<int64_t>>},
+                {{u8}, common<byte_differences<uint32_t, false>>, {v4}},
+                {{s8}, common<byte_differences<int32_t, false>>, {v4}},
+                {{u8}, common<byte_differences<uint32_t, true>>, {v4, add}},
+                {{s8}, common<byte_differences<int32_t, true>>, {v4, add}}}),
         define(Opcode::dp2a, "d <- a, b, c", "The dot product of a's halves with two of b's bytes, plus c.",
                on<Pipe::imad>,
                {{{u32}, dot_product_form<uint16_t>, {}, {lo, hi}}, {{s32}, dot_product_form<int16_t>, {}, {lo, hi}}}),

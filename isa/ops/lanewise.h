@@ -4,9 +4,8 @@
 #include "isa/ops/binding.h"
 #include "isa/ops/float_rules.h"
 #include "isa/types.h"
+#include "isa/vector_targets.h"
 
-// More targets would add more to the build's time than to anyone's speed.
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_EMU128 | HWY_SCALAR))
 #define HWY_TARGET_INCLUDE "isa/ops/lane_loop-inl.h"
 #include <hwy/foreach_target.h>
 

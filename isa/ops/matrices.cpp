@@ -264,8 +264,9 @@ struct MatrixShape {
 
 // clang-format off
 constexpr std::array<MatrixShape, 11> shapes{{
-    {m8n8k4, 8, 4},     {m8n8k16, 8, 16},   {m8n8k32, 8, 32},     {m8n8k128, 8, 128},   {m16n8k4, 16, 4}, {m16n8k8, 16, 8},
-    {m16n8k16, 16, 16}, {m16n8k32, 16, 32}, {m16n8k64, 16, 64}, {m16n8k128, 16, 128}, {m16n8k256, 16, 256},
+    {m8n8k4, 8, 4},     {m8n8k16, 8, 16},     {m8n8k32, 8, 32},   {m8n8k128, 8, 128},
+    {m16n8k4, 16, 4},   {m16n8k8, 16, 8},     {m16n8k16, 16, 16}, {m16n8k32, 16, 32},
+    {m16n8k64, 16, 64}, {m16n8k128, 16, 128}, {m16n8k256, 16, 256},
 }};
 // clang-format on
 

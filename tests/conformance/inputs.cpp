@@ -63,12 +63,14 @@ uint64_t float_edge(const Kind& kind, unsigned index) {
       0, f.sign, 1, f.sign | 1, f.unit - 1, f.sign | (f.unit - 1), half, f.unit, f.sign | f.unit, f.unit + 1,
       one, f.sign | one, one - 1, one + 1, f.power(-1), f.sign | f.power(-1), one | half, f.sign | one | half,
       f.power(1), f.power(1) | half / 2, f.sign | f.power(1) | half,
-      f.infinity - 1, f.sign | (f.infinity - 1), f.power(f.bias), f.power(f.bias - 1) + 1, f.infinity, f.sign | f.infinity,
+      f.infinity - 1, f.sign | (f.infinity - 1), f.power(f.bias), f.power(f.bias - 1) + 1,
+      f.infinity, f.sign | f.infinity,
       f.infinity | half, f.sign - 1, f.infinity | 1, f.sign | f.infinity | half | (0x1234567890abc % half),
       f.sign | f.infinity | half / 2,
       // Where integers and narrower floats end.
-      f.power(7), f.power(8) - 1, f.sign | (f.power(15) + 1), f.power(16) - (f.unit >> 11), f.power(31), f.sign | f.power(31),
-      f.power(32), f.power(63), f.sign | (f.power(63) + 1), f.power(64), f.power(-25), f.power(-126) - 1 + (f.bias < 127 ? 3 : 0),
+      f.power(7), f.power(8) - 1, f.sign | (f.power(15) + 1), f.power(16) - (f.unit >> 11),
+      f.power(31), f.sign | f.power(31), f.power(32), f.power(63), f.sign | (f.power(63) + 1), f.power(64),
+      f.power(-25), f.power(-126) - 1 + (f.bias < 127 ? 3 : 0),
       f.power(-static_cast<int>(f.fraction_bits) - 1)};
   // clang-format on
   return edges[index];

@@ -108,6 +108,8 @@ TEST(Operations, MachineForms) {
            {"setp.lt.and.ex.s32 p0, 4, 4, pt, pt" + count_carries, 1},
            {"setp.lt.and.ex.s32 p0, 5, 4, pt, pt" + count_carries, 0},
            {"setp.min.f64 p0, p1 <- -0.0, 0.0" + count_carries, 1},
+           {"sad.v4.u8 r0, 0xff000105, 0x00800307, 9", 0xff800202},
+           {"sad.add.v4.s8 r0, 0xff000105, 0x00800307, 9", 9 + 1 + 128 + 2 + 2},
            {"min.s32 r0, -1, 5, !pt", 5},
            {"mul.f32 r0, 3, 0.5, 2", 0x40c00000},
            {"add.f16x2 r0, (0x40003c00).h1, -(0x40003c00).h0", 0x3c003c00},
