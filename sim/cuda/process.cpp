@@ -85,11 +85,14 @@ void write_failure(const std::exception& error) {
 [[noreturn]] void stop(const std::exception& error, int status) {
   std::fflush(stdout);
   try {
-    if (!process.log) throw std::runtime_error("there is no log");
-    write_failure(error);
-  } catch (const std::exception&) {
-    fmt::print(stderr, "warpsim: {}\n", error.what());
+    if (process.log) {
+      write_failure(error);
+      _exit(status);
+    }
+  } catch (const std::exception& unwritable) {
+    fmt::print(stderr, "warpsim: {}\n", unwritable.what());
   }
+  fmt::print(stderr, "warpsim: {}\n", error.what());
   _exit(status);
 }
 

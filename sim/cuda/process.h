@@ -58,6 +58,6 @@ constexpr auto with_per_thread_default(Error (* /*signature*/)(Arguments...)) {
 }  // namespace warpsim::cuda
 
 // Defines the twin of `function` that `nvcc --default-stream per-thread` calls. Only a macro can make its name.
-#define PER_THREAD_TWIN(function, suffix)                                                          \
-  decltype(&function) twin_of_##function() { return with_per_thread_default<function>(function); } \
+#define PER_THREAD_TWIN(function, suffix)                                                            \
+  decltype(&(function)) twin_of_##function() { return with_per_thread_default<function>(function); } \
   decltype(function) function##suffix __attribute__((ifunc("twin_of_" #function)))
