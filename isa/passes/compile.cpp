@@ -93,6 +93,7 @@ class Compiler {
     const uint32_t budget = budget_for(function);
     legalise(function, divergence, budget);
     schedule(function, budget);
+    share_counters(function);
     own.barriers = place_barriers(function, divergence);
 
     const uint32_t variable_bytes = function.frame_bytes;

@@ -41,7 +41,7 @@ class Emitter {
     open_frame();
     for (size_t place = 0; place < layout.size(); ++place) {
       const Block& block = function_.blocks[layout[place]];
-      starts_[layout[place]] = size();
+      starts_[layout[place]] = block_start_ = size();
       for (const Node* node : block.nodes) write(*node);
       if (block.end().opcode == Opcode::bra) write_branches(block, place + 1 < layout.size() ? layout[place + 1] : 0);
       if (block.end().opcode == Opcode::brx) note_table(block);
@@ -123,12 +123,27 @@ class Emitter {
 
   void write(const Node& node) {
     source_ = node.source;
-    if (does_nothing(node) || node.opcode == Opcode::bra) return;
+    if (does_nothing(node) || node.opcode == Opcode::bra || joins_previous_zero(node)) return;
     if (node.opcode == Opcode::call) return write_call(node);
     if (node.opcode == Opcode::ret) move_stack(stack_, frame_size());
     if (node.joint_members != undefined) add_free_wait(Modifier::all, {operand_of(node.joint_members)});
     write_operation(node);
     if (node.joint_members != undefined) add_free_wait(Modifier::complete, {});
+  }
+
+  // One instruction clears a pair of registers.
+  bool joins_previous_zero(const Node& node) {
+    if (!node.is_copy() || node.sources[0] != zero || node.free || size() == block_start_) return false;
+    Instruction& previous = code_.back();
+    const Operand mine = operand_of(node.result());
+    if (mine.kind != Operand::Kind::reg || previous.opcode != Opcode::mov || previous.guard != Operand::always() ||
+        previous.sources[0] != Operand::zero() || previous.destinations[0] != Operand::reg(mine.index ^ 1)) {
+      return false;
+    }
+    previous.destinations = {Operand::reg(mine.index & ~1U, 2)};
+    previous.sources = {Operand::zero(2)};
+    previous.types = {Type::b64};
+    return true;
   }
 
   void add_free_wait(Modifier kind, std::vector<Operand> sources) {
@@ -143,6 +158,7 @@ class Emitter {
     instruction.types = node.types;
     instruction.guard = operand_of(node.guard);
     instruction.cost = cost_of(function_, node);
+    instruction.cost.control = node.control;
     if (node.opcode == Opcode::syscall) return;
     for (const Arg& arg : node.destinations) instruction.destinations.push_back(operand_of(arg));
     for (const Arg& arg : node.sources) instruction.sources.push_back(operand_of(arg));
@@ -203,6 +219,7 @@ class Emitter {
   std::vector<Instruction>& code_;
   const Operand stack_ = Operand::reg(abi::stack_pointer);
   SourceLine source_;
+  uint32_t block_start_ = 0;
   std::vector<uint32_t> starts_;  // By block.
   std::vector<uint32_t> jumps_;
   std::map<Value, std::pair<uint32_t, uint32_t>> meetings_;  // By tag: the bssy, and what follows the bsync.

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -74,6 +75,7 @@ struct Node {
   Value joint_members = undefined;
   bool contractible = false;  // A floating-point multiply or add that may be fused with its neighbour.
   bool free = false;          // Stands for no machine instruction.
+  std::optional<Control> control;
   SourceLine source;
   BlockId block = no_block;  // As of the last `Function::index`.
 

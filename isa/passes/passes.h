@@ -61,6 +61,9 @@ uint32_t register_pressure(Function& function);
 // Reorders each block to hide latency, keeping to `budget` live registers where it can.
 void schedule(Function& function, uint32_t budget);
 
+// Gives each load from far memory one of the counters by which the hardware waits for it.
+void share_counters(Function& function);
+
 // Makes lanes that part meet again, and returns how many convergence barriers the function and its callees use.
 uint32_t place_barriers(Function& function, const Divergence& divergence);
 

@@ -257,7 +257,20 @@ class Scheduler {
       }
       reserved = std::min(reserved + std::max(after[0] - pressure_.live[0], 0), budget_ / 4);
     }
-    return soonest.value_or(first_left_);
+    const uint32_t chosen = soonest.value_or(first_left_);
+    return straggler_before(items_[chosen]).value_or(chosen);
+  }
+
+  // Rather than wait for memory now and again a moment later, go a little over the budget for the last loads of a
+  // batch.
+  [[nodiscard]] std::optional<uint32_t> straggler_before(const Item& waiter) const {
+    constexpr int moment = 4;
+    constexpr int overshoot = 2;
+    const int wait = waiter.ready_at - now_;
+    const auto [deadline, index] = *ready_.begin();
+    const int latency = latency_of(function_, *items_[index].node);
+    const bool pays = wait > 2 * far_off && latency >= wait && deadline + latency <= waiter.deadline + moment;
+    return pays && pressure_.live[0] < budget_ + overshoot ? std::optional(index) : std::nullopt;
   }
 
   static constexpr int far_off = 24;

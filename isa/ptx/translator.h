@@ -91,8 +91,9 @@ class Translator : public passes::Builder {
   // Ends the current block. What follows goes in a new one, which only `fall_through` can lead to.
   void end_block(Node terminator, std::vector<BlockId> successors = {}, bool fall_through = false);
   void jump(BlockId target) { end_block({.opcode = Opcode::bra}, {target}); }
-  void branch(BlockId target);  // Jumps where the instruction's guard holds.
-  void leave();                 // Returns, or in a kernel exits.
+  void continue_in(BlockId block);  // Jumps to a block that is still empty, and writes there.
+  void branch(BlockId target);      // Jumps where the instruction's guard holds.
+  void leave();                     // Returns, or in a kernel exits.
 
   [[nodiscard]] Value carry() const { return carry_; }  // The condition code.
   // The lowest address of the stack that is in use, which `alloca` moves. Undefined in a routine without one.
@@ -103,7 +104,7 @@ class Translator : public passes::Builder {
   void close();
   void translate(const Statement& statement);
   BlockId block_of_label(size_t statement);
-  void continue_in(BlockId block);
+
   template <class Table>
   const typename Table::mapped_type* look_up(Table Scope::* table, std::string_view name) const;
   Binding bind_local(const Declaration& declaration, uint32_t member);

@@ -1,4 +1,6 @@
 // Asynchronous copies, and the barriers in shared memory that go with them.
+#include <fmt/core.h>
+
 #include "isa/passes/traits.h"
 #include "isa/ptx/instructions/address.h"
 #include "isa/ptx/instructions/rules.h"
@@ -33,15 +35,55 @@ void wait_for_all(Translator& t) {
   t.emit({.opcode = Opcode::cp_wait, .sources = {zero}});
 }
 
-// Returns the result, if there is one. The barrier's address is the first operand after that.
-Arg on_barrier(Translator& t, Modifiers operation, Type result_type, const std::vector<Arg>& values) {
-  t.take_one_of({"release", "acquire", "relaxed"});
-  t.take_one_of({"cta", "cluster"});
+// Returns the result, if there is one.
+Arg on_barrier(Translator& t, const Address& address, Modifiers operation, Type result_type,
+               const std::vector<Arg>& values) {
   const bool returns = result_type != Type::none;
-  const Address address = read_shared_address(t, t.operand(0).kind == Expression::Kind::address ? 0 : 1, take_space(t));
   Node& node = t.emit({Opcode::mbarrier, operation | address.space, {}, {}, address.followed_by(values)});
   if (returns) node.destinations = {t.fresh(result_type)};
   return returns ? node.result() : zero;
+}
+
+// The barrier's address is the first operand after any result.
+Arg on_barrier(Translator& t, Modifiers operation, Type result_type, const std::vector<Arg>& values) {
+  t.take_one_of({"release", "acquire", "relaxed"});
+  t.take_one_of({"cta", "cluster"});
+  const Address address = read_shared_address(t, t.operand(0).kind == Expression::Kind::address ? 0 : 1, take_space(t));
+  return on_barrier(t, address, operation, result_type, values);
+}
+
+// With no copy engine to hand it to, the thread does a bulk copy itself, 16 bytes at a time, and it is over at once.
+void copy_in_bulk(Translator& t) {
+  if (t.has("multicast::cluster")) t.fail(fmt::format("it is not supported: {}", refusal::clusters));
+  const bool signals = t.take("mbarrier::complete_tx::bytes");
+  if (!signals && !t.take("bulk_group")) t.fail("it needs .mbarrier::complete_tx::bytes or .bulk_group");
+  t.expect_operands(3 + (signals ? 1 : 0) + (take_cache_hints(t) ? 1 : 0));
+  // The destination's space is named first, and only a global one is written without a barrier.
+  const bool from_global = t.take("global") && signals;
+  while (take_space(t)) {
+  }
+  const Address to = read_address(t, 0, signals ? Space::shared : Space::global);
+  const Address from = read_address(t, 1, from_global ? Space::global : Space::shared);
+  const Arg size = t.read(2, Type::u32);
+
+  const Arg done = t.fresh(Type::u32);
+  const BlockId loop = t.function().add_block();
+  const BlockId after = t.function().add_block();
+  const auto at = [&](const Address& start) { return t.add(start.base, t.extend(done, 32, false, start.base.width)); };
+  t.copy(done, zero);
+  t.end_block({.opcode = Opcode::bra, .sources = {t.compare(Modifier::eq, Type::u32, size, zero)}}, {after}, true);
+  t.continue_in(loop);
+  if (from_global) {
+    t.emit({Opcode::cp_async, {Modifier::cg}, {Type::b128}, {}, {at(to), zero, at(from), zero}});
+  } else {
+    const Arg piece = t.compute(Opcode::ld, Type::b128, {at(from), zero, zero}, from.space);
+    t.emit({Opcode::st, to.space, {Type::b128}, {}, {at(to), zero, zero, piece}});
+  }
+  t.copy(done, t.add(done, t.number(16)));
+  t.end_block({.opcode = Opcode::bra, .sources = {t.compare(Modifier::lt, Type::u32, done, size)}}, {loop}, true);
+  t.continue_in(after);
+  if (from_global) wait_for_all(t);
+  if (signals) on_barrier(t, read_address(t, 3, Space::shared), {Modifier::complete}, Type::none, {size});
 }
 
 // Without .noinc, the copies add to the barrier's count what they later take from it.
@@ -92,6 +134,7 @@ const Rules rules("Asynchronous copies", {
                                              {"cp.async.wait_group", wait_for_groups},
                                              {"cp.async.wait_all", wait_for_all},
                                              {"cp.async.mbarrier.arrive", arrive_after_copies},
+                                             {"cp.async.bulk", copy_in_bulk},
                                              {"mbarrier.init", update<Modifier::init>},
                                              {"mbarrier.inval", invalidate},
                                              {"mbarrier.expect_tx", update<Modifier::expect>},

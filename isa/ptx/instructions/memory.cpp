@@ -160,6 +160,9 @@ const Rules rules("Memory", {
 const Rules ignored("Accepted, with no effect", {
                                                     {"fence.proxy", ignore},
                                                     {"membar.proxy", ignore},
+                                                    {"cp.async.bulk.prefetch", ignore},
+                                                    {"cp.async.bulk.commit_group", ignore},
+                                                    {"cp.async.bulk.wait_group", ignore},
                                                     {"applypriority", ignore},
                                                     {"discard", ignore},
                                                     {"griddepcontrol", ignore},

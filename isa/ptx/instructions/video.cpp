@@ -1,4 +1,4 @@
-// The video instructions, as plain operations. sm_90 has none of them, so where ptxas's expansion departs from the
+// The video instructions, as plain operations. sm_90 has only vabsdiff4, so where ptxas's expansion departs from the
 // manual, these follow ptxas.
 #include <algorithm>
 #include <array>
@@ -173,6 +173,15 @@ void packed(Translator& t) {
   const bool accumulates = t.take("add");
   const Selected target = split_selector(t, 0);
   const std::array sources{split_selector(t, 1), split_selector(t, 2)};
+
+  if (operation == Operation::distance && lanes == 4 && types.a == types.b && !saturates && target.selector.empty() &&
+      sources[0].selector.empty() && sources[1].selector.empty()) {
+    const Arg distances =
+        t.compute(Opcode::sad, is_signed(types.a) ? Type::s8 : Type::u8,
+                  {t.read(1, Type::b32), t.read(2, Type::b32), accumulates ? t.read(3, Type::b32) : zero},
+                  accumulates ? Modifiers{Modifier::v4, Modifier::add} : Modifiers{Modifier::v4});
+    return t.write(0, distances, Type::b32);
+  }
 
   // A selector names, from the highest lane down, lanes of a and then of b.
   const auto lane_of = [&](unsigned side, unsigned lane, Type type) {
