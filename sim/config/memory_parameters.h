@@ -11,8 +11,7 @@ inline constexpr Range any_bandwidth{0.01, 100000};
 
 namespace l1 {
 inline const Integer ways{"l1.ways", Unit::count, {1, 256}, "Lines in a set."};
-inline const Integer reserved{
-    "l1.reserved", Unit::bytes, {0, 64 * mebi}, "The part of l1.size that holds neither lines nor shared memory."};
+inline const Real usable{"l1.usable", Unit::ratio, {0, 1}, "The share of what shared memory leaves that holds lines."};
 inline const Integer max_reads{"l1.max_reads", Unit::count, {1, 65536}, "Lines that an SM may be fetching at once."};
 inline const Integer max_writes{"l1.max_writes",
                                 Unit::count,
@@ -54,6 +53,8 @@ inline const Integer latency_spread{"l2.latency_spread", Unit::cycles, any_delay
 inline const Integer far_latency{"l2.far_latency", Unit::cycles, any_delay, "More, to another partition and back."};
 inline const Real slice_bandwidth{"l2.slice_bandwidth", Unit::bytes_per_cycle, any_bandwidth, "Of one slice."};
 inline const Real flit_interval{"l2.flit_interval", Unit::cycles, any_delay, "Between flits that a slice takes in."};
+inline const Integer multicast{
+    "l2.multicast", Unit::count, {1, 4096}, "Waiting reads of the same sectors that a slice serves as one."};
 inline const Real link_rate{"l2.link_rate", Unit::count, any_bandwidth,
                             "Flits a cycle between the partitions, in all."};
 inline const Real atomic_interval{"l2.atomic_interval", Unit::cycles, any_delay,

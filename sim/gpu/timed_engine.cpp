@@ -112,21 +112,21 @@ class TimedEngine final : public Engine {
     const Code& code = code_of(kernel);
     const stats::Occupancy& occupancy = record_of(running).occupancy;
     const Cycle start = running.job.start + config[config::launch::start];
+    const uint64_t l1_bytes =
+        std::max<uint64_t>(config[config::l1::size], occupancy.shared_carveout_bytes) - occupancy.shared_carveout_bytes;
     constexpr uint64_t all_banks = 1U << 20U;
     const uint64_t constants = memory::constant_space * memory::line_bytes;
     const uint64_t module = modules_.try_emplace(kernel.module, modules_.size()).first->second;
-    running.timed = {
-        .launch = &running.launch,
-        .code = &code.timed,
-        .number = ++launches_begun_,
-        .slot = static_cast<memory::LaunchSlot>(slot),
-        .l1_bytes = config[config::l1::size] -
-                    std::min(occupancy.shared_carveout_bytes + config[config::l1::reserved], config[config::l1::size]),
-        .first_code_line = code.first_line,
-        .launch_constants = constants + slot * all_banks,
-        .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
-        .code_arrival = start + code_delay(running),
-        .tallies = std::vector<sm::Tally>(chip_.workers())};
+    running.timed = {.launch = &running.launch,
+                     .code = &code.timed,
+                     .number = ++launches_begun_,
+                     .slot = static_cast<memory::LaunchSlot>(slot),
+                     .l1_bytes = static_cast<uint64_t>(static_cast<double>(l1_bytes) * config[config::l1::usable]),
+                     .first_code_line = code.first_line,
+                     .launch_constants = constants + slot * all_banks,
+                     .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
+                     .code_arrival = start + code_delay(running),
+                     .tallies = std::vector<sm::Tally>(chip_.workers())};
     for (sm::Tally& tally : running.timed.tallies) tally.stalls.resize(kernel.kernel.code.size() + 1);
 
     if (context_.options.cold_caches) chip_.empty_caches();

@@ -31,6 +31,7 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       flit_time_(to_ticks(config[l2::flit_interval])),
       atomic_time_(to_ticks(config[l2::atomic_interval])),
       float_atomic_time_(to_ticks(config[l2::float_atomic_interval])),
+      multicast_(config[l2::multicast]),
       partition_run_(config[l2::partition_run]),
       partial_ways_(config[l2::partial_ways]),
       dirty_ways_(std::lround(config[l2::dirty_share] * static_cast<double>(config[l2::ways]))),
@@ -103,7 +104,15 @@ void SliceGroup::serve(const Request& request, Location location, Window window,
 
 void SliceGroup::read(Visit& visit) {
   Sectors wanted = visit.access.sectors;
-  visit.time = visit.near.port.take(visit.time, std::max(flit_time_, count(wanted) * sector_time_));
+  Multicast& earlier = visit.near.multicasts[visit.set % visit.near.multicasts.size()];
+  if (earlier.line == visit.access.line && earlier.time > visit.time && earlier.room != 0 &&
+      (wanted & ~earlier.sectors) == 0) {
+    --earlier.room;
+  } else {
+    const Cycle served = visit.near.port.take(visit.time, std::max(flit_time_, count(wanted) * sector_time_));
+    earlier = {visit.access.line, served, multicast_ - 1, wanted};
+  }
+  visit.time = earlier.time;
   if (&visit.near != &visit.home) {
     Way& copy = line_in(visit.near, visit);
     wanted &= ~copy.valid;

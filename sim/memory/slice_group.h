@@ -4,6 +4,7 @@
 // kept as a copy; writes and atomics go on to the home. L2 is write-back, and a write miss does not read DRAM.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -31,10 +32,19 @@ class SliceGroup {
   void install(Line line, stats::Counts& counts);
 
  private:
+  // A read that others can join until it is served.
+  struct Multicast {
+    Line line = 0;
+    Cycle time = 0;
+    uint32_t room = 0;
+    Sectors sectors = 0;
+  };
+
   struct Slice {
     TagArray tags;
     Resource port;
     uint64_t last_atomic = 0;  // Its line and sectors.
+    std::array<Multicast, 16> multicasts{};
   };
 
   struct Location {
@@ -88,6 +98,7 @@ class SliceGroup {
   Ticks flit_time_;
   Ticks atomic_time_;
   Ticks float_atomic_time_;
+  uint32_t multicast_;
   uint32_t partition_run_;
   uint32_t partial_ways_;
   uint32_t dirty_ways_;
