@@ -31,6 +31,11 @@ struct AddressForm {
 // Checks the ADDR that starts an instruction's sources, and stores its form in `op`.
 void decode_address(const Instruction& instruction, Op& op, unsigned bytes, uint8_t variant = 0);
 
+// Whether an operand may differ from lane to lane.
+inline bool varies(const Operand& operand) {
+  return operand.kind == Operand::Kind::reg && operand.index != Operand::hardwired;
+}
+
 // The space that the modifiers name; nothing for a generic access.
 std::optional<Space> space_of(const Instruction& instruction);
 

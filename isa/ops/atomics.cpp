@@ -153,13 +153,47 @@ void run_atomic(Registers& registers, const Op& op, LaneMask lanes) {
   access(registers, op, lanes, atomic_request(registers, op, 3, scratch));
 }
 
+// Shared memory lets one lane of each bank try: for 64 bits, one in each half of the warp. Measured on an H100.
+LaneMask first_in_each_bank(const Registers& registers, const Op& op, LaneMask lanes) {
+  const unsigned bytes = AddressForm::of(op).bytes;
+  LaneMask chosen = 0;
+  uint32_t taken = 0;
+  for_each_bit(lanes, [&](unsigned lane) {
+    const uint32_t address = registers.row(op.sources[0])->lane[lane] + registers.row(op.sources[1])->lane[lane];
+    const unsigned banks = sizeof(Row) / bytes;
+    const uint32_t bank = 1U << (lane / banks * banks + address / bytes % banks);
+    chosen |= ((taken & bank) == 0 ? 1U : 0U) << lane;
+    taken |= bank;
+  });
+  return chosen;
+}
+
+// The step of the loop with which machine code does the atomics that shared memory lacks.
+template <class T>
+void try_to_store(Registers& registers, const Op& op, LaneMask lanes) {
+  std::array<Row, 8> scratch;
+  Request request = atomic_request(registers, op, 3, scratch);
+  request.transfer = [](std::byte* memory, const Footprint& footprint, const Row* operands, Row* results) {
+    std::array<Row, 2> old;
+    modify<T, replace_if_equal>(memory, footprint, operands, old.data());
+    for_each_bit(results == nullptr ? 0 : footprint.lanes, [&](unsigned lane) {
+      results->lane[lane] = read<T>(old.data(), lane) == read<T>(operands, lane) ? 1 : 0;
+    });
+  };
+  const LaneMask trying = first_in_each_bank(registers, op, lanes);
+  access(registers, op, trying, request);
+  copy_lanes({}, *registers.row(op.destinations[0]), lanes & ~trying);
+}
+
 Handler select_atomic(const Instruction& instruction, Op& op) {
   const std::optional<AddressForm> atomic = decode_atomic(instruction, 3);
   if (!atomic) return nullptr;
   const unsigned words = words_for(atomic->bytes);
-  expect_widths(instruction, {words}, {0, 0, 0, words, words});
+  expect_widths(instruction, {instruction.has(test) ? 1 : words}, {0, 0, 0, words, words});
   decode_address(instruction, op, atomic->bytes, atomic->variant);
-  return run_atomic;
+  if (!instruction.has(test)) return run_atomic;
+  if (!instruction.has(cas)) return nullptr;
+  return atomic->bytes == 4 ? try_to_store<uint32_t> : atomic->bytes == 8 ? try_to_store<uint64_t> : nullptr;
 }
 
 const Family family{
@@ -167,8 +201,9 @@ const Family family{
     {
         {Opcode::atom, "d <- ADDR, a [b]",
          "Combines `a` with the value in memory, and returns the old one. `.cas` stores `b` if that equals `a`. With "
-         "the zero register as `d` it is a reduction, which nothing waits for.",
-         with_access_modifiers({add, min, max, inc, dec, and_, or_, xor_, exch, cas, v2, v4, v8, ftz, rn}),
+         "the zero register as `d` it is a reduction, which nothing waits for. With `.cas.test`, only the lowest lane "
+         "of each bank tries, and `d` is whether it stored.",
+         with_access_modifiers({add, min, max, inc, dec, and_, or_, xor_, exch, cas, test, v2, v4, v8, ftz, rn}),
          on<Pipe::lsu>, select_atomic},
     }};
 

@@ -29,9 +29,6 @@ Modifiers with_access_modifiers(std::initializer_list<Modifier> others) {
 namespace {
 
 bool is_narrow(const Operand& operand) { return operand.width == 1 && operand.kind != Operand::Kind::immediate; }
-bool varies(const Operand& operand) {
-  return operand.kind == Operand::Kind::reg && operand.index != Operand::hardwired;
-}
 
 }  // namespace
 

@@ -123,9 +123,6 @@ void copy_async(Registers& registers, const Op& op, LaneMask lanes) {
 Handler select_copy(const Instruction& instruction, Op& op) {
   const std::vector<Operand>& sources = instruction.sources;
   const auto bytes = static_cast<uint8_t>(bits_of(instruction.type()) / 8);
-  const auto varies = [](const Operand& offset) {
-    return offset.kind == Operand::Kind::reg && offset.index != Operand::hardwired;
-  };
   if (bytes < 4 || varies(sources[1]) || varies(sources[3])) return nullptr;
   expect_widths(instruction, {}, {0, 0, 2, 2, 1});
   const bool may_be_short =
@@ -142,13 +139,13 @@ class Mbarrier {
   static Mbarrier expecting(uint32_t count) {
     Mbarrier barrier(0);
     barrier.add(expected, -count);
-    barrier.add(pending, -count);
+    barrier.add(arrivals, -count);
     return barrier;
   }
 
   [[nodiscard]] uint64_t word() const { return word_; }
   [[nodiscard]] uint32_t phase() const { return word_ >> phase_bit; }
-  [[nodiscard]] uint32_t pending_arrivals() const { return -get(pending) & count_mask; }
+  [[nodiscard]] uint32_t pending_arrivals() const { return -get(arrivals) & count_mask; }
 
   void expect_bytes(uint32_t bytes) { add(transactions, -bytes); }
   void complete_bytes(uint32_t bytes) {
@@ -157,12 +154,12 @@ class Mbarrier {
   }
   void drop(uint32_t count) { add(expected, count); }
   void arrive(uint32_t count) {
-    add(pending, count);
+    add(arrivals, count);
     end_phase_if_complete();
   }
 
  private:
-  enum Field : uint8_t { expected = 1, transactions = 21, pending = 43 };  // Their lowest bits.
+  enum Field : uint8_t { expected = 1, transactions = 21, arrivals = 43 };  // Their lowest bits.
   static constexpr uint32_t count_mask = 0xfffff;
   static constexpr unsigned phase_bit = 63;
 
@@ -171,8 +168,8 @@ class Mbarrier {
     word_ ^= uint64_t{(get(field) ^ (get(field) + amount)) & count_mask} << field;
   }
   void end_phase_if_complete() {
-    if (get(pending) != 0 || get(transactions) != 0) return;
-    add(pending, get(expected));
+    if (get(arrivals) != 0 || get(transactions) != 0) return;
+    add(arrivals, get(expected));
     word_ ^= 1ULL << phase_bit;
   }
 

@@ -98,23 +98,15 @@ bool is_deadlocked(const Block& block) {
 
 }  // namespace
 
-std::string_view name_of(Fault::Kind kind) {
-  constexpr std::array names{"out_of_bounds", "misaligned", "use_after_free", "stack_overflow", "illegal_instruction",
-                             "assertion",     "trap",       "deadlock",       "limit"};
-  return names.at(static_cast<size_t>(kind));
-}
-
 std::string demangled(const std::string& name) {
   return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
 }
 
 Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation) {
-  // Fault::Kind starts with the kinds of violation.
-  static_assert(static_cast<int>(Fault::Kind::trap) == static_cast<int>(isa::Violation::Kind::trap));
   const isa::Dim3 thread =
       position_in(warp.block().launch().request().block, warp.index() * isa::warp_size + violation.lane);
-  Fault fault = make_fault(static_cast<Fault::Kind>(violation.kind), warp.block(), *op.instruction, violation.what,
-                           ", thread " + text_of(thread));
+  Fault fault =
+      make_fault(violation.kind, warp.block(), *op.instruction, violation.what, ", thread " + text_of(thread));
   fault.thread = thread;
   return fault;
 }

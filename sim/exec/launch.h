@@ -30,8 +30,8 @@ struct Environment {
   std::function<void(std::string_view)> print;  // Takes device printf's output.
 
   // The resident blocks' registers and shared memory, which are densely used, and their stacks, which are not.
-  Arena block_storage{1ULL << 38U, Arena::Pages::huge};
-  Arena stack_storage{1ULL << 40U, Arena::Pages::small};
+  Arena block_storage{1ULL << 36U, Arena::Pages::huge};
+  Arena stack_storage{1ULL << 38U, Arena::Pages::small};
 };
 
 struct LaunchRequest {

@@ -12,6 +12,9 @@ constexpr size_t resting_count = 4096;
 // Past this size an allocation may well be used sparsely, and is left in small pages.
 constexpr uint64_t largest_in_huge_pages = 1ULL << 30U;
 
+// Room for allocations with their gaps, and for a million small ones.
+uint64_t reservation_for(uint64_t capacity) { return round_up(2 * capacity, Mapping::huge_page_bytes) + (1ULL << 37U); }
+
 }  // namespace
 
 Memory::Zone::Zone(Address wanted_start, uint64_t bytes, bool host_visible)
@@ -22,15 +25,15 @@ Memory::Zone::Zone(Address wanted_start, uint64_t bytes, bool host_visible)
 Memory::Memory(uint64_t capacity)
     : table_(granule_count * sizeof(void*)),
       capacity_(capacity),
-      device_(device_start, zone_bytes, false),
-      visible_(device_start + zone_bytes, zone_bytes, true),
-      heap_(device_start + 3 * zone_bytes, zone_bytes, false),
+      device_(device_start, reservation_for(capacity), false),
+      visible_(device_start + zone_bytes, reservation_for(capacity), true),
+      heap_(device_start + 3 * zone_bytes, reservation_for(0), false),
       next_registered_(device_start + 4 * zone_bytes) {}
 
 std::optional<Address> Memory::allocate(uint64_t size, Allocation::Kind kind, std::string name) {
   constexpr uint64_t granule = 1ULL << granule_bits;
   const bool pinned = kind == Allocation::Kind::pinned;
-  if (size > (pinned ? zone_bytes : capacity_ - allocated())) return std::nullopt;
+  if (size > (pinned ? visible_.size : capacity_ - allocated())) return std::nullopt;
   Zone& zone = kind == Allocation::Kind::device ? device_ : visible_;
   // Large allocations start on a 2 MiB page, as on hardware. A gap as large as the allocation catches most overruns.
   const bool large = size >= Mapping::huge_page_bytes / 2;

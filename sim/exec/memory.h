@@ -77,7 +77,7 @@ class Memory {
 
   // Device memory, then memory that the host can see, then the heap. A table covers the first two by granules.
   static constexpr Address device_start = 0x2000'0000'0000;
-  static constexpr uint64_t zone_bytes = 1ULL << 41U;
+  static constexpr uint64_t zone_bytes = 1ULL << 42U;  // From one zone's start to the next.
   static constexpr unsigned granule_bits = 16;
   static constexpr uint64_t granule_count = 2 * zone_bytes >> granule_bits;
 

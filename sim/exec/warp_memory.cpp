@@ -153,7 +153,7 @@ std::byte Warp::peek(uint64_t address, unsigned lane) const {
 }
 
 Violation Warp::violation_of(const Footprint& footprint) const {
-  const auto lane = static_cast<unsigned>(std::countr_zero(footprint.lanes));
+  const unsigned lane = isa::first_lane(footprint.lanes);
   if (footprint.space == Space::global) return global_violation(core_->environment().memory, footprint, lane);
 
   Launch& launch = block_->launch();

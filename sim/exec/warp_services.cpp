@@ -17,11 +17,8 @@ class Caller {
 
   // The argument in so many registers from the first.
   [[nodiscard]] uint32_t word(unsigned position) const { return registers()[position].lane[lane_]; }
-  [[nodiscard]] uint64_t wide(unsigned position) const { return word(position) | uint64_t{word(position + 1)} << 32U; }
-  void give(uint64_t result) const {
-    registers()[0].lane[lane_] = static_cast<uint32_t>(result);
-    registers()[1].lane[lane_] = static_cast<uint32_t>(result >> 32U);
-  }
+  [[nodiscard]] uint64_t wide(unsigned position) const { return isa::wide_value(registers() + position, lane_); }
+  void give(uint64_t result) const { isa::set_wide_value(registers(), lane_, result); }
 
   template <class T>
   [[nodiscard]] T read(Address address) const {

@@ -25,7 +25,7 @@ const Texture& texture_of(const Environment& environment, uint32_t handle, unsig
 void Warp::sample(const isa::TextureFetch& fetch, LaneMask lanes, std::array<isa::Row, 4>& components) {
   const Environment& environment = core_->environment();
   isa::for_each_value(*fetch.handle, lanes, [&](uint32_t handle, LaneMask same) {
-    const auto lane = static_cast<unsigned>(std::countr_zero(same));
+    const unsigned lane = isa::first_lane(same);
     const Texture& texture = texture_of(environment, handle, lane);
     const Allocation* const storage = environment.memory.find(texture.image.address);
     if (storage == nullptr ||

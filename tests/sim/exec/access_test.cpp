@@ -195,6 +195,15 @@ TEST_P(Accesses, AtomicsTakeLanesInOrder) {
             words_of(32, [](uint32_t i) { return i; }));
 }
 
+// As measured on an H100. Lanes i and i + 8 share a bank, and lane 1 compares with the wrong value.
+TEST_P(Accesses, OneLaneOfEachBankTriesToStore) {
+  const std::string start = "mad.lo.u32 r5, r0, 16, 0x400\n st.shared.b64 [r5], 0\n st.shared.b64 [0x410], 9\n";
+  EXPECT_EQ(run(start + "atom.shared.cas.test.b32 r4, [r5], 0, 7"),
+            words_of(32, [](uint32_t i) { return i < 8 && i != 1; }));
+  EXPECT_EQ(run(start + "atom.shared.cas.test.b64 r4, [r5], 0, 7"),
+            words_of(32, [](uint32_t i) { return i % 16 < 8 && i != 1; }));
+}
+
 TEST_P(Accesses, WideAtomicsWorkOnAllTheirWords) {
   const Address data = upload({0x3f800000, 0x40000000, 0x40400000, 0x40800000});
   run("ld.global.b128 r8:11, [r2:3]\n atom.global.add.v4.f32 rz, [r2:3], r8:11", {{1}}, data);

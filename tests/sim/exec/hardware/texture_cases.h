@@ -106,16 +106,28 @@ struct TextureCase {
   static constexpr int y_offset = 2;
 };
 
-inline std::vector<TextureCase> texture_cases() {
+class TextureCases {
+ public:
+  TextureCases() {
+    add_formats();
+    add_address_modes();
+    add_other_fetches();
+    add_levels();
+  }
+
+  std::vector<TextureCase> cases;
+
+ private:
   using enum Sampler::AddressMode;
   using enum TexelFormat::Kind;
   using enum TextureCase::Fetch;
   using enum TextureCase::Fill;
   using enum isa::Geometry;
-  std::vector<TextureCase> cases;
+  static constexpr std::array<isa::Dim3, 3> sizes{{{37, 1, 1}, {13, 10, 1}, {7, 6, 5}}};
+
   // Unless the caller changes it: four floats to a texel, filtered, and clamped.
-  const auto add = [&](std::string name, isa::Geometry geometry, isa::Dim3 size, TextureCase::Fill fill,
-                       TextureCase::Fetch fetch = plain) -> TextureCase& {
+  TextureCase& add(std::string name, isa::Geometry geometry, isa::Dim3 size, TextureCase::Fill fill,
+                   TextureCase::Fetch fetch = plain) {
     const bool is_cube = geometry == cube || geometry == acube;
     return cases.emplace_back(
         TextureCase{std::move(name),
@@ -128,101 +140,109 @@ inline std::vector<TextureCase> texture_cases() {
                      .layered = isa::has_layer(geometry),
                      .cube = is_cube},
                     {.linear_filter = true, .normalized_coordinates = is_cube, .border = {0.25F, 0.5F, 0.75F, 1}}});
-  };
+  }
 
-  const std::array<isa::Dim3, 3> sizes{{{37, 1, 1}, {13, 10, 1}, {7, 6, 5}}};
-  for (const isa::Geometry geometry : {d1, d2, d3}) {
-    const isa::Dim3 size = sizes.at(isa::axes_of(geometry) - 1);
-    const std::string prefix = std::to_string(isa::axes_of(geometry)) + "d_";
-    add(prefix + "weights", geometry, size, weights);
-    add(prefix + "similar", geometry, size, similar);
-    add(prefix + "varied", geometry, size, varied);
-    add(prefix + "tiny", geometry, size, tiny);
-    add(prefix + "special", geometry, size, bits);
-    add(prefix + "f16", geometry, size, bits).image.format.bits = 16;
-    for (const TexelFormat format :
-         {TexelFormat{unsigned_int, 8, 4}, {signed_int, 8, 4}, {unsigned_int, 16, 4}, {signed_int, 16, 4}}) {
-      for (const bool linear : {true, false}) {
-        if (!linear && geometry != d2) continue;
-        TextureCase& each = add(prefix + (format.kind == signed_int ? "snorm" : "unorm") + std::to_string(format.bits) +
-                                    (linear ? "" : "_point"),
-                                geometry, size, bits);
-        each.image.format = format;
-        each.sampler.normalized_values = true;
-        each.sampler.linear_filter = linear;
+  void add_formats() {
+    for (const isa::Geometry geometry : {d1, d2, d3}) {
+      const isa::Dim3 size = sizes.at(isa::axes_of(geometry) - 1);
+      const std::string prefix = std::to_string(isa::axes_of(geometry)) + "d_";
+      add(prefix + "weights", geometry, size, weights);
+      add(prefix + "similar", geometry, size, similar);
+      add(prefix + "varied", geometry, size, varied);
+      add(prefix + "tiny", geometry, size, tiny);
+      add(prefix + "special", geometry, size, bits);
+      add(prefix + "f16", geometry, size, bits).image.format.bits = 16;
+      for (const TexelFormat format :
+           {TexelFormat{unsigned_int, 8, 4}, {signed_int, 8, 4}, {unsigned_int, 16, 4}, {signed_int, 16, 4}}) {
+        for (const bool linear : {true, false}) {
+          if (!linear && geometry != d2) continue;
+          TextureCase& each = add(prefix + (format.kind == signed_int ? "snorm" : "unorm") +
+                                      std::to_string(format.bits) + (linear ? "" : "_point"),
+                                  geometry, size, bits);
+          each.image.format = format;
+          each.sampler.normalized_values = true;
+          each.sampler.linear_filter = linear;
+        }
       }
     }
   }
 
-  for (const auto& [mode, mode_name] :
-       {std::pair{wrap, "wrap"}, {clamp, "clamp"}, {mirror, "mirror"}, {border, "border"}}) {
-    for (const bool normalized : {false, true}) {
-      const std::string prefix = std::string(mode_name) + (normalized ? "_normalized_" : "_");
+  void add_address_modes() {
+    for (const auto& [mode, mode_name] :
+         {std::pair{wrap, "wrap"}, {clamp, "clamp"}, {mirror, "mirror"}, {border, "border"}}) {
+      for (const bool normalized : {false, true}) {
+        const std::string prefix = std::string(mode_name) + (normalized ? "_normalized_" : "_");
+        const size_t first = cases.size();
+        add(prefix + "linear", d2, sizes[1], similar);
+        add(prefix + "point", d2, sizes[1], similar).sampler.linear_filter = false;
+        add(prefix + "wide", d2, {5001, 64, 1}, weights);
+        add(prefix + "extreme_linear", d2, {12, 8, 1}, similar, extreme);
+        add(prefix + "extreme_point", d2, {12, 8, 1}, similar, extreme).sampler.linear_filter = false;
+        add(prefix + "1d", d1, sizes[0], similar);
+        for (size_t i = first; i < cases.size(); ++i) {
+          cases[i].sampler.address_modes.fill(mode);
+          cases[i].sampler.normalized_coordinates = normalized;
+        }
+      }
+    }
+  }
+
+  void add_other_fetches() {
+    for (const auto& [format, name] : {std::pair{TexelFormat{floating, 32, 1}, "f32x1"},
+                                       {{floating, 16, 2}, "f16x2"},
+                                       {{signed_int, 8, 1}, "s8x1"},
+                                       {{unsigned_int, 16, 2}, "u16x2"},
+                                       {{signed_int, 32, 4}, "s32x4"}}) {
+      TextureCase& in_array = add(std::string("point_") + name, d2, sizes[1], bits);
+      in_array.image.format = format;
+      in_array.sampler.linear_filter = false;
+      in_array.sampler.address_modes.fill(border);
+      TextureCase& in_memory = add(std::string("fetch_") + name, d1, sizes[0], bits, texel);
+      in_memory.image.format = format;
+      in_memory.image.layout = Image::Layout::linear;
+      in_memory.sampler.linear_filter = false;
+    }
+    TextureCase& bordered = add("border_unorm8", d2, sizes[1], bits);
+    bordered.image.format = {unsigned_int, 8, 4};
+    bordered.sampler.normalized_values = true;
+    bordered.sampler.address_modes.fill(border);
+    add("point_tiny", d2, sizes[1], tiny).sampler.linear_filter = false;
+    add("offset", d2, sizes[1], similar, offset);
+    add("gather", d2, sizes[1], similar, gather);
+    add("layers_1d", a1d, {37, 1, 3}, similar);
+    add("layers_2d", a2d, {13, 10, 3}, similar);
+    add("cube_weights", cube, {8, 8, 6}, weights);
+    add("cube_linear", cube, {8, 8, 6}, similar);
+    add("cube_point", cube, {8, 8, 6}, similar).sampler.linear_filter = false;
+    add("cube_wrap", cube, {8, 8, 6}, similar).sampler.address_modes.fill(wrap);
+    add("cube_border", cube, {8, 8, 6}, similar).sampler.address_modes.fill(border);
+    add("layers_1d_border", a1d, {37, 1, 3}, similar).sampler.address_modes.fill(border);
+    for (const uint32_t width : {9001, 20001, 100001}) {
+      add("normalized_" + std::to_string(width), d2, {width, 2, 1}, weights).sampler.normalized_coordinates = true;
+    }
+    add("cube_layers", acube, {8, 8, 18}, similar).sampler.linear_filter = false;
+  }
+
+  void add_levels() {
+    for (const TextureCase::Fetch fetch : {level, gradients, plain}) {
+      const std::string prefix = fetch == level ? "level_" : fetch == gradients ? "gradients_" : "base_";
       const size_t first = cases.size();
-      add(prefix + "linear", d2, sizes[1], similar);
-      add(prefix + "point", d2, sizes[1], similar).sampler.linear_filter = false;
-      add(prefix + "wide", d2, {5001, 64, 1}, weights);
-      add(prefix + "extreme_linear", d2, {12, 8, 1}, similar, extreme);
-      add(prefix + "extreme_point", d2, {12, 8, 1}, similar, extreme).sampler.linear_filter = false;
-      add(prefix + "1d", d1, sizes[0], similar);
+      add(prefix + "point_weights", d2, {32, 16, 1}, weights, fetch).sampler = {.linear_between_levels = true};
+      add(prefix + "nearest", d2, {32, 16, 1}, similar, fetch);
+      add(prefix + "weights", d2, {32, 16, 1}, weights, fetch).sampler.linear_between_levels = true;
+      add(prefix + "trilinear", d2, {37, 21, 1}, similar, fetch).sampler.linear_between_levels = true;
+      add(prefix + "biased", d2, {32, 16, 1}, weights, fetch).sampler = {
+          .linear_between_levels = true, .level_bias = 0.7F, .min_level = 0.3F, .max_level = 2.6F};
+      add(prefix + "3d", d3, {16, 16, 16}, similar, fetch).sampler.linear_between_levels = true;
       for (size_t i = first; i < cases.size(); ++i) {
-        cases[i].sampler.address_modes.fill(mode);
-        cases[i].sampler.normalized_coordinates = normalized;
+        cases[i].image.levels = 5;
+        cases[i].sampler.normalized_coordinates = true;
+        if (cases[i].sampler.max_level == 0) cases[i].sampler.max_level = 4;
       }
     }
   }
+};
 
-  for (const auto& [format, name] : {std::pair{TexelFormat{floating, 32, 1}, "f32x1"},
-                                     {{floating, 16, 2}, "f16x2"},
-                                     {{signed_int, 8, 1}, "s8x1"},
-                                     {{unsigned_int, 16, 2}, "u16x2"},
-                                     {{signed_int, 32, 4}, "s32x4"}}) {
-    TextureCase& in_array = add(std::string("point_") + name, d2, sizes[1], bits);
-    in_array.image.format = format;
-    in_array.sampler.linear_filter = false;
-    in_array.sampler.address_modes.fill(border);
-    TextureCase& in_memory = add(std::string("fetch_") + name, d1, sizes[0], bits, texel);
-    in_memory.image.format = format;
-    in_memory.image.layout = Image::Layout::linear;
-    in_memory.sampler.linear_filter = false;
-  }
-  TextureCase& bordered = add("border_unorm8", d2, sizes[1], bits);
-  bordered.image.format = {unsigned_int, 8, 4};
-  bordered.sampler.normalized_values = true;
-  bordered.sampler.address_modes.fill(border);
-  add("point_tiny", d2, sizes[1], tiny).sampler.linear_filter = false;
-  add("offset", d2, sizes[1], similar, offset);
-  add("gather", d2, sizes[1], similar, gather);
-  add("layers_1d", a1d, {37, 1, 3}, similar);
-  add("layers_2d", a2d, {13, 10, 3}, similar);
-  add("cube_weights", cube, {8, 8, 6}, weights);
-  add("cube_linear", cube, {8, 8, 6}, similar);
-  add("cube_point", cube, {8, 8, 6}, similar).sampler.linear_filter = false;
-  add("cube_wrap", cube, {8, 8, 6}, similar).sampler.address_modes.fill(wrap);
-  add("cube_border", cube, {8, 8, 6}, similar).sampler.address_modes.fill(border);
-  add("layers_1d_border", a1d, {37, 1, 3}, similar).sampler.address_modes.fill(border);
-  for (const uint32_t width : {9001, 20001, 100001}) {
-    add("normalized_" + std::to_string(width), d2, {width, 2, 1}, weights).sampler.normalized_coordinates = true;
-  }
-  add("cube_layers", acube, {8, 8, 18}, similar).sampler.linear_filter = false;
-
-  for (const TextureCase::Fetch fetch : {level, gradients, plain}) {
-    const std::string prefix = fetch == level ? "level_" : fetch == gradients ? "gradients_" : "base_";
-    const size_t first = cases.size();
-    add(prefix + "point_weights", d2, {32, 16, 1}, weights, fetch).sampler = {.linear_between_levels = true};
-    add(prefix + "nearest", d2, {32, 16, 1}, similar, fetch);
-    add(prefix + "weights", d2, {32, 16, 1}, weights, fetch).sampler.linear_between_levels = true;
-    add(prefix + "trilinear", d2, {37, 21, 1}, similar, fetch).sampler.linear_between_levels = true;
-    add(prefix + "biased", d2, {32, 16, 1}, weights, fetch).sampler = {
-        .linear_between_levels = true, .level_bias = 0.7F, .min_level = 0.3F, .max_level = 2.6F};
-    add(prefix + "3d", d3, {16, 16, 16}, similar, fetch).sampler.linear_between_levels = true;
-    for (size_t i = first; i < cases.size(); ++i) {
-      cases[i].image.levels = 5;
-      cases[i].sampler.normalized_coordinates = true;
-      if (cases[i].sampler.max_level == 0) cases[i].sampler.max_level = 4;
-    }
-  }
-  return cases;
-}
+inline std::vector<TextureCase> texture_cases() { return TextureCases().cases; }
 
 }  // namespace warpsim::exec::test
