@@ -34,8 +34,7 @@ bool Dispatcher::fits(const Grid& grid, uint32_t sm) const {
   const Resources& used = in_use_[sm];
   const Resources& needs = grid.needs;
   // The second test is for registers that are left over in each sub-core, but too few there for a warp.
-  return used.blocks < capacity_.blocks &&
-         used.registers + needs.registers <= capacity_.registers &&
+  return used.blocks < capacity_.blocks && used.registers + needs.registers <= capacity_.registers &&
          (used.registers != used.blocks * needs.registers || used.blocks < grid.blocks_per_sm) &&
          used.warps + needs.warps <= capacity_.warps &&
          used.shared_bytes + needs.shared_bytes <= (used.blocks == 0 ? grid.carveout : carveouts_[sm]);
@@ -85,7 +84,8 @@ void Dispatcher::dispatch(memory::Window window, const std::function<void(uint32
       continue;
     }
 
-    const auto chosen = candidates_.begin() + static_cast<ptrdiff_t>(placement_->pick(candidates_, in_use_, grid->next_block));
+    const auto chosen =
+        candidates_.begin() + static_cast<ptrdiff_t>(placement_->pick(candidates_, in_use_, grid->next_block));
     const uint32_t sm = *chosen;
     Resources& used = in_use_[sm];
     if (used.blocks == 0) carveouts_[sm] = grid->carveout;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-
 namespace warpsim::gpu {
 
 void check_limits(const Options& options, const Progress& progress) {

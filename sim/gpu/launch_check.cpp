@@ -26,7 +26,8 @@ void check_shape(const config::Config& config, const exec::LaunchRequest& reques
   const isa::Kernel& kernel = request.kernel->kernel;
   const uint64_t most_threads = config[config::block::max_threads];
   if (!within(request.grid, largest_grid)) {
-    refuse(kernel, Cause::shape, fmt::format("the grid is {}, but must be from 1,1,1 to {}", text_of(request.grid), text_of(largest_grid)));
+    refuse(kernel, Cause::shape,
+           fmt::format("the grid is {}, but must be from 1,1,1 to {}", text_of(request.grid), text_of(largest_grid)));
   }
   if (!within(request.block, largest_block) || request.block.count() > most_threads) {
     refuse(kernel, Cause::shape,
@@ -34,12 +35,14 @@ void check_shape(const config::Config& config, const exec::LaunchRequest& reques
                        text_of(largest_block), most_threads));
   }
   if (kernel.max_threads != 0 && request.block.count() > kernel.max_threads) {
-    refuse(kernel, Cause::shape, fmt::format("the block has {} threads, but the kernel's launch bounds allow {}",
-                                             request.block.count(), kernel.max_threads));
+    refuse(kernel, Cause::shape,
+           fmt::format("the block has {} threads, but the kernel's launch bounds allow {}", request.block.count(),
+                       kernel.max_threads));
   }
   if (kernel.required_block.x != 0 && request.block != kernel.required_block) {
-    refuse(kernel, Cause::shape, fmt::format("the block is {}, but the kernel requires {}", text_of(request.block),
-                                             text_of(kernel.required_block)));
+    refuse(kernel, Cause::shape,
+           fmt::format("the block is {}, but the kernel requires {}", text_of(request.block),
+                       text_of(kernel.required_block)));
   }
 }
 
@@ -60,7 +63,8 @@ void check_room(const config::Config& config, const exec::LaunchRequest& request
   const uint64_t resident = occupancy.blocks_per_sm * config[config::sm::count];
   if (request.cooperative && request.grid.count() > resident) {
     refuse(kernel, Cause::too_many_cooperative_blocks,
-           fmt::format("a cooperative launch needs all its {} blocks resident, but only {} fit", request.grid.count(), resident));
+           fmt::format("a cooperative launch needs all its {} blocks resident, but only {} fit", request.grid.count(),
+                       resident));
   }
 }
 
@@ -70,18 +74,21 @@ stats::LaunchRecord admit(const config::Config& config, const exec::LaunchReques
                           std::optional<uint32_t> preferred_carveout_pct) {
   const isa::Kernel& kernel = request.kernel->kernel;
   check_shape(config, request);
-  const auto shared_bytes = static_cast<uint32_t>(std::min<uint64_t>(uint64_t{kernel.shared_bytes} + request.dynamic_shared_bytes, 1U << 31U));
-  stats::LaunchRecord record{
-      .kernel = kernel.signature.name,
-      .code = kernel.route == isa::Route::machine ? "machine" : kernel.route == isa::Route::ptx ? "ptx" : "isa",
-      .code_reason = kernel.route_reason,
-      .compiler = kernel.compiler,
-      .grid = {request.grid.x, request.grid.y, request.grid.z},
-      .block = {request.block.x, request.block.y, request.block.z},
-      .registers_per_thread = kernel.registers,
-      .stack_bytes = kernel.stack_bytes,
-      .spill_bytes = kernel.spill_bytes,
-      .occupancy = occupancy(config, {static_cast<uint32_t>(request.block.count()), kernel.registers, shared_bytes, preferred_carveout_pct})};
+  const auto shared_bytes = static_cast<uint32_t>(
+      std::min<uint64_t>(uint64_t{kernel.shared_bytes} + request.dynamic_shared_bytes, 1U << 31U));
+  stats::LaunchRecord record{.kernel = kernel.signature.name,
+                             .code = kernel.route == isa::Route::machine ? "machine"
+                                     : kernel.route == isa::Route::ptx   ? "ptx"
+                                                                         : "isa",
+                             .code_reason = kernel.route_reason,
+                             .compiler = kernel.compiler,
+                             .grid = {request.grid.x, request.grid.y, request.grid.z},
+                             .block = {request.block.x, request.block.y, request.block.z},
+                             .registers_per_thread = kernel.registers,
+                             .stack_bytes = kernel.stack_bytes,
+                             .spill_bytes = kernel.spill_bytes,
+                             .occupancy = occupancy(config, {static_cast<uint32_t>(request.block.count()),
+                                                             kernel.registers, shared_bytes, preferred_carveout_pct})};
   check_room(config, request, record.occupancy);
   return record;
 }

@@ -36,7 +36,8 @@ std::optional<Cycle> Streams::turn_of(StreamId id, const Stream& stream) const {
     turn = std::max(turn, *wait->marker->cycle);
   }
   for (const auto& [other_id, other] : streams_) {
-    const bool ordered = serial_ || (id == default_stream && other.blocking) || (other_id == default_stream && stream.blocking);
+    const bool ordered =
+        serial_ || (id == default_stream && other.blocking) || (other_id == default_stream && stream.blocking);
     if (!ordered) continue;
     if (!other.items.empty() && other.items.front().order < item.order) return std::nullopt;
     turn = std::max(turn, other.free);

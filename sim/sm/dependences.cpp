@@ -69,10 +69,10 @@ std::vector<Token> Dependences::results(std::span<const Instruction> bundle) con
   for (const Instruction& instruction : bundle) {
     for (const Operand& destination : instruction.destinations) {
       // A helper's scratch register does not wait for the result of the instruction that it serves.
-      const bool scratch = &instruction != &bundle.back() &&
-                           std::ranges::any_of(bundle.back().sources, [&](const Operand& source) {
-                             return source.kind == destination.kind && destination.index - source.index < source.width;
-                           });
+      const bool scratch =
+          &instruction != &bundle.back() && std::ranges::any_of(bundle.back().sources, [&](const Operand& source) {
+            return source.kind == destination.kind && destination.index - source.index < source.width;
+          });
       if (!scratch) for_each_tracked(destination, [&](const Tracked& tracked) { tokens.push_back(tracked.token); });
     }
   }

@@ -2,7 +2,8 @@
 //
 // Machine code carries its dependences as stall counts and counters. Where the stall counts apply, registers need
 // tokens only if those leave them uncovered, or if global memory writes them: such a result may be written as late
-// as the end of the window, so reading it early would be wrong and not just fast. Any other code gets a token for every register.
+// as the end of the window, so reading it early would be wrong and not just fast. Any other code gets a token for every
+// register.
 #pragma once
 
 #include <cstdint>

@@ -134,57 +134,58 @@ bool Sm::run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now) {
   return true;
 }
 
+// Points the warp at the instruction that is next, and charges it for getting there.
+inline void Sm::follow(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now) {
+  const exec::Warp& state = *warp.state;
+  const bool split = op.kind == Kind::branch && state.active != active;
+  if (op.kind == Kind::branch) {
+    ++warp.tally->counts[stats::branches];
+    warp.tally->counts[stats::divergent_branches] += split ? 1 : 0;
+  }
+  warp.op = warp.launch->code->at(state.pc);
+  warp.charge(Stall::wait, now + op.gap);
+  if (split || state.pc != op.pc + 1) {
+    warp.charge(Stall::branch_resolving, warp.charged + op.jump + (split ? divergent_branch_ : 0));
+  }
+  if (const uint32_t nanoseconds = core_.record().sleep_nanoseconds) {
+    warp.charge(Stall::sleeping, now + std::llround(nanoseconds * cycles_per_nanosecond_));
+  }
+}
+
 // Acts on what an instruction other than plain arithmetic did.
 void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now) {
-  const exec::Warp& state = *warp.state;
   exec::Step& step = core_.record();
-  const Status status = state.status;
+  const Status status = warp.state->status;
+  const bool queued = op.unit >= Unit::short_queue || status == Status::held;
   if (status == Status::held) warp.phase = Phase::held;
-  if (op.unit >= Unit::short_queue || status == Status::held) pipeline_.accept(warp, op, step, now);
+  if (queued) pipeline_.accept(warp, op, step, now);
   if (op.kind == Kind::copy_commit) ++warp.copy_group;
-  if (op.kind == Kind::branch) {
-    stats::Counts& counts = warp.tally->counts;
-    ++counts[stats::branches];
-    counts[stats::divergent_branches] += state.active != active ? 1 : 0;
-  }
+  if (status != Status::exited && status != Status::held) follow(warp, op, active, now);
 
-  if (status == Status::exited) {
-    warp.block->last_arrival = std::max(warp.block->last_arrival, now);
-  } else {
-    warp.op = warp.launch->code->at(state.pc);
-    warp.charge(Stall::wait, now + op.gap);
-    const bool split = op.kind == Kind::branch && state.active != active;
-    const Cycle penalty = (split || state.pc != op.pc + 1 ? op.jump : 0) + (split ? divergent_branch_ : 0);
-    warp.charge(Stall::branch_resolving, warp.charged + penalty);
-    if (step.sleep_nanoseconds != 0) {
-      warp.charge(Stall::sleeping, now + std::llround(step.sleep_nanoseconds * cycles_per_nanosecond_));
-    }
-  }
-
-  if (op.unit < Unit::short_queue && status == Status::running && step.access_count != 0 &&
-      step.accesses[0].space == exec::Space::constant) {
-    // The scalar datapath loads a constant as if it were an operand.
-    const exec::Access& access = step.accesses[0];
-    const uint64_t address = access.address(std::countr_zero(access.lanes));
-    step.clear();
-    if (read_constant(warp, address)) prepare(warp, now);
-    return;
-  }
-
+  // The scalar datapath loads a constant as if it were an operand.
+  const exec::Access& access = step.accesses[0];
+  const bool fetching = !queued && step.access_count != 0 && access.space == exec::Space::constant &&
+                        !read_constant(warp, access.address(std::countr_zero(access.lanes)));
   const uint32_t released = step.released_warps;
   step.clear();
-  if (status == Status::at_barrier || (released != 0 && status == Status::running)) {
-    warp.block->last_arrival = std::max(warp.block->last_arrival, pipeline_.arrive_at_barrier(now));
-    warp.phase = Phase::at_barrier;
+
+  if (status == Status::running && released == 0) [[likely]] {
+    if (!fetching) prepare(warp, now);
+    return;
   }
-  if (released != 0) release_barrier(*warp.block, released, now);
+  ResidentBlock& block = *warp.block;
   if (status == Status::exited) {
-    finish_warp(warp, now);
+    block.last_arrival = std::max(block.last_arrival, now);
   } else if (status == Status::stuck) {
     warp.phase = Phase::stuck;
-  } else if (status == Status::running && (released == 0 || warp.phase == Phase::at_barrier)) {
-    prepare(warp, now);
+  } else if (status != Status::held) {
+    block.last_arrival = std::max(block.last_arrival, pipeline_.arrive_at_barrier(now));
+    warp.phase = Phase::at_barrier;
   }
+  if (released != 0) release_barrier(block, released, now);
+  if (status == Status::exited) finish_warp(warp, now);
+  // It has opened a barrier at which it does not wait itself.
+  if (status == Status::running && warp.phase == Phase::at_barrier) prepare(warp, now);
 }
 
 void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {

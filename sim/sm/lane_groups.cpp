@@ -52,14 +52,15 @@ HWY_INLINE void peers_by(const Row& keys, LaneMask lanes, Peers& peers) {
     auto same = hn::Zero(words);
     HWY_UNROLL(8)
     for (unsigned other = 0; other < warp_size; ++other) {
-      same = hn::IfThenElse(hn::Eq(own, hn::Set(words, keys.lane[other])), hn::Or(same, hn::Set(words, 1U << other)), same);
+      same = hn::IfThenElse(hn::Eq(own, hn::Set(words, keys.lane[other])), hn::Or(same, hn::Set(words, 1U << other)),
+                            same);
     }
     hn::Store(hn::And(same, hn::Set(words, lanes)), words, &peers.of.lane[lane]);
   }
   peers.leaders = lanes & lanes_where([&](size_t lane) {
-    const auto earlier = hn::Sub(hn::Shl(hn::Set(words, 1), hn::Iota(words, lane)), hn::Set(words, 1));
-    return hn::Eq(hn::And(read(peers.of, lane), earlier), hn::Zero(words));
-  });
+                    const auto earlier = hn::Sub(hn::Shl(hn::Set(words, 1), hn::Iota(words, lane)), hn::Set(words, 1));
+                    return hn::Eq(hn::And(read(peers.of, lane), earlier), hn::Zero(words));
+                  });
 }
 
 void lines_of(const LaneAddresses& addresses, LaneMask lanes, LineGroups& groups) {
@@ -88,7 +89,8 @@ uint32_t deepest(const LaneAddresses& addresses, LaneMask lanes, uint32_t bytes,
 
   // Most accesses lie within one row of the banks, counting from their first lane.
   const auto first = hn::Set(words, units.lane[std::countr_zero(lanes)]);
-  const LaneMask in_row = lanes_where([&](size_t lane) { return hn::Lt(hn::Sub(read(units, lane), first), hn::Set(words, column_count)); });
+  const LaneMask in_row =
+      lanes_where([&](size_t lane) { return hn::Lt(hn::Sub(read(units, lane), first), hn::Set(words, column_count)); });
   if (!turns && (lanes & ~in_row) == 0) return 1;
 
   Peers peers;
@@ -96,12 +98,14 @@ uint32_t deepest(const LaneAddresses& addresses, LaneMask lanes, uint32_t bytes,
     peers_by(units, lanes, peers);
     lanes = peers.leaders;
   }
-  peers_by(std::has_single_bit(column_count) ? keys_of([&](size_t lane) { return units.lane[lane] & (column_count - 1); })
-                                             : keys_of([&](size_t lane) { return units.lane[lane] % column_count; }),
+  peers_by(std::has_single_bit(column_count)
+               ? keys_of([&](size_t lane) { return units.lane[lane] & (column_count - 1); })
+               : keys_of([&](size_t lane) { return units.lane[lane] % column_count; }),
            lanes, peers);
   if (peers.leaders == lanes) return 1;
   auto most = hn::Zero(words);
-  for (size_t lane = 0; lane < warp_size; lane += hn::Lanes(words)) most = hn::Max(most, hn::PopulationCount(read(peers.of, lane)));
+  for (size_t lane = 0; lane < warp_size; lane += hn::Lanes(words))
+    most = hn::Max(most, hn::PopulationCount(read(peers.of, lane)));
   return hn::GetLane(hn::MaxOfLanes(words, most));
 }
 

@@ -76,14 +76,15 @@ class MemoryPipeline {
     size_t next_line = 0;
   };
 
+  // memory_work.cpp
   void describe(InFlight& flight, const exec::Step& step, Pipe& pipe, stats::Counts& counts);
   void describe_shared(InFlight& flight, const exec::Access& access, stats::Counts& counts) const;
   void describe_lines(InFlight& flight, const exec::Access& access, Pipe& pipe, stats::Counts& counts);
   void describe_texture(InFlight& flight, const exec::Step& step, stats::Counts& counts);
   [[nodiscard]] memory::Ticks tag_time(std::span<const memory::LineAccess> lines) const;
   void set_request(InFlight& flight, exec::Access::Kind kind) const;
-  void load_constants(uint32_t id, const exec::Access& access, stats::Counts& counts);
 
+  void load_constants(uint32_t id, const exec::Access& access, stats::Counts& counts);
   bool advance(Pipe& pipe, uint32_t id, Cycle now);
   void resume(Cycle now);
   void depart(uint32_t id, Cycle cycle);

@@ -11,7 +11,9 @@ class Offsets {
 
   explicit Offsets(uint16_t value = 0) : low_(Half{} + value), high_(low_) {}
 
-  [[nodiscard]] uint16_t operator[](unsigned index) const { return index < size / 2 ? low_[index] : high_[index % (size / 2)]; }
+  [[nodiscard]] uint16_t operator[](unsigned index) const {
+    return index < size / 2 ? low_[index] : high_[index % (size / 2)];
+  }
 
   // It writes whole vectors: the host cannot forward a narrow store to the wide load that follows.
   void set(unsigned index, uint16_t value) { set_where(Offsets(low_bits, high_bits), 1U << index, value); }
@@ -29,7 +31,8 @@ class Offsets {
   }
   // A bit for each.
   [[nodiscard]] uint16_t at_most(uint16_t limit) const {
-    return reduce(low_ <= limit ? low_bits : Half{}, high_ <= limit ? high_bits : Half{}, [](Half a, Half b) { return a | b; });
+    return reduce(low_ <= limit ? low_bits : Half{}, high_ <= limit ? high_bits : Half{},
+                  [](Half a, Half b) { return a | b; });
   }
 
  private:

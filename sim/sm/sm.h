@@ -52,6 +52,7 @@ class Sm {
   // issue.cpp: the path of every instruction.
   void issue(SubCore& sub_core, Cycle now);
   bool run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now);
+  void follow(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
   void after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
   void prepare(ResidentWarp& warp, Cycle now);
   void prepare_in(SubCore& sub_core, ResidentWarp& warp, Cycle now);

@@ -63,7 +63,8 @@ class WakeList {
   Due next_of(WarpSet warps, Cycle floor);
   // Keeps the offsets small.
   void catch_up(Cycle now) {
-    if (now - epoch_ >= far / 2) [[unlikely]] rebase(now);
+    if (now - epoch_ >= far / 2) [[unlikely]]
+      rebase(now);
   }
   // The warps that can issue before `end`, leaving aside their units.
   [[nodiscard]] WarpSet ready_before(Cycle end) const;
@@ -81,13 +82,16 @@ class WakeList {
   template <class Visit>
   void for_each_group(Visit&& visit) {
     visit(groups_[0], 0);
-    for (unsigned g = 1; g < group_count_; ++g) [[unlikely]] visit(groups_[g], g * width);
+    for (unsigned g = 1; g < group_count_; ++g) [[unlikely]]
+      visit(groups_[g], g * width);
   }
 
   [[nodiscard]] uint16_t offset(Cycle cycle) const {
     return static_cast<uint16_t>(std::min<Cycle>(std::max(cycle, epoch_) - epoch_, far));
   }
-  [[nodiscard]] Unit unit_of(unsigned place) const { return static_cast<Unit>(groups_[place / width].unit[place % width]); }
+  [[nodiscard]] Unit unit_of(unsigned place) const {
+    return static_cast<Unit>(groups_[place / width].unit[place % width]);
+  }
   void rebase(Cycle now);
 
   unsigned group_count_;

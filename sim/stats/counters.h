@@ -25,7 +25,8 @@ inline const Counter shared_requests{"shared_requests", "Warp-wide accesses to s
 inline const Counter shared_wavefronts{"shared_wavefronts", "Passes over the shared-memory banks."};
 inline const Counter shared_bank_conflicts{"shared_bank_conflicts", "Extra passes due to words in the same bank."};
 
-inline const Counter constant_requests{"constant_requests", "Constant operands, and distinct addresses in constant loads."};
+inline const Counter constant_requests{"constant_requests",
+                                       "Constant operands, and distinct addresses in constant loads."};
 inline const Counter constant_misses{"constant_misses", "Those that missed a first-level cache."};
 inline const Counter texture_requests{"texture_requests", "Warp-wide texture and surface accesses."};
 inline const Counter texture_sectors{"texture_sectors", "Sectors that they touched."};
@@ -57,9 +58,9 @@ inline const Metric coalescing_efficiency_pct{
 inline const Metric constant_hit_pct{
     "constant_hit_pct", "Constant reads that hit a first-level cache.",
     [](const Counts& n) { return percent(n[constant_requests] - n[constant_misses], n[constant_requests]); }};
-inline const Metric texture_hit_pct{
-    "texture_hit_pct", "Texture sectors that hit.",
-    [](const Counts& n) { return percent(n[texture_sectors] - n[texture_misses], n[texture_sectors]); }};
+inline const Metric texture_hit_pct{"texture_hit_pct", "Texture sectors that hit.", [](const Counts& n) {
+                                      return percent(n[texture_sectors] - n[texture_misses], n[texture_sectors]);
+                                    }};
 inline const Metric l1_hit_pct{"l1_hit_pct", "Sectors that hit in L1: global, local and texture.",
                                [](const Counts& n) { return percent(n[l1_hits], n[l1_hits] + n[l1_misses]); }};
 inline const Metric l2_hit_pct{"l2_hit_pct", "Sectors that hit in L2.",

@@ -43,7 +43,8 @@ struct Outcome {
   stats::Timing timing;
 };
 
-Outcome run_busy(const Options& options, const std::string& gpu = "h100", const std::vector<std::string>& changes = {}) {
+Outcome run_busy(const Options& options, const std::string& gpu = "h100",
+                 const std::vector<std::string>& changes = {}) {
   Rig rig(changes, options, gpu);
   const stats::Timing timing = rig.time(busy, 96, 150);
   return {rig.output(size_t{96} * 150), timing};
@@ -63,8 +64,8 @@ TEST(Books, EveryWarpCycleHasOneReason) {
 
 TEST(Windows, NeitherTheOrderOfSmsNorHostThreadsChangeAnything) {
   const Outcome expected = run_busy({.threads = 1});
-  for (const Options& options : {Options{.threads = 1, .shuffle_seed = 1}, Options{.threads = 2},
-                                 Options{.threads = 5, .shuffle_seed = 2}}) {
+  for (const Options& options :
+       {Options{.threads = 1, .shuffle_seed = 1}, Options{.threads = 2}, Options{.threads = 5, .shuffle_seed = 2}}) {
     const Outcome outcome = run_busy(options);
     EXPECT_EQ(outcome.output, expected.output);
     EXPECT_EQ(outcome.timing.cycles, expected.timing.cycles);
@@ -75,10 +76,10 @@ TEST(Windows, NeitherTheOrderOfSmsNorHostThreadsChangeAnything) {
 
 TEST(Windows, QueuesOfOneEntryAndOddCountsStillFinish) {
   const Outcome outcome =
-      run_busy({}, "tiny", {"sm.count=3", "sm.sub_cores=3", "lsu.queue=1", "lsu.short_queue=1", "l1.max_reads=1",
-                            "l1.max_writes=1", "l2.max_misses=1", "dram.queue=1", "dram.channels=3", "l2.slices=6",
-                            "l2.partitions=3", "l2.size=5KiB", "l2.ways=3", "l2.hit_latency=1", "fetch.size=128",
-                            "fetch.preload=0", "fetch.second_size=128"});
+      run_busy({}, "tiny",
+               {"sm.count=3", "sm.sub_cores=3", "lsu.queue=1", "lsu.short_queue=1", "l1.max_reads=1", "l1.max_writes=1",
+                "l2.max_misses=1", "dram.queue=1", "dram.channels=3", "l2.slices=6", "l2.partitions=3", "l2.size=5KiB",
+                "l2.ways=3", "l2.hit_latency=1", "fetch.size=128", "fetch.preload=0", "fetch.second_size=128"});
   EXPECT_EQ(outcome.timing.stalls.total(), outcome.timing.warp_cycles);
   EXPECT_EQ(outcome.timing.counts[stats::global_atomic_sectors], 150 * 3 * 3);
 }
@@ -87,7 +88,9 @@ TEST(Windows, QueuesOfOneEntryAndOddCountsStillFinish) {
 const std::string long_chain = repeated("add.s32 r0, r0, 1", 1000);
 constexpr uint64_t long_chain_cycles = 1000 + 3998;
 
-uint64_t end_of(const stats::LaunchRecord& launch) { return launch.timing.value().start_cycle + launch.timing.value().cycles; }
+uint64_t end_of(const stats::LaunchRecord& launch) {
+  return launch.timing.value().start_cycle + launch.timing.value().cycles;
+}
 
 TEST(Streams, LaunchesOverlapOnlyAcrossStreams) {
   const auto finish = [](bool two_streams, const Options& options) {
@@ -160,9 +163,10 @@ TEST(Occupancy, MatchesTheH100) {
     uint32_t carveout_kib;
   };
   const config::Config h100 = config::Config::load("h100");
-  for (const Case& each : {Case{{32, 32, 0}, 50, "blocks", 32}, Case{{256, 32, 2048}, 100, "warps", 64},
-                           Case{{128, 40, 4096}, 75, "registers", 132}, Case{{128, 96, 10240}, 31.25, "registers", 132},
-                           Case{{384, 80, 36352}, 37.5, "registers", 132}, Case{{256, 127, 8192}, 25, "registers", 64}}) {
+  for (const Case& each :
+       {Case{{32, 32, 0}, 50, "blocks", 32}, Case{{256, 32, 2048}, 100, "warps", 64},
+        Case{{128, 40, 4096}, 75, "registers", 132}, Case{{128, 96, 10240}, 31.25, "registers", 132},
+        Case{{384, 80, 36352}, 37.5, "registers", 132}, Case{{256, 127, 8192}, 25, "registers", 64}}) {
     const stats::Occupancy result = occupancy(h100, each.needs);
     EXPECT_EQ(result.theoretical_pct, each.percent);
     EXPECT_EQ(result.limiter, each.limiter);

@@ -35,7 +35,8 @@ class Rig {
     return device.launches().back();
   }
 
-  stats::Timing time(const std::string& body, uint32_t threads = 32, uint32_t blocks = 1, const std::string& head = "") {
+  stats::Timing time(const std::string& body, uint32_t threads = 32, uint32_t blocks = 1,
+                     const std::string& head = "") {
     return run(request(body, threads, blocks, head)).timing.value();
   }
 

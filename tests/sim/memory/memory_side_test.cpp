@@ -14,7 +14,10 @@ namespace {
 class MemorySide {
  public:
   explicit MemorySide(const std::vector<std::string>& changes = {})
-      : config_(config::Config::load("tiny", changes)), fabric_(config_, 2, 1), group_(config_, fabric_, 0), channel_(config_, 0) {
+      : config_(config::Config::load("tiny", changes)),
+        fabric_(config_, 2, 1),
+        group_(config_, fabric_, 0),
+        channel_(config_, 0) {
     fabric_.counts[0].resize(1);
   }
 
@@ -22,7 +25,8 @@ class MemorySide {
   std::vector<Cycle> send(Request::Kind kind, const std::vector<LineAccess>& lines, uint16_t sm = 0) {
     const Cycle start = now_;
     for (size_t i = 0; i < lines.size(); ++i) {
-      fabric_.requests.post(0, 0, {.time = start + i, .access = lines[i], .sm = sm, .kind = kind, .id = static_cast<uint16_t>(i)});
+      fabric_.requests.post(
+          0, 0, {.time = start + i, .access = lines[i], .sm = sm, .kind = kind, .id = static_cast<uint16_t>(i)});
     }
     for (; now_ < start + 2000; now_ += 100) {
       group_.serve({now_, now_ + 100}, 0);
@@ -36,7 +40,9 @@ class MemorySide {
     return times;
   }
 
-  std::vector<Cycle> read(const std::vector<LineAccess>& lines, uint16_t sm = 0) { return send(Request::Kind::read, lines, sm); }
+  std::vector<Cycle> read(const std::vector<LineAccess>& lines, uint16_t sm = 0) {
+    return send(Request::Kind::read, lines, sm);
+  }
   uint64_t operator[](const stats::Counter& counter) const { return fabric_.counts[0][0][counter]; }
 
  private:
