@@ -104,22 +104,9 @@ void signed_or_not(Translation& t) {
 
 // The absolute differences of four bytes: side by side, or with .ACC added to c.
 void vabsdiff4(Translation& t) {
-  const Type type = t.take("U8") ? u32 : s32;
-  const bool accumulates = t.take("ACC");
-  t.write(t.value());
-  const Operand a = t.value();
-  const Operand b = t.value();
-  const Operand c = t.value();
-  Operand total = accumulates ? c : Operand::zero();
-  for (uint32_t byte = 0; byte < 4; ++byte) {
-    const auto byte_of = [&](const Operand& word) {
-      return t.compute(Opcode::bfe, {}, type, {word, Operand::immediate(uint64_t{8} * byte), Operand::immediate(8)});
-    };
-    const Operand difference = t.compute(Opcode::sad, {}, type, {byte_of(a), byte_of(b), Operand::zero()});
-    total =
-        t.compute(Opcode::mad, {lo}, u32, {difference, Operand::immediate(accumulates ? 1 : 1U << 8 * byte), total});
-  }
-  t.read({total});
+  t.choose({{"ACC", add}});
+  t.result.types = {t.take("U8") ? u8 : s8};
+  same_operands(t);
 }
 
 void dot_product(Translation& t) {
@@ -215,7 +202,7 @@ Forms integer_forms() {
       {"VIMNMX3", Pipe::alu, Opcode::min, s32, then_min_max<Opcode::min>},
       {"VIADDMNMX", Pipe::alu, Opcode::min, s32, then_min_max<Opcode::add>},
       {"VABSDIFF", Pipe::alu, Opcode::sad, s32, signed_or_not},
-      {"VABSDIFF4", Pipe::alu, Opcode::mov, b32, vabsdiff4},
+      {"VABSDIFF4", Pipe::alu, Opcode::sad, none, vabsdiff4, {v4}},
       {"IDP.2A", Pipe::imad, Opcode::dp2a, none, dot_product},
       {"IDP.4A", Pipe::imad, Opcode::dp4a, none, dot_product},
       {"LOP3.LUT", Pipe::alu, Opcode::lop3, b32, lop3},

@@ -87,14 +87,12 @@ void report_global(Translation& t, const Operand& done, const Address& address) 
   t.narrow_guard(is_global);
 }
 
-// A compare-and-swap that gives 1 if it swapped and 0 if not, rather than the old value.
+// CAST.SPIN gives 1 if it stored and 0 if not, in as many words as it compares.
 void report_swap(Translation& t) {
-  const Operand old = t.scratch(words_of(t.result.type()));
-  const Operand destination = std::exchange(t.result.destinations.front(), old);
-  const Operand swapped = t.scratch_predicate();
-  t.after({Opcode::setp, {eq}, {t.result.type()}, {swapped}, {old, t.result.sources.at(3)}});
-  t.after(
-      {Opcode::selp, {}, {t.result.type()}, {destination}, {Operand::immediate(1), Operand::immediate(0), swapped}});
+  t.result.modifiers.add(test);
+  Operand& destination = t.result.destinations.front();
+  if (destination.width == 2) t.after({Opcode::mov, {}, {b32}, {word_of(destination, 1)}, {Operand::zero()}});
+  destination.width = 1;
 }
 
 void atomic_operands(Translation& t, bool returns) {

@@ -100,6 +100,7 @@ TEST(Sass, FormsMeanWhatThePtxThatTheyComeFromMeans) {
       {"ULDC.64 UR4, c[0x0][0x210]", "mov.b64 ur4:5, c[0][0x210]"},
       {"ATOMS.POPC.INC.32 RZ, [R2+URZ]", "atom.shared.add.u32 rz, [r2], 1"},
       {"ATOMG.E.CAS.64.STRONG.SYS PT, R4, [R4], R8, R10", "atom.global.cas.relaxed.sys.b64 r4:5, [r4:5], r8:9, r10:11"},
+      {"ATOMS.CAST.SPIN.64 R6, [R11], R4, R6", "atom.shared.cas.test.b64 r6, [r11], r4:5, r6:7; mov.b32 r7, rz"},
       {"TEX.LL R7, R4, R2, R9, UR4, 0x0, 2D, 0xd", "tex.2d.level.f32.f32 r4, rz, r5, r7 <- ur4, r2:3, r9"},
       {"HMMA.16816.F32 R16, R4, R8, R12", "mma.m16n8k16.arow.bcol.f32.f16.f16.f32 r16:19, r4:7, r8:9, r12:15"},
   };
