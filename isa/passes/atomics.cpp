@@ -61,7 +61,7 @@ void aggregate_atomics(Function& function) {
     for (Node* node : block.nodes) {
       const std::optional<Modifier> combiner = combiner_of(*node);
       const bool adds_the_same = combiner == Modifier::add && !varies(node->sources[3]);
-      if (!combiner || varies(node->sources[0]) || !(adds_the_same || node->result()[0] == zero)) {
+      if (!combiner || varies(node->sources[0]) || (!adds_the_same && node->result()[0] != zero)) {
         nodes.push_back(node);
         continue;
       }

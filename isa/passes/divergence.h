@@ -38,7 +38,7 @@ class Divergence {
   bool mark_values();
   void mark_splits();
   void mark_converged();
-  [[nodiscard]] bool splits(BlockId block) const;
+  [[nodiscard]] bool splits(BlockId id) const;
   [[nodiscard]] bool is_apart(const Loop* loop) const;
 
   Function& function_;

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int hardware_predicates = 7;
 constexpr int hardware_uniform_registers = 63;
+constexpr int unusable_registers = 3;  // The stack pointer, and the gaps that ptxas leaves beside pairs and quads.
 constexpr int short_latency = 5;
 constexpr size_t candidates = 48;        // How many of the most urgent nodes are looked at.
 constexpr size_t tracked_accesses = 96;  // How many accesses are told apart, before one is taken to conflict with all.
@@ -327,7 +328,7 @@ void schedule(Function& function, uint32_t budget) {
     Forecast forecast(block, pressure);
     // Where more passes through the block than fits, ptxas has recomputed some of it, and has room after all.
     const int through = std::max(on_entry, pressure.live[0]);
-    const auto allowed = static_cast<int>(budget) - 1;
+    const auto allowed = static_cast<int>(budget) - unusable_registers;
     pressure.start(id);
     block.nodes =
         Scheduler(function, block, pressure, std::move(forecast), through > allowed ? through + allowed / 2 : allowed)

@@ -61,7 +61,9 @@ Arg Translator::read(const Expression& expression, Type type) {
   if (expression.kind != Kind::name || expression.negate) fail("an operand should be a register or a number");
   const std::optional<Binding> binding = find(expression.name.substr(0, expression.name.find('.')));
   if (!binding) {
-    if (const std::optional<Arg> value = read_special(*this, expression.name, width)) return *value;
+    const std::optional<Arg> value = read_special(*this, expression.name, width);
+    if (value && function()[(*value)[0]].predicate() == (type == Type::pred)) return value->inverted(expression.invert);
+    if (value) fail(fmt::format("`{}` cannot be read as .{}", expression.name, name_of(type)));
     fail(fmt::format("`{}` is not declared", expression.name));
   }
   if (type != Type::pred && (!is_register(*binding) || expression.bits != 0)) return read_address(expression, width);

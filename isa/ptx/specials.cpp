@@ -6,7 +6,7 @@
 
 #include "isa/abi.h"
 #include "isa/names.h"
-#include "isa/ptx/instructions/rules.h"
+
 #include "isa/ptx/translator.h"
 
 namespace warpsim::isa::ptx {
@@ -37,6 +37,11 @@ std::optional<Arg> read_reserved_shared(Translator& t, std::string_view name) {
 }
 
 std::optional<Arg> read_own_width(Translator& t, std::string_view name) {
+  // Launches with clusters are refused, so each block is a cluster of its own.
+  if (name.starts_with("cluster_")) return t.number(name.starts_with("cluster_n") ? 1 : 0);
+  if (name == "is_explicit_cluster") return passes::never;
+  if (name.starts_with("clusterid")) return read_own_width(t, fmt::format("ctaid{}", name.substr(9)));
+  if (name.starts_with("nclusterid")) return read_own_width(t, fmt::format("nctaid{}", name.substr(10)));
   if (const std::optional<Arg> timer = read_timer(t, name)) return timer;
   if (const std::optional<Arg> offset = read_reserved_shared(t, name)) return offset;
   const size_t axis = name.size() > 2 && name[name.size() - 2] == '.' ? std::string_view("xyz").find(name.back()) : 3;
@@ -51,9 +56,6 @@ std::optional<Arg> read_own_width(Translator& t, std::string_view name) {
     std::from_chars(name.begin() + 6, name.end(), number);
     if (number < environment_count) return t.constant(abi::launch_bank, abi::environment_registers + 4 * number);
   }
-  if (name.find("cluster") != std::string_view::npos) {
-    t.fail(fmt::format("`%{}` is not supported: {}", name, refusal::clusters));
-  }
   std::string spelling(name);
   std::ranges::replace(spelling, '.', '_');
   const std::optional<Special> which = from_name<Special>(spelling);
@@ -65,7 +67,7 @@ std::optional<Arg> read_own_width(Translator& t, std::string_view name) {
 
 std::optional<Arg> read_special(Translator& translator, std::string_view name, unsigned width) {
   const std::optional<Arg> value = name.starts_with('%') ? read_own_width(translator, name.substr(1)) : std::nullopt;
-  if (!value) return std::nullopt;
+  if (!value || translator.function()[(*value)[0]].predicate()) return value;
   return translator.extend(*value, 32 * value->width, false, width);
 }
 

@@ -51,7 +51,21 @@ void test_space(Translator& t) {
   t.write(0, convert(t, Opcode::isspacep, take_required_space(t), address, t.fresh(Type::pred)), Type::pred);
 }
 
-const Rules rules("Memory", {{"cvta", convert_address}, {"isspacep", test_space}});
+// These two find an address in another block of the cluster, and the block of an address. There is only block 0.
+void map_address(Translator& t) {
+  t.expect_operands(3);
+  take_space(t);
+  t.write(0, t.read_address(t.operand(1), words_of(t.type())), t.type());
+}
+
+void find_block(Translator& t) {
+  t.expect_operands(2);
+  take_space(t);
+  t.write(0, zero, Type::u32);
+}
+
+const Rules rules(
+    "Memory", {{"mapa", map_address}, {"getctarank", find_block}, {"cvta", convert_address}, {"isspacep", test_space}});
 
 }  // namespace
 

@@ -163,6 +163,7 @@ const Rules ignored("Accepted, with no effect", {
                                                     {"cp.async.bulk.prefetch", ignore},
                                                     {"cp.async.bulk.commit_group", ignore},
                                                     {"cp.async.bulk.wait_group", ignore},
+                                                    {"barrier.cluster.arrive", ignore},
                                                     {"applypriority", ignore},
                                                     {"discard", ignore},
                                                     {"griddepcontrol", ignore},

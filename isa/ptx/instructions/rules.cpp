@@ -41,9 +41,7 @@ constexpr std::string_view references = "CUDA 12 removed texture and surface ref
 constexpr std::string_view too_new = "it is newer than the GPUs that warpsim models; compile with -arch=sm_90";
 
 const Rules refused("Refused", {
-                                   {"barrier.cluster", nullptr, refusal::clusters},
-                                   {"mapa", nullptr, refusal::clusters},
-                                   {"getctarank", nullptr, refusal::clusters},
+
                                    {"st.async", nullptr, refusal::clusters},
                                    {"red.async", nullptr, refusal::clusters},
                                    {"cp.async.bulk.tensor", nullptr, tma},

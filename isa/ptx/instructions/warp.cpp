@@ -89,6 +89,13 @@ void barrier(Translator& t) {
   t.write(0, result, t.type());
 }
 
+// Each block is a cluster of its own.
+void wait_for_cluster(Translator& t) {
+  t.take("acquire");
+  t.take("aligned");
+  t.emit({.opcode = Opcode::bar, .modifiers = {Modifier::sync}, .sources = {zero}});
+}
+
 const Rules rules("Warps and barriers", {
                                             {"shfl", shuffle},
                                             {"vote", vote},
@@ -99,6 +106,7 @@ const Rules rules("Warps and barriers", {
                                             {"bar.warp.sync", synchronise_warp},
                                             {"bar", barrier},
                                             {"barrier", barrier},
+                                            {"barrier.cluster.wait", wait_for_cluster},
                                         });
 
 }  // namespace

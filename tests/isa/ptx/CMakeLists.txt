@@ -1,0 +1,1 @@
+warpsim_tests(ptx USES isa passes ptx exec)
