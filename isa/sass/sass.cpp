@@ -81,11 +81,14 @@ void provide_function(const PlacedFunction& function, Kernel& kernel) {
                                                              {"__assertfail", Modifier::assert_}};
   const auto service = services.find(function.name);
   require(service != services.end(), fmt::format("{}: a call to {}", kernel.signature.name, function.name));
-  kernel.code.push_back(
-      {.opcode = Opcode::syscall, .modifiers = {service->second}, .cost = {.address = function.address}});
+  // Like the code around them, these carry scheduling fields. The service waits for its arguments.
+  constexpr Control control{.stall = 1, .wait_mask = 0x3f};
+  kernel.code.push_back({.opcode = Opcode::syscall,
+                         .modifiers = {service->second},
+                         .cost = {.address = function.address, .control = control}});
   kernel.code.push_back({.opcode = Opcode::ret,
                          .sources = {Operand::reg(return_address_register)},
-                         .cost = {.address = function.address + abi::instruction_bytes}});
+                         .cost = {.address = function.address + abi::instruction_bytes, .control = control}});
 }
 
 // The first instruction at an address. The code is in the order of its addresses.

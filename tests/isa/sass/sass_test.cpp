@@ -170,6 +170,8 @@ TEST(Sass, CalledFunctionsFollowTheKernel) {
   EXPECT_EQ(kernel.code[2].sources[0], Operand::label(4));
   EXPECT_EQ(kernel.functions, (std::map<uint64_t, uint32_t>{{77, 4}, {78, 6}}));
   EXPECT_TRUE(kernel.code[6].has(Modifier::malloc));
+  // Without these on every instruction, the timing model would drop the whole kernel's stall counts.
+  for (const Instruction& instruction : kernel.code) EXPECT_TRUE(instruction.cost.control.has_value());
 }
 
 TEST(Sass, WhatIsNotKnownIsRefusedByName) {
