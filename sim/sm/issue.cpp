@@ -87,7 +87,7 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
     warp.tokens[op.sources].raise(start + op.interval, reason);
   }
   if (op.kind <= Kind::arithmetic) {
-    warp.op = &op + 1;
+    warp.op = op.next;
     warp.charge(Stall::wait, now + op.gap);
     prepare_in(sub_core, warp, now);
   } else {

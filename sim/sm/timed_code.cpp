@@ -158,6 +158,9 @@ TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& con
     op.raises = op.unit < Unit::short_queue && (!op.results.empty() || op.sources != unwatched);
   }
   for (const size_t first : firsts) entries_.push_back(&ops_[first]);
+  for (TimedOp& op : std::span(ops_).first(ops_.size() - 1)) {
+    op.next = op.kind == TimedOp::Kind::filler ? &op + 1 : entries_[op.pc + 1];
+  }
 }
 
 }  // namespace warpsim::sm

@@ -52,6 +52,7 @@ struct alignas(64) TimedOp {
     fence,
   };
 
+  const TimedOp* next = nullptr;  // Unless it jumps.
   Tokens<4, always_ready> waits;
   Tokens<2, unwatched> results;
   uint32_t pc = 0;                 // The instruction that takes effect.

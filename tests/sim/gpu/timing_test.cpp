@@ -32,6 +32,25 @@ TEST(Timing, MoreWarpsHideLatency) {
   EXPECT_EQ(body_cycles(Rig().time(repeated(link, 10), 8 * 32)), 8 * 11);
 }
 
+// Two free instructions and the add that they come with issue at 0 as one. The load issues at 4, its user at 14.
+TEST(Timing, FreeInstructionsIssueWithTheNext) {
+  const stats::Timing timing = Rig().time(R"(mov.b32 r3, 0 {issues=0}
+                                             mov.b32 r5, 0 {issues=0}
+                                             add.s32 r0, r3, 0x400
+                                             ld.shared.b32 r1, [r0]
+                                             add.s32 r2, r1, 1)");
+  EXPECT_EQ(body_cycles(timing), 14 + 2);
+  EXPECT_EQ(timing.stalls[Stall::selected], 4);
+  EXPECT_EQ(timing.counts[stats::shared_requests], 1);
+}
+
+// It stands for a chain of three, which issue at 0, 4 and 8. Its user issues at 12.
+TEST(Timing, OneInstructionCanCostSeveral) {
+  const stats::Timing timing = Rig().time("add.s32 r0, r3, 1 {issues=3 depth=3}\n add.s32 r2, r0, 1");
+  EXPECT_EQ(body_cycles(timing), 12 + 2);
+  EXPECT_EQ(timing.stalls[Stall::selected], 5);
+}
+
 // A unit that takes an instruction every 4 cycles: issues at 0, 4, 8 and 12, and exit at 13.
 TEST(Timing, NarrowUnitThrottles) {
   const stats::Timing timing = Rig().time("popc.b32 r1, r0\n popc.b32 r2, r0\n popc.b32 r3, r0\n popc.b32 r4, r0");
