@@ -85,7 +85,7 @@ constexpr auto special_registers = std::to_array<SpecialRegister>({
     {"SR_VIRTCFG", Special::nwarpid, 0x100},
     {"SR_SMEMSZ", Special::total_smem_size, 1, abi::shared_start},
     {"SRZ"},
-    {"SR_SWINLO"},  // The shared window is aligned to 4 GiB.
+    {"SR_SWINLO"},     // The shared window is aligned to 4 GiB.
     {"SR_CgaCtaId"},   // The block's rank in its cluster, which is of one block.
     {"SR_LMEMHIOFF"},  // The bottom of the stack.
 });

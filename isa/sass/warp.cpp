@@ -87,7 +87,8 @@ void multiply_matrices(Translation& t, Type accumulator, Type a, Type b) {
   t.write(fragment(shape.m * n, accumulator));
   // A sparse a has half its elements, and is followed by their places and by which lanes hold those.
   const bool sparse = t.pass({sp});
-  t.read({fragment(shape.m * shape.k / (sparse ? 2 : 1), a), fragment(shape.k * n, b), fragment(shape.m * n, accumulator)});
+  t.read({fragment(shape.m * shape.k / (sparse ? 2 : 1), a), fragment(shape.k * n, b),
+          fragment(shape.m * n, accumulator)});
   if (sparse) t.read({t.value(), t.value()});
 }
 
