@@ -33,6 +33,12 @@ void iadd3(Translation& t) {
   if (!has_carries(t.result) && is_zero(c) && !c.invert) t.become(Opcode::add, u32, {a, b});
 }
 
+void iadd3_wide(Translation& t) {
+  t.write(t.value(u64));
+  const Operand partial = t.compute(Opcode::add, {}, u64, {t.value(u64), t.value(u64)});
+  t.read({t.compute(Opcode::add, {}, u64, {partial, t.value(u64)})});
+}
+
 void viadd(Translation& t) {
   same_operands(t);
   if (!t.take("16x2")) return;
@@ -193,6 +199,7 @@ void compare(Translation& t) {
 Forms integer_forms() {
   return {
       {"IADD3", Pipe::alu, Opcode::add3, u32, iadd3},
+      {"IADD3.64", Pipe::alu, Opcode::mov, b64, iadd3_wide},
       {"VIADD", Pipe::imad, Opcode::add, u32, viadd},
       {"IMAD", Pipe::imad, Opcode::mad, s32, imad},
       {"LEA", Pipe::alu, Opcode::lea, u32, lea},

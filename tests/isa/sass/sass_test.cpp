@@ -79,6 +79,8 @@ TEST(Sass, FormsMeanWhatThePtxThatTheyComeFromMeans) {
       {"@!P1 IADD3 R5, P0, R0, -R5, RZ", "@!p1 add3.u32 r5, p0 <- r0, -r5, rz"},
       {"IADD3.X R3, ~R7, UR7, RZ, P0, !PT", "add3.u32 r3, ~r7, ur7, rz, p0, !pt"},
       {"UIADD3 UR5, UR4, -0x1, URZ", "add.u32 ur5, ur4, 0xffffffff"},
+      {"UIADD3.64 UR4, UR10, UR12, UR4",
+       "add.u64 r33:34, ur10:11, ur12:13; add.u64 r35:36, r33:34, ur4:5; mov.b64 ur4:5, r35:36"},
       {"IMAD.MOV.U32 R7, RZ, RZ, 0x1", "mov.b32 r7, 1"},
       {"IMAD.WIDE.U32 R10, P0, R4, R7, R8", "mad.wide.u32 r10:11, p0 <- r4, r7, r8:9"},
       {"IMAD.HI R7, R7, R0, R4", "mad.wide.hi.s32 r7, r7, r0, r4:5"},
