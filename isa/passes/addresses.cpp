@@ -11,7 +11,8 @@ namespace warpsim::isa::passes {
 namespace {
 
 constexpr int64_t offset_limit = 1 << 23;  // Offsets are signed, and have 24 bits.
-constexpr int search_depth = 6;
+constexpr int search_depth = 6;            // For where a generic address came from.
+constexpr int search_steps = 32;           // For the constants in an address.
 
 // The operation whose result starts with these words, cut down to their width. The low word of a sum, a product or a
 // left shift depends only on the low words of its sources.
@@ -42,28 +43,29 @@ struct Sum {
   uint64_t constant = 0;
 };
 
-Sum separate_constant(Rewriter& rewriter, const Arg& arg, int depth) {
+Sum separate_constant(Rewriter& rewriter, const Arg& arg, int& steps) {
   if (const auto number = rewriter.known(arg)) return {rewriter.number(0, arg.width), *number};
-  const std::optional<Step> step = depth > 0 && arg.plain() ? step_behind(rewriter, arg) : std::nullopt;
+  const std::optional<Step> step = steps-- > 0 && arg.plain() ? step_behind(rewriter, arg) : std::nullopt;
   if (!step) return {arg};
   const std::optional<uint64_t> factor = rewriter.known(step->b);
   const Type type = Builder::signed_type(arg);
   if (step->opcode == Opcode::add) {
-    const Sum a = separate_constant(rewriter, step->a, depth - 1);
+    const Sum a = separate_constant(rewriter, step->a, steps);
     if (factor && a.rest.plain()) return {a.rest, a.constant + *factor};
-    const Sum b = separate_constant(rewriter, step->b, depth - 1);
+    const Sum b = separate_constant(rewriter, step->b, steps);
     if (a.constant == 0 && b.constant == 0) return {arg};
     return {rewriter.add(a.rest, b.rest), a.constant + b.constant};
   }
   if (!factor || (step->opcode == Opcode::shl && *factor >= 32)) return {arg};
-  const Sum a = separate_constant(rewriter, step->a, depth - 1);
+  const Sum a = separate_constant(rewriter, step->a, steps);
   if (a.constant == 0) return {arg};
   const uint64_t scaled = step->opcode == Opcode::shl ? a.constant << *factor : a.constant * *factor;
   return {rewriter.compute(step->opcode, type, {a.rest, step->b}), scaled};
 }
 
 void fold_offset(Rewriter& rewriter, Arg& base, Arg& offset) {
-  const Sum sum = separate_constant(rewriter, base, search_depth);
+  int steps = search_steps;
+  const Sum sum = separate_constant(rewriter, base, steps);
   const ValueInfo place = rewriter.function()[offset[0]];
   const int64_t added = base.width == 1 ? static_cast<int32_t>(sum.constant) : static_cast<int64_t>(sum.constant);
   if (added == 0 || added >= offset_limit || added <= -offset_limit) return;

@@ -22,7 +22,7 @@ bool may_pair(const Flow& flow, const Site& a, const Site& b) {
 // Every copy has the same operands, so that one of them can be run for all the lanes.
 void make_joint(Function& function, const Site& site) {
   Node& node = *site.collective;
-  const bool has_verdict = node.opcode != Opcode::redux;
+  const bool has_verdict = node.opcode == Opcode::match ? node.has(Modifier::all) : node.opcode != Opcode::redux;
   node.destinations.resize(has_verdict ? 2 : 1, truth);
   for (Arg& result : node.destinations) {
     if (!function[result[0]].computed)

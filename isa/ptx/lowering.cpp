@@ -15,6 +15,7 @@ namespace warpsim::isa::ptx {
 namespace {
 
 constexpr uint64_t most_argument_bytes = 32764;
+constexpr uint32_t dynamic_alignment = 16;
 constexpr uint64_t most_shared_bytes = 1U << 24;
 
 // The most registers with which the blocks that __launch_bounds__ asks for fit on one of sm_90's SMs.
@@ -135,11 +136,17 @@ void Lowering::lay_out_shared() {
   const char* previous = nullptr;
   for (const SharedUse& use : shared_uses_) {
     if (std::exchange(previous, use.variable.name.data()) != use.variable.name.data()) {
-      offset = passes::align_up(end, is_dynamic(use) ? std::max(use.variable.alignment, 16U) : use.variable.alignment);
+      offset = passes::align_up(
+          end, is_dynamic(use) ? std::max(use.variable.alignment, dynamic_alignment) : use.variable.alignment);
       end = offset + (is_dynamic(use) ? 0 : use.variable.size());
       if (end > most_shared_bytes) use.variable.place.fail(fmt::format("`{}` is too large", use.variable.name));
     }
     use.copy->sources[0] = use.function->immediate(abi::shared_start + static_cast<uint32_t>(offset));
+  }
+  // ptxas pads every kernel of a module that declares a dynamic array, even those that do not use it.
+  for (const Declaration& variable : routines_[0]->module->variables) {
+    if (variable.space == Space::shared && variable.linkage == Linkage::external)
+      end = passes::align_up(end, dynamic_alignment);
   }
   kernel_.shared_bytes = static_cast<uint32_t>(end);
 }

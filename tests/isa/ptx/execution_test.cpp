@@ -118,6 +118,13 @@ TEST(Warps, LanesOnDifferentPathsShareAShuffleAndAVote) {
       [](uint32_t t) { return (t ^ 1) + (t % 2 == 0 ? 1100 : 1200); });
 }
 
+TEST(Warps, LanesOnDifferentPathsShareAMatch) {
+  const std::string arm = "cvt.u64.u32 %d1, %r2; match.any.sync.b64 %v, %d1, -1; bra END;";
+  expect_results(
+      "", "and.b32 %r1, %t, 1; shr.u32 %r2, %t, 2; setp.eq.u32 %p1, %r1, 0; @%p1 bra EVEN;" + arm + "EVEN:" + arm,
+      [](uint32_t t) { return 0xfU << (t & 28); });
+}
+
 TEST(Warps, AnAggregatedAtomicGivesEachLaneItsOwnTicket) {
   expect_results(".shared .u32 next[64];", R"(st.shared.u32 [next], 0; bar.sync 0;
     and.b32 %r1, %t, 33; setp.ne.u32 %p1, %r1, 1; @%p1 bra END; atom.shared.add.u32 %v, [next], 3;)",
