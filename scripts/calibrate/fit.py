@@ -113,8 +113,10 @@ def with_setting(simulator: Simulator, key: str, value: float) -> Simulator:
 
 def current_value(simulator: Simulator, key: str) -> float:
     section, name = key.split(".")
-    text = subprocess.check_output([simulator.warpsim, "config", *simulator.options], text=True)
-    value: float = tomllib.loads(text)[section][name]
+    done = subprocess.run([simulator.warpsim, "config", *simulator.options], capture_output=True, text=True)
+    if done.returncode:
+        raise ValueError(done.stderr.strip())
+    value: float = tomllib.loads(done.stdout)[section][name]
     return value
 
 

@@ -19,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 PROBES = HERE / "probes"
 NVCC = ["nvcc", "-O3", "-std=c++17", "-arch=sm_90", "-cudart", "shared", "--extended-lambda"]
+BAD_INPUT = 2  # warpsim's exit status
 
 # The first part of a reading's name says which program takes it.
 PROGRAMS = {
@@ -104,7 +105,8 @@ class Simulator:
             simulate += ["--cold-caches"] if metrics else []
             done = subprocess.run([*simulate, "--", *command], capture_output=True, text=True)
             if done.returncode:
-                raise RuntimeError(f"{Path(command[0]).name} failed in the simulator:\n{done.stderr[-2000:]}")
+                failure = ValueError if done.returncode == BAD_INPUT else RuntimeError
+                raise failure(f"{Path(command[0]).name} failed in the simulator:\n{done.stderr[-2000:].strip()}")
             launches = json.loads(report.read_text())["launches"] if metrics else []
         figures = [{"cycles": launch["cycles"], **launch["counters"]} for launch in launches]
         return done.stdout, [{name: each[name] for name in metrics if name in each} for each in figures]

@@ -225,7 +225,8 @@ void textures() {
 
 enum class Space { global, global_after_store, local, local_after_store, constant };
 
-// One warp walks round `bytes` of memory, each load waiting for the one before.
+// One warp walks round `bytes` of memory, each load waiting for the one before. Blocks of one warp get 32 KiB of
+// shared memory, so L1 has the rest.
 template <Space Where>
 __global__ void walk(Stopwatch watch, u32* words, u32 bytes, u32 stride) {
   constexpr bool local = Where == Space::local || Where == Space::local_after_store;
