@@ -61,6 +61,8 @@ inline const Real atomic_interval{"l2.atomic_interval", Unit::cycles, any_delay,
                                   "Between atomics on the same sector. Lanes on one word take turns."};
 inline const Real float_atomic_interval{"l2.float_atomic_interval", Unit::cycles, any_delay,
                                         "The same for a floating-point sum that depends on the one before it."};
+inline const Real rewrite_interval{"l2.rewrite_interval", Unit::cycles, any_delay,
+                                   "Between partial writes to the same sectors."};
 inline const Integer max_misses{
     "l2.max_misses", Unit::count, {1, 65536}, "Accesses that a slice may have waiting for DRAM before it stalls."};
 }  // namespace l2

@@ -31,6 +31,7 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       flit_time_(to_ticks(config[l2::flit_interval])),
       atomic_time_(to_ticks(config[l2::atomic_interval])),
       float_atomic_time_(to_ticks(config[l2::float_atomic_interval])),
+      rewrite_time_(to_ticks(config[l2::rewrite_interval])),
       multicast_(config[l2::multicast]),
       partition_run_(config[l2::partition_run]),
       partial_ways_(config[l2::partial_ways]),
@@ -137,6 +138,10 @@ void SliceGroup::write(Visit& visit) {
   visit.time = visit.near.port.take(visit.time, visit.request.flits() * flit_time_);
   // Writes of whole lines share their acknowledgements.
   if (&visit.near != &visit.home) cross(visit, count(written.sectors) + (written.whole == all_sectors ? 0 : 1));
+  const uint64_t target = written.line << 4U | written.sectors;
+  if (written.whole != written.sectors && std::exchange(visit.home.last_partial_write, target) == target) {
+    visit.crossed = std::max(visit.crossed, visit.home.rewrites.take(visit.request.time, rewrite_time_));
+  }
   store(visit);
   reply(visit.request, std::max(visit.time, visit.crossed) + visit.latency, visit.worker);
 }

@@ -44,6 +44,8 @@ class SliceGroup {
     TagArray tags;
     Resource port;
     uint64_t last_atomic = 0;  // Its line and sectors.
+    uint64_t last_partial_write = 0;
+    Resource rewrites;  // Each reads what the one before it wrote.
     std::array<Multicast, 16> multicasts{};
   };
 
@@ -98,6 +100,7 @@ class SliceGroup {
   Ticks flit_time_;
   Ticks atomic_time_;
   Ticks float_atomic_time_;
+  Ticks rewrite_time_;
   uint32_t multicast_;
   uint32_t partition_run_;
   uint32_t partial_ways_;

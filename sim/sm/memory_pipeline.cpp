@@ -63,8 +63,11 @@ void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::S
   } else {
     Pipe& pipe = op.unit == Unit::texture_queue ? texture_ : load_store_;
     describe(flight, step, pipe, counts);
-    if (flight.request == Request::Kind::write)
-      merger_.issue(warp.slot, id, std::span(pipe.lines).last(flight.lines), now);
+    if (flight.request != Request::Kind::read) {
+      // An atomic merges with nothing, and parts the stores around it.
+      merger_.issue(warp.slot, id,
+                    std::span(pipe.lines).last(flight.request == Request::Kind::write ? flight.lines : 0), now);
+    }
     if (!pipe.blocked.empty() || !advance(pipe, id, now)) pipe.blocked.push_back(id);
   }
   warp.sub_core->update_queue(queue, now);
