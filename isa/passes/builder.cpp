@@ -15,11 +15,12 @@ Arg Builder::compute(Opcode opcode, Type type, std::vector<Arg> sources, Modifie
   const bool predicate = type == Type::pred || opcode == Opcode::setp;
   const unsigned width = modifiers.has(Modifier::wide) ? bits_of(type) / 16 : words_of(type);
   const Arg result = predicate ? Arg(function_.fresh(Operand::Kind::pred)) : function_.fresh_words(width);
-  emit({.opcode = opcode,
-        .modifiers = modifiers,
-        .types = {type},
-        .destinations = {result},
-        .sources = std::move(sources)});
+  Node& node = emit({.opcode = opcode,
+                     .modifiers = modifiers,
+                     .types = {type},
+                     .destinations = {result},
+                     .sources = std::move(sources)});
+  for (const Value value : result.words()) function_[value].definition = &node;
   return result;
 }
 

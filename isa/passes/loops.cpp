@@ -92,7 +92,7 @@ void choose_copies(const Function& function, CountedLoop& loop) {
   };
   const bool stays_rolled = std::ranges::any_of(body.nodes, [](const Node* node) {
     return node->opcode == Opcode::call || node->opcode == Opcode::syscall || has_slow_path(*node) ||
-           (node->opcode == Opcode::atom && !node->has(Modifier::shared));
+           node->opcode == Opcode::atom;
   });
   const int64_t size = estimate_issues(function, body);
   if (stays_rolled || size > 100) return;

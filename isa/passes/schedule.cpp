@@ -250,13 +250,17 @@ class Scheduler {
       const auto [deadline, index] = *entry;
       const Item& item = items_[index];
       const Pressure after = pressure_.after(*item.node);
+      const int growth = std::max(after[0] - pressure_.live[0], 0);
       const bool is_far_off = deadline > ready_.begin()->first + far_off;
-      if ((!soonest || item.ready_at < items_[*soonest].ready_at) &&
-          fits(index, after, is_far_off ? budget_ / 4 : reserved)) {
+      // A short gap is not worth registers that would then stay taken for long.
+      const bool premature = is_far_off && growth > 0 && soonest && items_[*soonest].ready_at <= now_ + short_latency &&
+                             latency_of(function_, *item.node) <= short_latency;
+      const bool is_sooner = !soonest || item.ready_at < items_[*soonest].ready_at;
+      if (is_sooner && !premature && fits(index, after, is_far_off ? budget_ / 4 : reserved)) {
         if (item.ready_at <= now_) return index;
         soonest = index;
       }
-      reserved = std::min(reserved + std::max(after[0] - pressure_.live[0], 0), budget_ / 4);
+      reserved = std::min(reserved + growth, budget_ / 4);
     }
     const uint32_t chosen = soonest.value_or(first_left_);
     return straggler_before(items_[chosen]).value_or(chosen);

@@ -108,7 +108,7 @@ TEST(Modules, VariablesHoldTheirInitialisers) {
   EXPECT_EQ(variables[0].size, 12);
   EXPECT_TRUE(holds(variables[0], std::array<uint16_t, 5>{1, 0, 0, 0xffff, 18}));
   EXPECT_EQ(variables[2].bank_offset, 4);
-  EXPECT_TRUE(holds(variables[2], std::array{0.5F, 2.0F}));
+  EXPECT_TRUE(holds(variables[2], std::array{0x3f000000, 0x40000000}));
   ASSERT_EQ(variables[3].relocations.size(), 1);
   EXPECT_EQ(variables[3].relocations[0].symbol, "table");
   EXPECT_EQ(variables[3].relocations[0].addend, 6);

@@ -67,6 +67,7 @@ TEST(Selection, OperationsAreFused) {
       {"setp.lt.u32 %p1, %r1, %r2; setp.lt.u32 %p2, %r3, %r4; or.pred %p3, %p1, %p2; selp.b32 %v, %r1, 0, %p3;", or_,
        0},
       {"ld.global.u8 %h1, [%out]; cvt.u32.u8 %v, %h1;", and_, 0},
+      {"cvta.shared.u64 %d1, s; mad.wide.u32 %d1, %t, 4, %d1; ld.u32 %v, [%d1+8];", add, 0},
       {"add.u64 %d1, %out, 64; ld.global.u32 %v, [%d1+4];", add3, 0},
       {"mov.u32 %r5, s; mad.lo.u32 %r5, %t, 8, %r5; st.shared.u32 [%r5], %r1; st.shared.u32 [%r5+4], %r2;", st, 2},
       {"mov.u32 %r5, s; mad.lo.u32 %r5, %t, 4, %r5; st.shared.u32 [%r5], %r1; st.shared.u32 [%r5+4], %r2;", st, 3},
@@ -94,6 +95,7 @@ TEST(Loops, ShortCountedOnesAreUnrolled) {
   };
   expect_counts({
       {loop("", 2, "%r1"), Opcode::fma, 2 * (4 + 2 + 1)},
+      {loop("red.shared.add.u32 [%t], 1;", 2, "%r1"), Opcode::fma, 2},
       {loop("", 24, "%r1"), Opcode::fma, 24},
       {loop("", 2, "20"), Opcode::fma, 2 * 20},
       {loop(".pragma \"nounroll\";", 2, "%r1"), Opcode::fma, 2},
