@@ -29,12 +29,13 @@ void check_shape(Runtime& runtime, const Function& function, const abi::KernelPa
     throw Failure{error, fmt::format("{} did not run: {}", exec::demangled(kernel.signature.name), why)};
   };
   const uint64_t threads = launch.block.count();
-  if (!within(launch.grid, max_grid)) {
-    fail(toolkit.bad_shape, fmt::format("its grid {} is empty or beyond {}", text_of(launch.grid), text_of(max_grid)));
+  if (!within(launch.grid, gpu::largest_grid)) {
+    fail(toolkit.bad_shape,
+         fmt::format("its grid {} is empty or beyond {}", text_of(launch.grid), text_of(gpu::largest_grid)));
   }
-  if (!within(launch.block, max_block) || threads > config[config::block::max_threads]) {
+  if (!within(launch.block, gpu::largest_block) || threads > config[config::block::max_threads]) {
     fail(toolkit.bad_shape, fmt::format("its block {} is empty, beyond {} or over {} threads", text_of(launch.block),
-                                        text_of(max_block), config[config::block::max_threads]));
+                                        text_of(gpu::largest_block), config[config::block::max_threads]));
   }
   if (kernel.max_threads != 0 && threads > kernel.max_threads) {
     fail(Error::invalid_value,

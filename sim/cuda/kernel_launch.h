@@ -18,9 +18,6 @@ class Runtime;
 // Of a stream or a launch, as the program set them. Most are hints, which are kept and change nothing.
 using LaunchAttributes = std::map<abi::LaunchAttributeId, abi::LaunchAttributeValue>;
 
-inline constexpr Dim3 max_grid{0x7fffffff, 0xffff, 0xffff};
-inline constexpr Dim3 max_block{1024, 1024, 64};
-
 struct KernelLaunch {
   // Copies the arguments.
   KernelLaunch(Runtime& runtime, const abi::KernelParameters& given);

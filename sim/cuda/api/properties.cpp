@@ -34,30 +34,30 @@ constexpr int last_attribute = 147;
 std::vector<Fact> launch_facts(const Config& config) {
   const auto threads = static_cast<uint32_t>(config[block::max_threads]);
   return {
-      {0, config[dram::size], size},              // totalGlobalMem
-      {8, config[shared::default_limit], size},   // sharedMemPerBlock
-      {12, config[sm::registers]},                // regsPerBlock
-      {10, warp_size},                            // warpSize
-      {11, INT32_MAX, size},                      // memPitch
-      {1, threads},                               // maxThreadsPerBlock
-      {2, std::min(max_block.x, threads)},        // maxThreadsDim[0]
-      {3, std::min(max_block.y, threads)},        // maxThreadsDim[1]
-      {4, std::min(max_block.z, threads)},        // maxThreadsDim[2]
-      {5, max_grid.x},                            // maxGridSize[0]
-      {6, max_grid.y},                            // maxGridSize[1]
-      {7, max_grid.z},                            // maxGridSize[2]
-      {13, config[sm::clock] * 1000, before_13},  // clockRate
-      {9, isa::abi::bank_bytes, size},            // totalConstMem
-      {75, config[sm::compute_capability] / 10},  // major
-      {76, config[sm::compute_capability] % 10},  // minor
-      {14, texture_alignment, size},              // textureAlignment
-      {51, texture_pitch_alignment, size},        // texturePitchAlignment
-      {15, 1, before_13},                         // deviceOverlap
-      {16, config[sm::count]},                    // multiProcessorCount
-      {17, 0, before_13},                         // kernelExecTimeoutEnabled
-      {18, 0},                                    // integrated
-      {19, 1},                                    // canMapHostMemory
-      {20, 0, before_13},                         // computeMode
+      {0, config[dram::size], size},                 // totalGlobalMem
+      {8, config[shared::default_limit], size},      // sharedMemPerBlock
+      {12, config[sm::registers]},                   // regsPerBlock
+      {10, warp_size},                               // warpSize
+      {11, INT32_MAX, size},                         // memPitch
+      {1, threads},                                  // maxThreadsPerBlock
+      {2, std::min(gpu::largest_block.x, threads)},  // maxThreadsDim[0]
+      {3, std::min(gpu::largest_block.y, threads)},  // maxThreadsDim[1]
+      {4, std::min(gpu::largest_block.z, threads)},  // maxThreadsDim[2]
+      {5, gpu::largest_grid.x},                      // maxGridSize[0]
+      {6, gpu::largest_grid.y},                      // maxGridSize[1]
+      {7, gpu::largest_grid.z},                      // maxGridSize[2]
+      {13, config[sm::clock] * 1000, before_13},     // clockRate
+      {9, isa::abi::bank_bytes, size},               // totalConstMem
+      {75, config[sm::compute_capability] / 10},     // major
+      {76, config[sm::compute_capability] % 10},     // minor
+      {14, texture_alignment, size},                 // textureAlignment
+      {51, texture_pitch_alignment, size},           // texturePitchAlignment
+      {15, 1, before_13},                            // deviceOverlap
+      {16, config[sm::count]},                       // multiProcessorCount
+      {17, 0, before_13},                            // kernelExecTimeoutEnabled
+      {18, 0},                                       // integrated
+      {19, 1},                                       // canMapHostMemory
+      {20, 0, before_13},                            // computeMode
   };
 }
 
