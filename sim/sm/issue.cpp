@@ -189,6 +189,7 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
 }
 
 void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {
+  isa::for_each_bit(warps, [&](unsigned index) { block.warps[index]->prefetch_state(); });
   isa::for_each_bit(warps, [&](unsigned index) {
     ResidentWarp& warp = *block.warps[index];
     if (warp.phase != Phase::at_barrier) return;
@@ -199,7 +200,10 @@ void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {
   for (SubCore& sub_core : sub_cores_) sub_core.plan();
 }
 
-void Sm::prepare(ResidentWarp& warp, Cycle now) { prepare_in(*warp.sub_core, warp, now); }
+void Sm::prepare(ResidentWarp& warp, Cycle now) {
+  __builtin_prefetch(warp.state);
+  prepare_in(*warp.sub_core, warp, now);
+}
 
 void Sm::wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now) {
   warp.charge(reason, cycle);

@@ -22,6 +22,7 @@ class MemoryPipeline {
   // Constant loads wait under ids that have this bit.
   static constexpr uint32_t waiter_bit = 1U << 30U;
 
+  void prefetch() const { sm::prefetch(this, &l1_); }
   // Brings what a reply will touch into the host's cache.
   void prefetch_for(memory::Reply reply);
   // Takes an instruction that the warp has just executed. A warp that is held stays so until it completes.

@@ -44,6 +44,8 @@ void Sm::open(memory::Window window, memory::Worker worker) {
   }
 
   // The other SMs have pushed this one's state out of the host's cache. Asked for together, the misses overlap.
+  for (const SubCore& sub_core : sub_cores_) sub_core.prefetch();
+  pipeline_.prefetch();
   for (const memory::Reply reply : port_.replies()) {
     if (reply.time() >= window.end) break;
     if (reply.client() == memory::Client::l1_read) pipeline_.prefetch_for(reply);

@@ -43,6 +43,9 @@ class SubCore {
 
   [[nodiscard]] WarpSet ready_before(Cycle end) const { return wake_list_.ready_before(end); }
 
+  // Brings what every issue needs into the host's cache.
+  void prefetch() const;
+
   // Picks the warp that issues, and charges it for its wait. Null if the scheduler holds them all back.
   ResidentWarp* select(Cycle now);
   // Books the register banks and the unit. Returns the cycle in which the unit starts on it.

@@ -8,6 +8,7 @@
 #include <cstdint>
 
 #include "sim/sm/offsets.h"
+#include "sim/sm/prefetch.h"
 #include "sim/sm/warp_scheduler.h"
 
 namespace warpsim::sm {
@@ -68,6 +69,11 @@ class WakeList {
   }
   // The warps that can issue before `end`, leaving aside their units.
   [[nodiscard]] WarpSet ready_before(Cycle end) const;
+
+  void prefetch() const {
+    sm::prefetch(this, groups_.data() + group_count_);
+    sm::prefetch(ready_at_.data(), ready_at_.data() + size_t{group_count_} * width);
+  }
 
  private:
   static constexpr unsigned width = Offsets::size;
