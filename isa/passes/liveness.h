@@ -8,7 +8,7 @@
 
 namespace warpsim::isa::passes {
 
-// By block: the computed values that are needed after it. The function may be in SSA form or not.
+// By block: the computed values that are needed after it, in order. The function may be in SSA form or not.
 std::vector<std::vector<Value>> find_live_outs(Function& function);
 
 // Positions run through the blocks in order. The nth node reads at 2n and writes at 2n + 1.

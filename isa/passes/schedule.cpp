@@ -17,6 +17,7 @@ namespace {
 constexpr int hardware_predicates = 7;
 constexpr int hardware_uniform_registers = 63;
 constexpr int unusable_registers = 3;  // The stack pointer, and the gaps that ptxas leaves beside pairs and quads.
+constexpr int most_recomputed = 6;     // Values that ptxas works out again in each round of a loop, to free registers.
 constexpr int short_latency = 5;
 constexpr size_t candidates = 48;        // How many of the most urgent nodes are looked at.
 constexpr size_t tracked_accesses = 96;  // How many accesses are told apart, before one is taken to conflict with all.
@@ -137,6 +138,22 @@ class PressureTracker {
     };
     std::ranges::for_each(live_outs_[id], count);
     for (Node* node : function_.blocks[id].nodes) node->each_use(count);
+  }
+
+  // How many of the registers that pass through the block hold what one instruction could work out again there.
+  [[nodiscard]] int recomputable(BlockId id) const {
+    const std::vector<Value>& through = live_outs_[id];
+    return static_cast<int>(std::ranges::count_if(through, [&](Value value) {
+      const ValueInfo& info = function_[value];
+      if (file_of(info) != 0 || info.block == id || info.definition == nullptr || !is_pure(*info.definition))
+        return false;
+      bool at_hand = true;
+      info.definition->each_use([&](Value source) {
+        const ValueInfo& needed = function_[source];
+        at_hand = at_hand && (!needed.computed || needed.uniform() || std::ranges::binary_search(through, source));
+      });
+      return at_hand;
+    }));
   }
 
   Pressure after(Node& node) {
@@ -332,7 +349,9 @@ void schedule(Function& function, uint32_t budget) {
     Forecast forecast(block, pressure);
     // Where more passes through the block than fits, ptxas has recomputed some of it, and has room after all.
     const int through = std::max(on_entry, pressure.live[0]);
-    const auto allowed = static_cast<int>(budget) - unusable_registers;
+    const bool loops = std::ranges::count(block.successors, id) != 0;
+    const int allowed = static_cast<int>(budget) - unusable_registers +
+                        (loops ? std::min(pressure.recomputable(id), most_recomputed) : 0);
     pressure.start(id);
     block.nodes =
         Scheduler(function, block, pressure, std::move(forecast), through > allowed ? through + allowed / 2 : allowed)
