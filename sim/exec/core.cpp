@@ -61,7 +61,7 @@ struct Turn {
 };
 
 // Puts the entries in (cycle, SM, issue) order. A window has few cycles, so this counts the entries of each.
-void sort_entries(std::span<Log* const> logs, std::vector<Turn>& turns, std::vector<uint32_t>& starts) {
+std::vector<Turn> in_order(std::span<Log* const> logs) {
   uint64_t first = UINT64_MAX;
   uint64_t last = 0;
   size_t count = 0;
@@ -72,32 +72,28 @@ void sort_entries(std::span<Log* const> logs, std::vector<Turn>& turns, std::vec
     }
     count += log->size();
   }
-  starts.assign(last - first + 2, 0);
+  std::vector<uint32_t> starts(last - first + 2);
   for (const Log* log : logs) {
     for (size_t entry = 0; entry < log->size(); ++entry) ++starts[log->cycle(entry) - first + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  turns.resize(count);
+  std::vector<Turn> turns(count);
   for (Log* log : logs) {
     for (size_t entry = 0; entry < log->size(); ++entry) turns[starts[log->cycle(entry) - first]++] = {log, entry};
   }
+  return turns;
 }
 
 }  // namespace
 
 void apply_logs(std::span<Core* const> cores) {
-  // Kept from call to call, so that a window allocates nothing.
-  thread_local std::vector<Log*> logs;
-  thread_local std::vector<Turn> sorted;
-  thread_local std::vector<uint32_t> starts;
-  logs.clear();
+  std::vector<Log*> logs;
   for (Core* core : cores) {
     if (core->log().size() != 0) logs.push_back(&core->log());
   }
   if (!logs.empty()) {
-    sort_entries(logs, sorted, starts);
+    const std::vector<Turn> turns = in_order(logs);
     constexpr size_t lead = 8;  // How many entries ahead the host starts to fetch what will be written.
-    const std::span<const Turn> turns = sorted;
     for (size_t i = 0; i < turns.size() + lead; ++i) {
       if (i < turns.size()) turns[i].log->prefetch(turns[i].entry);
       if (i >= lead) turns[i - lead].log->apply(turns[i - lead].entry);

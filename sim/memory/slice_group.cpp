@@ -26,6 +26,7 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       number_(number),
       hit_latency_(config[l2::hit_latency]),
       far_latency_(config[l2::far_latency]),
+      dram_latency_(config[config::dram::latency]),
       latency_spread_(config[l2::latency_spread]),
       sector_time_(to_ticks(sector_bytes / config[l2::slice_bandwidth])),
       flit_time_(to_ticks(config[l2::flit_interval])),
@@ -278,8 +279,12 @@ void SliceGroup::limit(const Visit& visit, uint32_t most, bool partial) {
 
 // A sector that was written only in part is read first, since DRAM's error-correcting code covers all of it.
 void SliceGroup::write_back(const Visit& visit, Way& way) {
-  if (const Sectors partial = way.written & ~way.valid) to_dram(visit, way.line, partial, false, no_id);
-  to_dram(visit, way.line, way.written, true, no_id);
+  Visit writing = visit;
+  if (const Sectors partial = way.written & ~way.valid) {
+    to_dram(visit, way.line, partial, false, no_id);
+    writing.time += dram_latency_;
+  }
+  to_dram(writing, way.line, way.written, true, no_id);
   way.valid |= way.written;
   way.written = way.partial_bytes = 0;
 }

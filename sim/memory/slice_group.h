@@ -95,6 +95,7 @@ class SliceGroup {
   uint32_t number_;
   Cycle hit_latency_;
   Cycle far_latency_;
+  Cycle dram_latency_;
   Cycle latency_spread_;
   Ticks sector_time_;
   Ticks flit_time_;
