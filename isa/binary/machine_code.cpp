@@ -10,7 +10,8 @@ MachineCode::MachineCode(const Cubin& cubin, std::string nvdisasm) : cubin_(cubi
 // nvdisasm takes as long to start as to print thousands of instructions, so it is given the whole cubin at once.
 void MachineCode::disassemble() {
   try {
-    listing_ = run_tool(nvdisasm_, {"--print-code", "--print-line-info", "--no-dataflow", tool_input}, cubin_.file());
+    listing_ =
+        run_tool(nvdisasm_, {"--print-code", "--print-line-info-inline", "--no-dataflow", tool_input}, cubin_.file());
   } catch (const std::invalid_argument& error) {
     failure_ = std::string(error.what()) + "; one at least as new as the program's compiler is needed";
     return;

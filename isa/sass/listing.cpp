@@ -6,6 +6,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "isa/library_header.h"
 #include "isa/sass/sass.h"
 
 namespace warpsim::isa::sass {
@@ -26,6 +27,18 @@ void read_instruction(std::string_view line, Statement& statement) {
   take_until(line, '/');
   line = take_until(line, ';');
   statement.text = trim(line.substr(0, line.find("(*")));
+}
+
+// `line` starts at the file's name. Inlined code lists its callers after itself, innermost first, and code from a
+// library is charged to the first that is the user's.
+void read_source_line(std::string_view line, bool is_caller, Statement& statement) {
+  constexpr std::string_view separator = "\", line ";
+  const std::string_view file = line.substr(0, line.find(separator));
+  if (is_caller && statement.line != 0 && (!is_library(statement.file) || is_library(file))) return;
+  line.remove_prefix(file.size());
+  take_prefix(line, separator);
+  statement.file = file;
+  statement.line = static_cast<uint32_t>(parse_integer(take_until(line, ' ')));
 }
 
 }  // namespace
@@ -71,17 +84,16 @@ std::map<std::string_view, std::string_view> split_listing(std::string_view list
 Listing parse_listing(std::string_view text) {
   Listing listing;
   Statement statement;
+  bool inlined = false;  // The next source line is the caller of the last.
   std::vector<std::string_view> labels;
   while (!text.empty()) {
     std::string_view line = trim(take_until(text, '\n'));
     if (take_prefix(line, "//## File \"")) {
-      constexpr std::string_view separator = "\", line ";
-      statement.file = line.substr(0, line.find(separator));
-      line.remove_prefix(statement.file.size());
-      take_prefix(line, separator);
-      statement.line = static_cast<uint32_t>(parse_integer(take_until(line, ' ')));
+      read_source_line(line, inlined, statement);
+      inlined = line.find(" inlined at \"") != std::string_view::npos;
     } else if (take_prefix(line, "/*")) {
       read_instruction(line, statement);
+      inlined = false;
       listing.statements.push_back(statement);
       for (const std::string_view label : labels) listing.labels[label] = statement.offset;
       labels.clear();

@@ -27,6 +27,17 @@ gpu::Options read_device_options(const Arguments& arguments) {
   return options;
 }
 
+std::optional<std::string> read_json_option(const Arguments& arguments) {
+  std::optional<std::string> json = arguments.text("--json");
+  if (json) {
+    std::vector<std::string> inputs = arguments.all("--gpu");
+    inputs.insert(inputs.end(), arguments.operands().begin(), arguments.operands().end());
+    if (!arguments.passed_on().empty()) inputs.push_back(arguments.passed_on().front());
+    report::check_output_path(*json, inputs);
+  }
+  return json;
+}
+
 }  // namespace
 
 OptionGroup gpu_options() {
@@ -69,19 +80,20 @@ OptionGroup report_options() {
            {"--quiet", "", "Print no report and no progress"}}};
 }
 
-Simulation::Simulation(const Arguments& arguments)
+Simulation::Simulation(const Arguments& arguments) try
     : config(read_gpu_options(arguments)),
       device(read_device_options(arguments)),
       code(read_code_option(arguments)),
-      json(arguments.text("--json")),
+      json(read_json_option(arguments)),
       quiet(arguments.has("--quiet")) {
   for (const std::string& test : arguments.all("--require"))
     requirements.emplace_back(test, config, !device.functional);
-  if (json) {
-    std::vector<std::string> inputs = arguments.all("--gpu");
-    inputs.insert(inputs.end(), arguments.operands().begin(), arguments.operands().end());
-    if (!arguments.passed_on().empty()) inputs.push_back(arguments.passed_on().front());
-    report::check_output_path(*json, inputs);
+} catch (const std::invalid_argument& error) {
+  // An earlier run's JSON must not pass for this one's. The error then goes on to the caller.
+  if (const std::optional<std::string> path = read_json_option(arguments)) {
+    report::Report report;
+    report.fail(error);
+    report.write(*path);
   }
 }
 

@@ -27,7 +27,8 @@ OptionGroup simulation_options();
 // --json, --require and --quiet.
 OptionGroup report_options();
 
-// The three groups above, read and checked. The JSON's path is known to be writable.
+// The three groups above, read and checked. The JSON's path is known to be writable, and gets the error if another
+// option is bad.
 struct Simulation {
   explicit Simulation(const Arguments& arguments);
 

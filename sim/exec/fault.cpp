@@ -7,6 +7,7 @@
 #include <bit>
 #include <boost/core/demangle.hpp>
 
+#include "isa/abi.h"
 #include "sim/exec/core.h"
 
 namespace warpsim::exec {
@@ -59,6 +60,21 @@ Fault make_fault(Fault::Kind kind, const Block& block, const isa::Instruction& i
 // The instruction that made lanes wait, given where they will go on.
 const isa::Instruction& cause(const Warp& warp, uint32_t pc) { return *warp.ops[pc - 1].instruction; }
 
+// In machine code a service is a function of the driver's, with no source. Its fault is charged to the lane's call.
+const isa::Instruction& culprit(const Warp& warp, const isa::Instruction& instruction, unsigned lane) {
+  const std::vector<isa::Instruction>& code = warp.block().launch().kernel().code;
+  if (instruction.opcode != isa::Opcode::syscall || instruction.source.line != 0 || &instruction == &code.back()) {
+    return instruction;
+  }
+  const isa::Instruction& next = *std::next(&instruction);
+  if (next.opcode != isa::Opcode::ret) return instruction;
+  const isa::Op& leave = warp.ops[&next - code.data()];
+  const uint32_t return_address = warp.registers.row(leave.sources[0])->lane[lane];
+  const auto call = std::ranges::find(code, return_address - isa::abi::instruction_bytes,
+                                      [](const isa::Instruction& each) { return each.cost.address; });
+  return call != code.end() ? *call : instruction;
+}
+
 std::string barrier_wait(const Block& block, const Warp& warp) {
   for (size_t id = 0; id < block.barriers().size(); ++id) {
     const Block::Barrier& barrier = block.barriers()[id];
@@ -105,8 +121,8 @@ std::string demangled(const std::string& name) {
 Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation) {
   const isa::Dim3 thread =
       position_in(warp.block().launch().request().block, warp.index() * isa::warp_size + violation.lane);
-  Fault fault =
-      make_fault(violation.kind, warp.block(), *op.instruction, violation.what, ", thread " + text_of(thread));
+  Fault fault = make_fault(violation.kind, warp.block(), culprit(warp, *op.instruction, violation.lane), violation.what,
+                           ", thread " + text_of(thread));
   fault.thread = thread;
   return fault;
 }

@@ -158,6 +158,19 @@ TEST(Sass, AJumpLandsOnTheFirstHelperAndLinesAreKept) {
   EXPECT_EQ(kernel.code[3].source.line, 12U);
 }
 
+TEST(Sass, InlinedLibraryCodeIsChargedToTheUsersInnermostLine) {
+  const Kernel kernel = translated({{R"(//## File "/usr/include/a.h", line 1 inlined at "/usr/include/b.h", line 2)"},
+                                    {R"(//## File "/usr/include/b.h", line 2 inlined at "/k.cu", line 3)"},
+                                    {R"(//## File "/k.cu", line 3 inlined at "/k.cu", line 4)"},
+                                    {R"(//## File "/k.cu", line 4)"},
+                                    {"MOV R2, R3"},
+                                    {R"(//## File "/k.cu", line 5)"},
+                                    {"EXIT"}});
+  EXPECT_THAT(kernel.files, ElementsAre("/k.cu"));
+  EXPECT_EQ(kernel.code.front().source.line, 3U);
+  EXPECT_EQ(kernel.code.back().source.line, 5U);
+}
+
 TEST(Sass, CalledFunctionsFollowTheKernel) {
   Code code;
   code.add("k", {{"MOV R4, 32@hi(counter)"}, {"MOV R20, 32@lo((k + .L_x_0@srel))"}, {"CALL.ABS.NOINC `(f)"}, {"EXIT"}})

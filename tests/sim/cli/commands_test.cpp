@@ -72,6 +72,14 @@ TEST_F(CommandLine, ReportsAFaultInTheJsonToo) {
   EXPECT_FALSE(std::filesystem::exists(folder.path("sum.npy")));
 }
 
+TEST_F(CommandLine, ReportsABadOptionInTheJsonToo) {
+  for (const char* option : {"--set sm.count=0", "--gpu absent", "--threads 0", "--code x", "--require cycles"}) {
+    folder.write("r.json", "an earlier report");
+    expect(add_six + "--json @r.json " + option, 2);
+    EXPECT_NE(read("r.json").find(R"("status": "bad_input")"), std::string::npos) << option;
+  }
+}
+
 TEST_F(CommandLine, NamesThePlaceOfBadInput) {
   const std::string sums = "run examples/reduction.ptx --grid 1 --block 32 ";
   const std::pair<std::string, std::string> cases[] = {

@@ -81,7 +81,7 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
   const std::vector<Ending> endings{
       {"wild_pointer", 1, 2, "sticky\n", "check.h:"},
       {"misaligned", 1, 1, "sticky\n", "misaligned"},
-      {"assertion", 1, 1, "sticky\n", "value == 0"},
+      {"assertion", 1, 1, "sticky\n", "endings.cu:14: assertion: `value == 0`"},
       {"fault_at_exit", 1, 1, "", "append_digit"},
       {"print_at_exit", 0, 1, "hello from the device\n", "say_hello"},
       {"endless", 1, 1, "", "spin"},
