@@ -20,7 +20,7 @@ void optimise(Function& function) {
   enter_ssa(function);
   expand(function);
   simplify(function);
-  contract(function);
+  if (!function.debug) contract(function);
   fold_addresses(function);
   vectorise(function);
   hoist_invariants(function);

@@ -158,6 +158,7 @@ class Function {
   Footprint below;                // Of the callees, which are compiled first.
   uint32_t frame_bytes = 0;       // Its local variables, from the stack pointer up.
   bool kernel = false;
+  bool debug = false;  // ptxas would not optimise it, and so would fuse no multiply with an add.
 
   Value fresh(Operand::Kind kind = Operand::Kind::reg);
   Arg fresh_words(unsigned width, Operand::Kind kind = Operand::Kind::reg);

@@ -4,17 +4,11 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/library_header.h"
 #include "isa/ptx/syntax.h"
 
 namespace warpsim::isa::ptx {
 namespace {
-
-// Whether the path is of a header that came with a compiler or a toolkit.
-bool is_library(std::string_view path) {
-  constexpr std::array<std::string_view, 7> marks{"/bin/../",        "/usr/include/",  "/lib/clang/",   "/lib/gcc/",
-                                                  "-linux/include/", "/cuda/include/", "/include/cccl/"};
-  return std::ranges::any_of(marks, [&](std::string_view mark) { return path.find(mark) != std::string_view::npos; });
-}
 
 class BodyParser {
  public:

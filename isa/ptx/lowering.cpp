@@ -90,7 +90,9 @@ uint32_t Lowering::function_number(const Symbol& routine) {
   const auto number = static_cast<uint32_t>(std::ranges::find(routines_, &routine) - routines_.begin());
   if (number == routines_.size()) {
     routines_.push_back(&routine);
-    unit_.functions.emplace_back().kernel = routine.routine->kernel;
+    passes::Function& function = unit_.functions.emplace_back();
+    function.kernel = routine.routine->kernel;
+    function.debug = routine.module->debug;
   }
   return number;
 }

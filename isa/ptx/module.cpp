@@ -41,6 +41,7 @@ void parse_target(Lexer& lexer, Module& module) {
   do {
     const Place place = lexer.place();
     const std::string_view target = lexer.expect(Token::Kind::word, "a target such as sm_90");
+    module.debug |= target == "debug";
     if (!target.starts_with("sm_") && !target.starts_with("compute_")) continue;
     module.architecture = leading_number(target.substr(target.find('_') + 1));
     if (module.architecture > newest_architecture) {

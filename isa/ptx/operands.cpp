@@ -18,6 +18,13 @@ bool is_register(const Binding& binding) {
   return binding.declaration != nullptr && binding.declaration->space == Space::reg;
 }
 
+// The room that a local variable needs to be aligned more strictly than the stack is.
+uint32_t slack_of(const Declaration& variable) {
+  return variable.space == Space::local
+             ? std::max(variable.alignment, passes::stack_alignment) - passes::stack_alignment
+             : 0;
+}
+
 }  // namespace
 
 Arg Translator::fresh(Type type) {
@@ -153,7 +160,9 @@ Arg Translator::address_of(const Binding& binding, unsigned width) {
     return number(abi::arguments + std::ranges::find(parameters, variable.name, &Parameter::name)->offset);
   }
   if (variable.space == Space::local || variable.space == Space::param) {
-    return add(passes::stack_pointer, number(frame_offset_of(binding)));
+    const uint32_t slack = slack_of(variable);
+    const Arg address = add(passes::stack_pointer, number(frame_offset_of(binding) + slack));
+    return slack == 0 ? address : mask(address, -variable.alignment);
   }
   if (variable.space == Space::texture) {
     fail(fmt::format("`{}` is a texture or surface reference, which CUDA 12 removed: use an object", variable.name));
@@ -170,15 +179,15 @@ uint32_t Translator::frame_offset_of(const Binding& binding) {
   const Declaration& variable = *binding.declaration;
   const auto [entry, added] = frame_offsets_.try_emplace(&variable);
   if (!added) return entry->second;
-  if (function().frame_bytes + variable.size() > most_local_bytes) {
+  if (function().frame_bytes + variable.size() + slack_of(variable) > most_local_bytes) {
     variable.place.fail(fmt::format("with `{}`, local memory is over its 512 KiB", variable.name));
   }
   const auto& parameters = routine().parameters;
   if (variable.space == Space::param && std::ranges::count(parameters, variable.name, &Declaration::name) == 0) {
     fail(fmt::format("the address of `{}` cannot be taken", variable.name));
   }
-  const uint32_t offset =
-      function().add_to_frame(passes::align_up(variable.size(), 4), std::max(variable.alignment, 4U));
+  const uint32_t offset = function().add_to_frame(passes::align_up(variable.size(), 4) + slack_of(variable),
+                                                  std::clamp(variable.alignment, 4U, passes::stack_alignment));
   for (uint32_t word = 0; word < binding.words.size(); ++word) {
     function().blocks[0].append(
         function().make({.opcode = Opcode::st,

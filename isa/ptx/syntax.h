@@ -82,6 +82,7 @@ struct Module {
   const Source* source = nullptr;
   std::string compiler;
   uint32_t architecture = 0;
+  bool debug = false;  // Built with -G.
   std::vector<Declaration> variables;
   std::vector<Routine> routines;
   std::map<uint32_t, std::string> files;

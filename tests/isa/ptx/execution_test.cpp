@@ -187,6 +187,13 @@ TEST(Calls, ACalleesFrameIsBelowWhatAllocaGave) {
       [](uint32_t t) { return t + 5; }, 32);
 }
 
+TEST(Calls, ALocalVariableMayBeAlignedBeyondTheStack) {
+  expect_results("", R"(.local .align 4 .b8 a[4]; .local .align 128 .b8 b[128]; .local .align 4 .b8 c[4];
+    st.local.u32 [a], 1; st.local.u32 [b], 0; st.local.u32 [c], 20; st.local.u32 [b+124], 0; mov.u32 %r1, b; and.b32 %v, %r1, 127;
+    ld.local.u32 %r2, [a]; ld.local.u32 %r3, [c]; add.u32 %v, %v, %r2; add.u32 %v, %v, %r3;)",
+                 [](uint32_t) { return 21; });
+}
+
 TEST(Linking, VisibleNamesAreSharedAndTheRestArePrivate) {
   const std::string first = kernel_around(
       "call (%v), f; ld.global.u32 %r1, [own]; ld.global.u32 %r2, [both];"

@@ -53,6 +53,12 @@ TEST(Contraction, AProductIsFusedOnlyIfEveryUseInItsBlockCanBe) {
   });
 }
 
+TEST(Contraction, DebugCodeIsNotFused) {
+  const Kernel kernel =
+      lower_text(kernel_around(inputs + "mul.f32 %f5, %f1, %f2; add.f32 %v, %f5, %f3;", ".target debug\n"));
+  EXPECT_EQ(count(kernel, Opcode::fma), 0);
+}
+
 TEST(Contraction, OfTwoProductsTheLeftIsFused) {
   const Kernel kernel = lower_text(
       kernel_around(inputs + "mul.f32 %f5, %f1, 0f40400000; mul.f32 %f6, %f2, 0f40a00000; add.f32 %v, %f6, %f5;"));
