@@ -80,7 +80,7 @@ RULES = [
     ),
     Rule("launch.block_latency", "launch.rate.shared_200k.cycles", less="launch.shared_200k.cycles"),
     Rule("launch.start", "host.empty_wave.queued"),
-    Rule("launch.profiled", "launch.one_wave.threads_256.cycles"),
+    Rule("launch.profiled", "start.all_sms.warps_4.cycles"),  # a short kernel with arguments and stores
     Rule("host.call", "host.empty.from_host"),
 ]
 
