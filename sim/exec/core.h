@@ -81,6 +81,8 @@ void apply_logs(std::span<Core* const> cores);
 
 // Says what each waiting warp of these cores waits for. For when none can run.
 Fault deadlock(std::span<Core* const> cores);
+// Lines that say where the warps of a kernel's first live block are. For when it has run too long, and may be spinning.
+std::string whereabouts(std::span<Core* const> cores, const std::string& kernel);
 
 // Gives this thread the floating-point mode that handlers need, and restores the host's afterwards.
 class FloatingPointScope {

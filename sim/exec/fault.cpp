@@ -61,15 +61,15 @@ Fault make_fault(Fault::Kind kind, const Block& block, const isa::Instruction& i
 const isa::Instruction& cause(const Warp& warp, uint32_t pc) { return *warp.ops[pc - 1].instruction; }
 
 // In machine code a service is a function of the driver's, with no source. Its fault is charged to the lane's call.
-const isa::Instruction& culprit(const Warp& warp, const isa::Instruction& instruction, unsigned lane) {
+const isa::Instruction& culprit(const Warp& warp, const isa::Op& op, unsigned lane) {
+  const isa::Instruction& instruction = *op.instruction;
   const std::vector<isa::Instruction>& code = warp.block().launch().kernel().code;
   if (instruction.opcode != isa::Opcode::syscall || instruction.source.line != 0 || &instruction == &code.back()) {
     return instruction;
   }
-  const isa::Instruction& next = *std::next(&instruction);
-  if (next.opcode != isa::Opcode::ret) return instruction;
-  const isa::Op& leave = warp.ops[&next - code.data()];
-  const uint32_t return_address = warp.registers.row(leave.sources[0])->lane[lane];
+  const isa::Op& next = *std::next(&op);
+  if (next.instruction->opcode != isa::Opcode::ret) return instruction;
+  const uint32_t return_address = warp.registers.row(next.sources[0])->lane[lane];
   const auto call = std::ranges::find(code, return_address - isa::abi::instruction_bytes,
                                       [](const isa::Instruction& each) { return each.cost.address; });
   return call != code.end() ? *call : instruction;
@@ -112,6 +112,35 @@ bool is_deadlocked(const Block& block) {
          });
 }
 
+template <class Test>
+const Block* first_block(std::span<Core* const> cores, Test test) {
+  const auto order = [](const Block& block) { return std::pair(block.launch().grid_id(), block.index()); };
+  const Block* first = nullptr;
+  for (const Core* core : cores) {
+    for (const std::unique_ptr<Block>& block : core->blocks()) {
+      if (test(*block) && (first == nullptr || order(*block) < order(*first))) first = block.get();
+    }
+  }
+  return first;
+}
+
+// A line for each group of live warps that are at one place, with what they wait for.
+std::string warp_lines(const Block& block) {
+  std::vector<std::pair<std::string, uint32_t>> groups;
+  for (const Warp& warp : block.warps()) {
+    if (warp.status == Warp::Status::exited) continue;
+    const std::string state = is_waiting(warp)
+                                  ? waits_of(block, warp)
+                                  : "at " + place_of(block.launch().kernel(), *warp.ops[warp.pc].instruction);
+    auto group = std::ranges::find(groups, state, &decltype(groups)::value_type::first);
+    if (group == groups.end()) group = groups.insert(group, {state, 0});
+    group->second |= 1U << warp.index();
+  }
+  std::string lines;
+  for (const auto& [state, warps] : groups) lines += fmt::format("\n  {}, {}", numbered("warp", warps), state);
+  return lines;
+}
+
 }  // namespace
 
 std::string demangled(const std::string& name) {
@@ -121,7 +150,7 @@ std::string demangled(const std::string& name) {
 Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation) {
   const isa::Dim3 thread =
       position_in(warp.block().launch().request().block, warp.index() * isa::warp_size + violation.lane);
-  Fault fault = make_fault(violation.kind, warp.block(), culprit(warp, *op.instruction, violation.lane), violation.what,
+  Fault fault = make_fault(violation.kind, warp.block(), culprit(warp, op, violation.lane), violation.what,
                            ", thread " + text_of(thread));
   fault.thread = thread;
   return fault;
@@ -129,29 +158,20 @@ Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violat
 
 // Describes the first block that cannot go on. The others are most likely stuck in the same way.
 Fault deadlock(std::span<Core* const> cores) {
-  const Block* first = nullptr;
-  for (const Core* core : cores) {
-    for (const std::unique_ptr<Block>& block : core->blocks()) {
-      const auto order = [](const Block& each) { return std::pair(each.launch().grid_id(), each.index()); };
-      if (is_deadlocked(*block) && (first == nullptr || order(*block) < order(*first))) first = block.get();
-    }
-  }
+  const Block* const first = first_block(cores, is_deadlocked);
   if (first == nullptr) return {Fault::Kind::deadlock, "deadlock: nothing can go on, though no warp waits for another"};
-
-  std::vector<std::pair<std::string, uint32_t>> groups;  // What is waited for, and by which warps.
-  for (const Warp& warp : first->warps()) {
-    if (!is_waiting(warp)) continue;
-    const std::string waits = waits_of(*first, warp);
-    auto group = std::ranges::find(groups, waits, &decltype(groups)::value_type::first);
-    if (group == groups.end()) group = groups.insert(group, {waits, 0});
-    group->second |= 1U << warp.index();
-  }
-  std::string lines;
-  for (const auto& [waits, warps] : groups) lines += fmt::format("\n  {}, {}", numbered("warp", warps), waits);
   const Warp& warp = *std::ranges::find_if(first->warps(), is_waiting);
   const uint32_t pc = warp.status == Warp::Status::stuck ? warp.parked().front().pc : warp.pc;
   return make_fault(Fault::Kind::deadlock, *first, cause(warp, pc), "every thread of the block waits for another",
-                    lines);
+                    warp_lines(*first));
+}
+
+std::string whereabouts(std::span<Core* const> cores, const std::string& kernel) {
+  const Block* const first = first_block(cores, [&](const Block& block) {
+    return block.live_warps() != 0 && block.launch().kernel().signature.name == kernel;
+  });
+  if (first == nullptr) return {};
+  return fmt::format("\n  in block {}, the first still running{}", text_of(first->position()), warp_lines(*first));
 }
 
 }  // namespace warpsim::exec

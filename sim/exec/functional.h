@@ -16,6 +16,7 @@ class FunctionalRun {
   // Runs about `instructions` more warp instructions, and says whether the launch has finished. Throws Fault.
   bool advance(uint64_t instructions);
 
+  [[nodiscard]] Core& core() { return core_; }
   [[nodiscard]] uint64_t blocks_done() const { return blocks_done_; }
   // In machine instructions (Cost::issues). Threads count if active, whatever their guard says.
   [[nodiscard]] uint64_t warp_instructions() const { return warp_instructions_; }

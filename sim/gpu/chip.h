@@ -29,6 +29,7 @@ class Chip {
   // Returns the window's end. `ended` is called for each block that finished.
   Cycle run_window(Cycle begin, const std::function<void(const sm::BlockEnd&)>& ended);
   [[nodiscard]] exec::Fault deadlock() const { return exec::deadlock(cores_); }
+  [[nodiscard]] std::span<exec::Core* const> cores() const { return cores_; }
 
   // The counts of L2 and DRAM for a launch slot, which start again from zero.
   stats::Counts take_counts(memory::LaunchSlot slot);

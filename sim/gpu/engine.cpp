@@ -4,13 +4,13 @@
 
 namespace warpsim::gpu {
 
-void check_limits(const Options& options, const Progress& progress) {
+void check_limits(const Options& options, const Progress& progress, std::span<exec::Core* const> cores) {
   const auto check = [&](uint64_t value, uint64_t limit, const char* unit, const char* option) {
     if (limit == 0 || value <= limit) return;
     exec::Fault fault(exec::Fault::Kind::limit,
-                      fmt::format("{} passed the limit of {} {} ({}), with {} of {} blocks done",
+                      fmt::format("{} passed the limit of {} {} ({}), with {} of {} blocks done{}",
                                   exec::demangled(progress.launch->kernel), limit, unit, option, progress.blocks_done,
-                                  progress.blocks));
+                                  progress.blocks, exec::whereabouts(cores, progress.launch->kernel)));
     fault.kernel = progress.launch->kernel;
     throw std::move(fault);
   };

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "sim/exec/core.h"
 #include "sim/gpu/device.h"
 #include "sim/memory/time.h"
 
@@ -49,7 +51,7 @@ struct EngineContext {
 std::unique_ptr<Engine> make_timed_engine(EngineContext context);
 std::unique_ptr<Engine> make_functional_engine(EngineContext context);
 
-// Throws if the launch has passed --max-cycles or --max-instructions.
-void check_limits(const Options& options, const Progress& progress);
+// Throws if the launch has passed --max-cycles or --max-instructions. The message says where its warps on `cores` are.
+void check_limits(const Options& options, const Progress& progress, std::span<exec::Core* const> cores);
 
 }  // namespace warpsim::gpu

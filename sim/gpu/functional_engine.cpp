@@ -38,7 +38,7 @@ class FunctionalEngine final : public Engine {
 
     stats::LaunchRecord& record = update_record(current);
     record.host_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-    check_limits(context_.options, progress());
+    check_limits(context_.options, progress(), std::array{&current.run.core()});
     if (finished) {
       record.finished = true;
       current.job.done->cycle = now + launch_cycles_;

@@ -37,7 +37,7 @@ class TimedEngine final : public Engine {
 
     const exec::FloatingPointScope floating_point;
     now_ = chip_.run_window(next, [&](const sm::BlockEnd& end) { ++by_slot_[end.launch->slot]->blocks_done; });
-    for (const Running& each : running_) check_limits(context_.options, progress_of(each));
+    for (const Running& each : running_) check_limits(context_.options, progress_of(each), chip_.cores());
     for (Running& each : running_) try_finish(each);
 
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();

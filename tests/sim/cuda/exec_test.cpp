@@ -84,7 +84,7 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
       {"assertion", 1, 1, "sticky\n", "endings.cu:14: assertion: `value == 0`"},
       {"fault_at_exit", 1, 1, "", "append_digit"},
       {"print_at_exit", 0, 1, "hello from the device\n", "say_hello"},
-      {"endless", 1, 1, "", "spin"},
+      {"endless", 1, 1, "", "in block (0, 0, 0), the first still running\n  warp 0, at "},
       {"host_dereference", 1, 1, "", "host code dereferenced the device pointer"},
       {"crash", 128 + SIGSEGV, 1, "", "ended by a signal"},
       {"own_status", 42, 1, "", "append_digit"},
