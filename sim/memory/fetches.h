@@ -11,7 +11,7 @@
 
 namespace warpsim::memory {
 
-template <class Waiter>
+template <class Waiter, unsigned BucketBits = 9>
 class Fetches {
  public:
   struct Fetch {
@@ -28,9 +28,13 @@ class Fetches {
 
   uint32_t add(Line line, Sectors sectors) {
     uint32_t& head = bucket(line);
-    const uint32_t next = head;
-    head = fetches_.add({.line = line, .next = next, .sectors = sectors});
-    if (next != no_id) fetches_[next].previous = head;
+    const uint32_t id = fetches_.add();
+    Fetch& fetch = fetches_[id];
+    fetch.line = line;
+    fetch.sectors = sectors;
+    fetch.next = head;
+    if (head != no_id) fetches_[head].previous = id;
+    head = id;
     ++size_;
     return head;
   }
@@ -55,7 +59,9 @@ class Fetches {
   void wait(uint32_t id, const Waiter& waiter) {
     Fetch& fetch = fetches_[id];
     if (fetch.waiter) {
-      fetch.more_waiters = waiters_.add({waiter, fetch.more_waiters});
+      const uint32_t link = waiters_.add();
+      waiters_[link].waiter = waiter;
+      waiters_[link].next = std::exchange(fetch.more_waiters, link);
     } else {
       fetch.waiter = waiter;
     }
@@ -74,6 +80,14 @@ class Fetches {
     }
   }
 
+  // Into the host's cache: where a line would be, or everything.
+  void prefetch(Line line) { memory::prefetch(&bucket(line)); }
+  void prefetch() const {
+    memory::prefetch(this, this + 1);
+    fetches_.prefetch();
+    waiters_.prefetch();
+  }
+
   Fetch& operator[](uint32_t id) { return fetches_[id]; }
   [[nodiscard]] uint32_t size() const { return size_; }
 
@@ -83,13 +97,12 @@ class Fetches {
     uint32_t next;
   };
 
-  static constexpr unsigned bucket_bits = 9;
-  uint32_t& bucket(Line line) { return buckets_[(line * 0x9e3779b97f4a7c15ULL) >> (64 - bucket_bits)]; }
+  uint32_t& bucket(Line line) { return buckets_[(line * 0x9e3779b97f4a7c15ULL) >> (64 - BucketBits)]; }
 
   uint32_t size_ = 0;
   Pool<Fetch> fetches_;
   Pool<Link> waiters_;
-  std::array<uint32_t, 1U << bucket_bits> buckets_{};
+  std::array<uint32_t, 1U << BucketBits> buckets_{};
 };
 
 }  // namespace warpsim::memory

@@ -64,6 +64,15 @@ class L1Cache {
   }
 
   void reset(uint64_t bytes) { tags_.reset(bytes); }
+  // Into the host's cache.
+  void prefetch_state(Line line) {
+    tags_.prefetch(tags_.even_set_number(line));
+    fetches_.prefetch(line);
+  }
+  void prefetch_state() const {
+    tags_.prefetch();
+    fetches_.prefetch();
+  }
   void invalidate() { tags_.clear(); }
   void watch(std::function<void(const L1Event&)> observer) { observer_ = std::move(observer); }
 

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
+
+#include "sim/memory/prefetch.h"
 
 namespace warpsim::memory {
 
@@ -11,19 +14,24 @@ inline constexpr uint32_t no_id = 0xffffffff;
 template <class T>
 class Pool {
  public:
-  uint32_t add(const T& value) {
+  // The record is filled in where it lies: the host is slow to copy what it has just written a field at a time.
+  uint32_t add() {
     if (free_.empty()) {
-      items_.push_back(value);
+      items_.emplace_back();
       return static_cast<uint32_t>(items_.size() - 1);
     }
     const uint32_t id = free_.back();
     free_.pop_back();
-    if (!free_.empty()) __builtin_prefetch(&items_[free_.back()]);
-    items_[id] = value;
+    if (!free_.empty()) memory::prefetch(&items_[free_.back()]);
+    std::construct_at(&items_[id]);
     return id;
   }
 
   void remove(uint32_t id) { free_.push_back(id); }
+  void prefetch() const {
+    memory::prefetch(items_);
+    memory::prefetch(free_);
+  }
   T& operator[](uint32_t id) { return items_[id]; }
   const T& operator[](uint32_t id) const { return items_[id]; }
 

@@ -71,6 +71,7 @@ SliceGroup::Location SliceGroup::locate(const Request& request) {
                           &slices_[place.home], slices_[0].tags.set_number(place.index)};
   location.near->tags.prefetch(location.set);
   location.home->tags.prefetch(location.set);
+  fetches_.prefetch(request.access.line);
   return location;
 }
 

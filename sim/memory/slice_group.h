@@ -111,7 +111,7 @@ class SliceGroup {
 
   std::vector<Slice> slices_;
   Inbox<Request> queue_;
-  Fetches<Waiter> fetches_;
+  Fetches<Waiter, 12> fetches_;
   std::vector<DramDone> landing_;  // Fetches whose time is known, and has not come.
   uint32_t dram_accesses_ = 0;     // In the channels' queues.
   uint64_t link_flits_ = 0;

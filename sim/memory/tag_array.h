@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/memory/cache_policy.h"
+#include "sim/memory/prefetch.h"
 #include "sim/memory/spread.h"
 
 namespace warpsim::memory {
@@ -30,12 +31,13 @@ class TagArray {
     return {&ways_[size_t{number} * way_count_], way_count_};
   }
 
-  // Into the host's cache.
+  // Into the host's cache: all the sets, or one.
+  void prefetch() const { memory::prefetch(ways_); }
   void prefetch(uint32_t number) {
     const Set ways = set(number);
-    __builtin_prefetch(&ways.front());
-    __builtin_prefetch(&ways[ways.size() / 2]);
-    __builtin_prefetch(&ways.back());
+    memory::prefetch(&ways.front());
+    memory::prefetch(&ways[ways.size() / 2]);
+    memory::prefetch(&ways.back());
   }
 
   // Looks, and changes nothing.

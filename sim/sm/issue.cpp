@@ -99,12 +99,13 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
 void Sm::run(memory::Window window, memory::Worker worker) {
   open(window, worker);
   Cycle event = next_event();
-  for (;;) {
+  for (uint32_t steps = 0;; ++steps) {
     // The soonest sub-core; of several, the first.
     uint64_t soonest = never << 4U;
     for (size_t i = 0; i < sub_cores_.size(); ++i) soonest = std::min(soonest, sub_cores_[i].next_issue() << 4U | i);
     const Cycle cycle = std::min(event, soonest >> 4U);
     if (cycle >= window.end) {
+      steps_ = steps;
       next_cycle_ = cycle;
       return;
     }
@@ -201,7 +202,7 @@ void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {
 }
 
 void Sm::prepare(ResidentWarp& warp, Cycle now) {
-  __builtin_prefetch(warp.state);
+  memory::prefetch(warp.state);
   prepare_in(*warp.sub_core, warp, now);
 }
 

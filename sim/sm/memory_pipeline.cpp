@@ -42,8 +42,10 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       l1_(config, port) {}
 
 void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now) {
-  const uint32_t id = flights_.add({.warp = &warp, .op = &op, .time = now});
+  const uint32_t id = flights_.add();
   InFlight& flight = flights_[id];
+  flight.warp = &warp;
+  flight.op = &op;
   stats::Counts& counts = warp.tally->counts;
   flight.time = warp.sub_core->enqueue(op, now, flight.ticket);
   flight.holds_warp = warp.phase == ResidentWarp::Phase::held;
@@ -98,6 +100,9 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   Tally& tally = *flight.warp->tally;
   const Cycle start = std::max(flight.time, now);
   Cycle looked_up = start;
+  const size_t ahead = std::min<size_t>(pipe.lines.size() - pipe.next_line, 32);
+  for (size_t& next = pipe.prefetched_lines; next < pipe.next_line + ahead; ++next)
+    l1_.prefetch_state(pipe.lines[next].line);
   for (; flight.lines != 0; --flight.lines, ++pipe.next_line) {
     const memory::LineAccess& line = pipe.lines[pipe.next_line];
     const memory::L1Access access{.kind = line.sectors == 0 ? Request::Kind::fence : flight.request,
@@ -124,6 +129,7 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   // A store keeps the data stage until its last line has gone, and so holds up shared memory. A load does not.
   pipe.data.take(flight.request == Request::Kind::read ? start : looked_up, flight.work);
   if (pipe.next_line * 2 >= pipe.lines.size()) {
+    pipe.prefetched_lines -= std::min(pipe.prefetched_lines, pipe.next_line);
     pipe.lines.erase(pipe.lines.begin(), pipe.lines.begin() + static_cast<ptrdiff_t>(std::exchange(pipe.next_line, 0)));
   }
   // It leaves in its last cycle in the pipe.

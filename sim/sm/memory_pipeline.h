@@ -22,8 +22,12 @@ class MemoryPipeline {
   // Constant loads wait under ids that have this bit.
   static constexpr uint32_t waiter_bit = 1U << 30U;
 
-  void prefetch() const { sm::prefetch(this, &l1_); }
-  // Brings what a reply will touch into the host's cache.
+  // Into the host's cache: its own fields; its instructions and L1 too; what a reply will touch.
+  void prefetch() const { memory::prefetch(this, &l1_); }
+  void prefetch_all() const {
+    flights_.prefetch();
+    l1_.prefetch_state();
+  }
   void prefetch_for(memory::Reply reply);
   // Takes an instruction that the warp has just executed. A warp that is held stays so until it completes.
   void accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now);
@@ -46,9 +50,9 @@ class MemoryPipeline {
 
  private:
   struct InFlight {
-    ResidentWarp* warp;
-    const TimedOp* op;
-    Cycle time;                   // When it can go on; after it has left its queue, when it is complete.
+    ResidentWarp* warp = nullptr;
+    const TimedOp* op = nullptr;
+    Cycle time = 0;               // When it can go on; after it has left its queue, when it is complete.
     memory::Ticks work = 0;       // Of the data stage.
     memory::Ticks line_work = 0;  // Of the tag stage, for each line.
     uint32_t latency = 0;
@@ -75,6 +79,7 @@ class MemoryPipeline {
     std::deque<uint32_t> blocked;  // Instructions, of which the first waits for a credit.
     Lines lines;                   // Theirs, in order, from `next_line`.
     size_t next_line = 0;
+    size_t prefetched_lines = 0;  // Those whose tags the host has been asked for.
   };
 
   // memory_work.cpp

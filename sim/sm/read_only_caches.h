@@ -42,6 +42,11 @@ class ReadOnlyCaches {
     fetches_.remove(reply.id());
   }
 
+  // Into the host's cache.
+  void prefetch() const {
+    memory::prefetch(this, &fetches_);
+    memory::prefetch(constants_);
+  }
   void clear_constants();
   void clear();
 
@@ -54,13 +59,12 @@ class ReadOnlyCaches {
 
   class Tags {
    public:
-    explicit Tags(uint64_t entries) : entries_(std::max<uint64_t>(entries, 1)) {}
-    Entry& entry(uint64_t block) {
-      return entries_[static_cast<uint32_t>(block) % static_cast<uint32_t>(entries_.size())];
-    }
+    explicit Tags(uint64_t entries) : count_(std::max<uint64_t>(entries, 1)), entries_(count_.value()) {}
+    Entry& entry(uint64_t block) { return entries_[count_.divide(static_cast<uint32_t>(block)).bin]; }
     void clear() { std::ranges::fill(entries_, Entry{}); }
 
    private:
+    memory::Divisor count_;
     std::vector<Entry> entries_;
   };
 

@@ -7,6 +7,7 @@
 
 #include "sim/exec/core.h"
 #include "sim/memory/mailbox.h"
+#include "sim/memory/prefetch.h"
 #include "sim/sm/timed_code.h"
 #include "sim/stats/counter.h"
 
@@ -106,19 +107,19 @@ struct alignas(64) ResidentWarp {
   }
 
   void prefetch_state() const {
-    __builtin_prefetch(&sub_core);
-    __builtin_prefetch(tokens);
-    __builtin_prefetch(tokens + 8);
-    __builtin_prefetch(state);
-    __builtin_prefetch(&state->registers.masks[8]);
+    memory::prefetch(&sub_core);
+    memory::prefetch(tokens);
+    memory::prefetch(tokens + 8);
+    memory::prefetch(state);
+    memory::prefetch(&state->registers.masks[8]);
   }
 
   // An SM's registers are far more than the host's caches hold, so operands are fetched while other warps issue.
   void prefetch_operands() const {
 #pragma GCC unroll 4
     for (const uint16_t row : op->rows) {
-      __builtin_prefetch(rows[row].lane.data());
-      __builtin_prefetch(&rows[row].lane[isa::warp_size / 2]);
+      memory::prefetch(rows[row].lane.data());
+      memory::prefetch(&rows[row].lane[isa::warp_size / 2]);
     }
   }
 };

@@ -46,6 +46,8 @@ void Sm::open(memory::Window window, memory::Worker worker) {
   // The other SMs have pushed this one's state out of the host's cache. Asked for together, the misses overlap.
   for (const SubCore& sub_core : sub_cores_) sub_core.prefetch();
   pipeline_.prefetch();
+  constexpr uint32_t steps_worth_it = 40;
+  if (std::exchange(steps_, 0) >= steps_worth_it) prefetch_all();
   for (const memory::Reply reply : port_.replies()) {
     if (reply.time() >= window.end) break;
     if (reply.client() == memory::Client::l1_read) pipeline_.prefetch_for(reply);
@@ -56,6 +58,22 @@ void Sm::open(memory::Window window, memory::Worker worker) {
       warp.prefetch_state();
       warp.prefetch_operands();
     });
+  }
+}
+
+// Streaming in all of a busy SM's state costs less than missing on a part of it.
+void Sm::prefetch_all() {
+  for (SubCore& sub_core : sub_cores_)
+    memory::prefetch(sub_core.warps().data(), sub_core.warps().data() + sub_core.warps().size());
+  pipeline_.prefetch_all();
+  read_only_.prefetch();
+  for (const auto& block : blocks_) {
+    if (block->live_warps == 0) continue;
+    memory::prefetch(block->tokens);
+    for (const ResidentWarp* warp : block->warps) {
+      memory::prefetch(warp->state);
+      memory::prefetch(&warp->state->registers.masks[8]);
+    }
   }
 }
 

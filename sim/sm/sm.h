@@ -64,6 +64,7 @@ class Sm {
 
   // sm.cpp: events, and the comings and goings of blocks.
   void open(memory::Window window, memory::Worker worker);
+  void prefetch_all();
   [[nodiscard]] Cycle next_event() const;
   void handle_event(Cycle now);
   void receive(memory::Reply reply, Cycle now);
@@ -77,6 +78,7 @@ class Sm {
   }
 
   memory::Worker worker_ = 0;
+  uint32_t steps_ = 0;  // Issues and events in the last window.
   Cycle window_end_ = 0;
   Cycle next_cycle_ = never;
   std::vector<SubCore> sub_cores_;

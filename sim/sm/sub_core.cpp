@@ -33,13 +33,13 @@ ResidentWarp& SubCore::admit(uint64_t age) {
 void SubCore::dismiss(ResidentWarp& warp) { occupied_ &= ~(WarpSet{1} << warp.place); }
 
 void SubCore::prefetch() const {
-  sm::prefetch(this, &wake_list_);
+  memory::prefetch(this, &wake_list_);
   wake_list_.prefetch();
-  sm::prefetch(&dispatch_closures_, &ages_);
-  sm::prefetch(&occupied_, this + 1);
-  __builtin_prefetch(scheduler_.get());
+  memory::prefetch(&dispatch_closures_, &ages_);
+  memory::prefetch(&occupied_, this + 1);
+  memory::prefetch(scheduler_.get());
   for (const Queue& queue : queues_)
-    sm::prefetch(queue.departures.data(), queue.departures.data() + queue.departures.size());
+    memory::prefetch(queue.departures.data(), queue.departures.data() + queue.departures.size());
 }
 
 WarpSet SubCore::throttle(WarpSet ready, Cycle now) {

@@ -163,9 +163,13 @@ class SubCore {
 
 [[gnu::always_inline]] inline Cycle SubCore::book_unit(const TimedOp& op, Cycle now) {
   if (op.unit <= Unit::imad) {
-    (op.unit == Unit::fma && lite_free_ <= now ? lite_free_ : heavy_free_) = now + op.interval;
-    close(Unit::imad, now, heavy_free_);
-    close(Unit::fma, now, std::min(heavy_free_, lite_free_));
+    if (op.unit == Unit::fma && lite_free_ <= now) {
+      lite_free_ = now + op.interval;
+    } else {
+      heavy_free_ = now + op.interval;
+      close(Unit::imad, now, heavy_free_);
+    }
+    if (const Cycle either = std::min(heavy_free_, lite_free_); either > now + 1) close(Unit::fma, now, either);
   } else if (op.unit == Unit::xu) {
     const Cycle start = std::max(now, xu_free_);
     xu_free_ = start + op.interval;

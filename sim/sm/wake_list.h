@@ -7,8 +7,8 @@
 #include <array>
 #include <cstdint>
 
+#include "sim/memory/prefetch.h"
 #include "sim/sm/offsets.h"
-#include "sim/sm/prefetch.h"
 #include "sim/sm/warp_scheduler.h"
 
 namespace warpsim::sm {
@@ -71,8 +71,8 @@ class WakeList {
   [[nodiscard]] WarpSet ready_before(Cycle end) const;
 
   void prefetch() const {
-    sm::prefetch(this, groups_.data() + group_count_);
-    sm::prefetch(ready_at_.data(), ready_at_.data() + size_t{group_count_} * width);
+    memory::prefetch(this, groups_.data() + group_count_);
+    memory::prefetch(ready_at_.data(), ready_at_.data() + size_t{group_count_} * width);
   }
 
  private:

@@ -39,6 +39,7 @@ class ReadyWarps {
 
  private:
   [[nodiscard]] unsigned extreme(const uint64_t* keys, uint64_t flip) const {
+    if (std::has_single_bit(ready_)) return std::countr_zero(ready_);
     uint64_t best = 0;
     isa::for_each_bit(ready_, [&](unsigned place) { best = std::max(best, (keys[place] ^ flip) << 6U | place); });
     return best & 63U;
