@@ -43,7 +43,7 @@ inline constexpr std::array stall_names{
     StallName{"long_scoreboard", "waiting for global, local or texture memory"},
     StallName{"math_pipe_throttle", "its arithmetic unit is busy"},
     StallName{"dispatch_stall", "register banks or result buses are busy"},
-    StallName{"mio_throttle", "the queue to shared memory is full"},
+    StallName{"mio_throttle", "the shared-memory and constant queue is full"},
     StallName{"lg_throttle", "the queue to global memory is full"},
     StallName{"tex_throttle", "the texture queue is full"},
     StallName{"barrier", "waiting for other warps at a barrier"},
