@@ -29,6 +29,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_compile_options(-march=x86-64-v2)
 endif()
 
+# For the folders on the path of every simulated instruction. Pairing narrow loads into vectors defeats the host's store
+# forwarding on small records that were just written.
+set(WARPSIM_MODEL_OPTIONS $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/folders.cmake)
