@@ -45,16 +45,14 @@ struct Fabric {
   Fabric(const config::Config& config, uint32_t sm_count, unsigned workers)
       : map(config),
         link(config),
-        sms(sm_count),
         requests(map.groups(), workers),
-        replies(sms, workers),
+        replies(sm_count, workers),
         accesses(map.channels(), workers),
         done(map.groups(), workers),
         counts(workers) {}
 
   AddressMap map;
   PartitionLink link;
-  uint32_t sms;
   Mailbox<Request> requests;
   Mailbox<Reply> replies;
   Mailbox<DramAccess> accesses;

@@ -47,7 +47,7 @@ void Sm::open(memory::Window window, memory::Worker worker) {
   for (const SubCore& sub_core : sub_cores_) sub_core.prefetch();
   pipeline_.prefetch();
   constexpr uint32_t steps_worth_it = 40;
-  if (std::exchange(steps_, 0) >= steps_worth_it) prefetch_all();
+  if (steps_ >= steps_worth_it) prefetch_all();
   for (const memory::Reply reply : port_.replies()) {
     if (reply.time() >= window.end) break;
     if (reply.client() == memory::Client::l1_read) pipeline_.prefetch_for(reply);
