@@ -5,16 +5,12 @@
 #include "sim/stats/counters.h"
 
 namespace warpsim::report {
-namespace {
 
-// To four decimals, and as an integer if it is whole.
 Json figure(double value) {
   const double rounded = std::round(value * 1e4) / 1e4;
   return rounded == std::floor(rounded) && std::abs(rounded) < 0x1p53 ? Json(static_cast<int64_t>(rounded))
                                                                       : Json(rounded);
 }
-
-double ratio(uint64_t part, uint64_t whole) { return stats::percent(part, whole) / 100; }
 
 Json to_json(const stats::Stalls& stalls, bool with_zeros) {
   Json fields = Json::object();
@@ -23,6 +19,12 @@ Json to_json(const stats::Stalls& stalls, bool with_zeros) {
   }
   return fields;
 }
+
+namespace {
+
+using report::to_json;
+
+double ratio(uint64_t part, uint64_t whole) { return stats::percent(part, whole) / 100; }
 
 Json to_json(const stats::Counts& counts) {
   Json fields = Json::object();
@@ -51,6 +53,40 @@ Json to_json(const stats::LineRecord& line) {
   return fields;
 }
 
+Json to_json(const stats::Finding& finding, uint64_t cycles) {
+  Json fields;
+  fields["kind"] = name_of(finding.cause).name;
+  fields["title"] = name_of(finding.cause).title;
+  if (finding.line != 0) {
+    fields["file"] = finding.file;
+    fields["line"] = finding.line;
+  }
+  if (finding.pc) fields["pc"] = *finding.pc;
+  fields["evidence"] = finding.evidence;
+  fields["cure"] = finding.cure;
+  if (const auto& explained = finding.explained) {
+    Json& without = fields["explained"];
+    without["cycles"] = explained->cycles;
+    without["saved_cycles"] = static_cast<int64_t>(cycles - explained->cycles);
+    without["speedup"] = figure(ratio(cycles, explained->cycles));
+    without["simulated"] = explained->simulated;
+    without["text"] = explained->text;
+  }
+  return fields;
+}
+
+void add_diagnosis(Json& fields, const stats::Timing& timing) {
+  const auto& [utilization, limit, advice] = timing.diagnosis;
+  Json& shares = fields["utilization"];
+  for (size_t i = 0; i < stats::unit_names.size(); ++i)
+    shares[stats::unit_names[i].name] = figure(100 * utilization.shares[i]);
+  fields["limit"]["kind"] = limit.kind;
+  fields["limit"]["title"] = limit.title;
+  fields["limit"]["text"] = limit.text;
+  Json& findings = fields["advice"] = Json::array();
+  for (const stats::Finding& finding : advice) findings.push_back(to_json(finding, timing.cycles));
+}
+
 void add_timing(Json& fields, const stats::Timing& timing, uint64_t warp_instructions) {
   fields["start_cycle"] = timing.start_cycle;
   fields["cycles"] = timing.cycles;
@@ -65,6 +101,7 @@ void add_timing(Json& fields, const stats::Timing& timing, uint64_t warp_instruc
   fields["counters"] = to_json(timing.counts);
   Json& lines = fields["lines"] = Json::array();
   for (const stats::LineRecord& line : timing.lines) lines.push_back(to_json(line));
+  add_diagnosis(fields, timing);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ struct Launch {
   [[nodiscard]] Json fields() const { return Json::parse(text); }
 
   std::string text;
+  std::string profile;  // JSON: the detail that only the page shows. Most launches have none.
   std::string kernel;
   uint64_t warp_instructions = 0;
   double host_seconds = 0;
@@ -32,6 +33,9 @@ struct Document {
 };
 
 Json to_json(const stats::LaunchRecord& record);
+Json to_json(const stats::Stalls& stalls, bool with_zeros);
+// To four decimals, and as an integer if it is whole.
+Json figure(double value);
 stats::Stalls stalls_from(const Json& by_reason);
 // Bytes that are not UTF-8, as a file's name may have, are replaced.
 std::string dump(const Json& value, int indent = -1);

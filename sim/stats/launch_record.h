@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/stats/counter.h"
+#include "sim/stats/diagnosis.h"
 #include "sim/stats/stall.h"
 
 namespace warpsim::stats {
@@ -49,6 +50,7 @@ struct Timing {
   Stalls stalls;
   Counts counts;
   std::vector<LineRecord> lines;  // Those with the most warp-cycles, most first.
+  Diagnosis diagnosis;
 };
 
 struct LaunchRecord {
