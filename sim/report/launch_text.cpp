@@ -93,6 +93,7 @@ class LaunchText {
     std::string_view origin = "as written";
     if (launch_.at("code") == "machine") origin = "machine code";
     if (launch_.at("code") == "ptx") origin = "lowered from PTX";
+    if (launch_.at("code") == "spirv") origin = "lowered from SPIR-V";
     const std::string text = row("Code", "{}; {} a thread, {} of shared memory a block", origin,
                                  counted(integer("registers_per_thread"), "register"),
                                  config::format_size(integer("shared_bytes_per_block")));

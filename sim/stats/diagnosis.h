@@ -14,7 +14,7 @@
 namespace warpsim::stats {
 
 // The parts of a GPU that have a peak rate. Those before `l2` are in each SM.
-enum class Unit : uint8_t { issue, fma, alu, fp16, fp64, xu, tensor, l1, texture, l2, dram };
+enum class Unit : uint8_t { issue, fma, alu, fp16, fp64, xu, tensor, l1, texture, l2, dram, dispatch };
 
 struct UnitName {
   std::string_view name;
@@ -33,6 +33,7 @@ inline constexpr std::array unit_names{
     UnitName{"texture", "the texture units"},
     UnitName{"l2", "L2's bandwidth"},
     UnitName{"dram", "DRAM's bandwidth"},
+    UnitName{"dispatch", "the rate at which blocks are handed out"},
 };
 
 // For each unit, the share of its peak rate that a launch used, leaving out the launch's fixed cost.
