@@ -37,10 +37,15 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 include(cmake/folders.cmake)
 
-foreach(folder isa isa/passes isa/ptx isa/sass isa/binary sim/config sim/stats sim/exec sim/memory sim/sm sim/gpu
-               sim/report sim/cuda sim/cli)
+foreach(folder isa isa/passes isa/ptx isa/sass isa/binary isa/spirv sim/config sim/stats sim/exec sim/memory sim/sm
+               sim/gpu sim/report sim/session sim/checks sim/advice sim/debug traces traces/capture sim/report/html sim/sweep
+               sim/cuda sim/opencl sim/cli)
   add_subdirectory(${folder})
 endforeach()
+
+# The features that register themselves, for everything that holds a simulated GPU.
+add_library(warpsim_tools INTERFACE)
+target_link_libraries(warpsim_tools INTERFACE warpsim_checks warpsim_advice warpsim_debug warpsim_traces warpsim_capture warpsim_html)
 
 if(WARPSIM_TESTS)
   enable_testing()

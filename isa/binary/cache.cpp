@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -28,6 +29,16 @@ std::optional<std::string> entry_path(std::string_view key) {
     return std::nullopt;
   }
   return folder / digest(key);
+}
+
+bool replace_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+  std::string temporary = path + ".XXXXXX";
+  const File file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (file.descriptor() < 0) return false;
+  const bool done = std::ranges::all_of(parts, [&](std::string_view part) { return file.write(part); }) &&
+                    std::rename(temporary.c_str(), path.c_str()) == 0;
+  if (!done) unlink(temporary.c_str());
+  return done;
 }
 
 }  // namespace
@@ -57,13 +68,16 @@ std::optional<std::string> read_cache(std::string_view key) {
 }
 
 void write_cache(std::string_view key, std::string_view value) {
-  const std::optional<std::string> path = entry_path(key);
-  if (!path) return;
-  std::string temporary = *path + ".XXXXXX";
-  const File file(mkostemp(temporary.data(), O_CLOEXEC));
-  if (file.descriptor() < 0) return;
-  const bool written = file.write(digest(value)) && file.write(key) && file.write(value);
-  if (!written || std::rename(temporary.c_str(), path->c_str()) != 0) unlink(temporary.c_str());
+  if (const std::optional<std::string> path = entry_path(key)) replace_file(*path, {digest(value), key, value});
+}
+
+std::optional<std::string> keep_in_cache(std::string_view name, std::string_view text) {
+  const std::optional<std::string> entry = entry_path(text);
+  if (!entry) return std::nullopt;
+  const std::string folder = *entry + "-source";
+  mkdir(folder.c_str(), S_IRWXU);
+  const std::string path = fmt::format("{}/{}", folder, name);
+  return replace_file(path, {text}) ? std::optional(path) : std::nullopt;
 }
 
 }  // namespace warpsim::isa::binary

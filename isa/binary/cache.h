@@ -11,6 +11,9 @@ namespace warpsim::isa::binary {
 std::optional<std::string> read_cache(std::string_view key);
 void write_cache(std::string_view key, std::string_view value);
 
+// The path of a file called `name` that holds `text`, so that reports can quote source that came in no file.
+std::optional<std::string> keep_in_cache(std::string_view name, std::string_view text);
+
 // Empty if it is not set.
 std::string environment(const char* name);
 

@@ -1,13 +1,14 @@
 #include "isa/binary/tools.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
+#include <deque>
 #include <filesystem>
 #include <stdexcept>
 #include <system_error>
@@ -29,12 +30,24 @@ std::optional<fs::path> find_in(const std::vector<fs::path>& folders, std::strin
   return std::nullopt;
 }
 
-// The tool gets an empty environment: ours may preload the simulator into it.
-std::string spawn(const std::string& path, const std::vector<std::string>& arguments, std::string_view input) {
-  const std::array<File, 3> streams{File::in_memory(), File::in_memory(), File::in_memory()};
-  const auto& [in, out, errors] = streams;
-  if (!in.write(input) || lseek(in.descriptor(), 0, SEEK_SET) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot pass input to " + path);
+constexpr int standard_streams = 3;
+
+}  // namespace
+
+std::string tool_file(size_t index) { return fmt::format("/proc/self/fd/{}", standard_streams + index); }
+
+// The environment is empty because ours may preload the simulator into the tool.
+ToolRun spawn_tool(const std::string& path, const std::vector<std::string>& arguments, std::string_view input,
+                   const std::vector<std::string_view>& files) {
+  std::vector<std::string_view> contents{input, "", ""};
+  contents.insert(contents.end(), files.begin(), files.end());
+  std::deque<File> streams;
+  for (const std::string_view text : contents) {
+    // Above all the tool's own descriptors, so that setting one of those never closes another's file.
+    const File& file = streams.emplace_back(fcntl(File::in_memory().descriptor(), F_DUPFD_CLOEXEC, contents.size()));
+    if (!file.write(text) || lseek(file.descriptor(), 0, SEEK_SET) != 0)
+      throw std::system_error(errno, std::generic_category(), "cannot pass input to " + path);
+  }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int stream = 0; const File& file : streams)
@@ -57,15 +70,9 @@ std::string spawn(const std::string& path, const std::vector<std::string>& argum
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  std::string output = out.contents();
-  if (status != 0 || output.empty()) {
-    const std::string message = errors.contents();
-    throw std::invalid_argument(fmt::format("{} failed: {}", path, message.substr(0, message.find('\n'))));
-  }
-  return output;
+  std::string output = streams[STDOUT_FILENO].contents();
+  return {status == 0 && !output.empty(), std::move(output), streams[STDERR_FILENO].contents()};
 }
-
-}  // namespace
 
 std::optional<std::string> find_tool(std::string_view name) {
   std::vector<fs::path> folders;
@@ -84,9 +91,12 @@ std::string run_tool(const std::string& path, const std::vector<std::string>& ar
   const std::string key =
       fmt::format("{} {} {} {}\n{}", path, tool.st_size, tool.st_mtime, fmt::join(arguments, " "), input);
   if (std::optional<std::string> cached = read_cache(key)) return std::move(*cached);
-  std::string output = spawn(path, arguments, input);
-  write_cache(key, output);
-  return output;
+  ToolRun run = spawn_tool(path, arguments, input);
+  if (!run.succeeded) {
+    throw std::invalid_argument(fmt::format("{} failed: {}", path, run.messages.substr(0, run.messages.find('\n'))));
+  }
+  write_cache(key, run.output);
+  return std::move(run.output);
 }
 
 }  // namespace warpsim::isa::binary

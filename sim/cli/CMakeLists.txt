@@ -1,9 +1,9 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
-warpsim_folder(cli SUBFOLDERS launch USES report binary ptx cuda_session LIBRARIES Boost::program_options)
+warpsim_folder(cli SUBFOLDERS launch USES session ptx spirv html sweep debug capture traces LIBRARIES Boost::program_options)
 
 add_executable(warpsim)
-target_link_libraries(warpsim PRIVATE warpsim_cli)
+target_link_libraries(warpsim PRIVATE warpsim_cli warpsim_tools)
 add_dependencies(warpsim warpsim_runtimes)
 
 install(TARGETS warpsim DESTINATION bin)

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/cli/arguments.h"
+#include "sim/cli/command_line.h"
 
 namespace warpsim::cli {
 
@@ -21,6 +21,9 @@ struct Command {
 
 Command run_command();
 Command exec_command();
+Command debug_command();
+Command sweep_command();
+Command diff_command();
 Command config_command();
 Command disasm_command();
 Command occupancy_command();

@@ -10,8 +10,8 @@ namespace warpsim::cli {
 namespace {
 
 int print_config(const Arguments& arguments) {
-  if (!arguments.operands().empty()) {
-    const std::string& word = arguments.operands().front();
+  if (!arguments.operands.empty()) {
+    const std::string& word = arguments.operands.front();
     throw std::invalid_argument(fmt::format("unexpected '{0}'; did you mean {1} {0}?", word,
                                             word.find('=') == std::string::npos ? "--gpu" : "--set"));
   }

@@ -12,7 +12,7 @@ namespace warpsim::cli {
 namespace {
 
 int disassemble(const Arguments& arguments) {
-  SourceProgram source(source_of(arguments), read_code_option(arguments));
+  SourceProgram source(source_of(arguments), session::read_code_option(arguments));
   const isa::Program& program = *source.program();
   size_t first = 0;
   size_t end = program.kernels().size();
@@ -37,7 +37,8 @@ Command disasm_command() {
           .summary = "Print kernels in warpsim's own instruction set, as a .isa file that `run` reads",
           .usage = {"FILE [options]"},
           .examples = {"examples/vec_add.ptx", "examples/vector_add.cu --code machine > vector_add.isa"},
-          .options = {{"What to print", {{"--kernel", "NAME", "Only this kernel"}, code_option()}}, source_options()},
+          .options = {{"What to print", {{"--kernel", "NAME", "Only this kernel"}, session::code_option()}},
+                      source_options()},
           .run = disassemble};
 }
 

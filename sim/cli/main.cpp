@@ -49,7 +49,8 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
 }
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector commands{run_command(), exec_command(), config_command(), disasm_command(), occupancy_command()};
+  const std::vector commands{run_command(),  exec_command(),   debug_command(),  sweep_command(),
+                             diff_command(), config_command(), disasm_command(), occupancy_command()};
   const auto asks_for_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
   if (words.empty()) {
     print_overview(stderr, commands);
@@ -66,8 +67,8 @@ int dispatch(std::vector<std::string> words) {
              std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
     print_help(command);
   } else {
-    const Arguments arguments(words, command.options);
-    if (!command.passes_words_on && !arguments.passed_on().empty()) {
+    const Arguments arguments = parse_command_line(words, command.options);
+    if (!command.passes_words_on && !arguments.passed_on.empty()) {
       throw std::invalid_argument(fmt::format("{} takes nothing after --", command.name));
     }
     return command.run(arguments);

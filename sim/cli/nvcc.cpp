@@ -9,8 +9,8 @@
 #include <stdexcept>
 
 #include "isa/binary/tools.h"
-#include "sim/cli/process.h"
 #include "sim/config/input.h"
+#include "sim/session/process.h"
 
 namespace warpsim::cli {
 namespace {
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 bool is_safe_for_nvcc(const std::string& word) { return word.find_first_of("$`\\\"\n") == std::string::npos; }
 
 // A file whose name nvcc would mishandle is reached through one that includes it.
-std::string input_file(const Source& source, const TemporaryFolder& folder) {
+std::string input_file(const Source& source, const session::TemporaryFolder& folder) {
   std::string path = fs::absolute(source.path);
   if (is_safe_for_nvcc(fs::canonical(path)) && is_safe_for_nvcc(path) && path.ends_with(".cu")) return path;
 
@@ -51,7 +51,8 @@ std::string definition_flag(const std::string& definition) {
   return flag;
 }
 
-void compile(const Source& source, const TemporaryFolder& folder, const std::vector<std::string>& output_flags) {
+void compile(const Source& source, const session::TemporaryFolder& folder,
+             const std::vector<std::string>& output_flags) {
   const std::optional<std::string> nvcc = isa::binary::find_tool("nvcc");
   if (!nvcc) {
     throw std::invalid_argument(source.path +
@@ -59,7 +60,8 @@ void compile(const Source& source, const TemporaryFolder& folder, const std::vec
                                 "installs it, with no need for root or a GPU");
   }
   // nvcc writes its intermediate files under TMPDIR, so an interrupted one leaves none behind.
-  Process process{.argv = {*nvcc, "-lineinfo"}, .environment = {{"TMPDIR", folder.path()}}, .stdout_to_stderr = true};
+  session::Process process{
+      .argv = {*nvcc, "-lineinfo"}, .environment = {{"TMPDIR", folder.path()}}, .stdout_to_stderr = true};
   std::vector<std::string>& argv = process.argv;
   const auto names_target = [](const std::string& flag) {
     return flag.starts_with("-arch") || flag.starts_with("--gpu-architecture") || flag.starts_with("-gencode") ||
@@ -73,7 +75,8 @@ void compile(const Source& source, const TemporaryFolder& folder, const std::vec
   argv.insert(argv.end(), output_flags.begin(), output_flags.end());
   argv.push_back(input_file(source, folder));
   argv.insert(argv.end(), source.compiler_flags.begin(), source.compiler_flags.end());
-  if (run_process(process).status != 0) throw std::invalid_argument(source.path + ": nvcc could not compile it");
+  if (session::run_process(process).status != 0)
+    throw std::invalid_argument(source.path + ": nvcc could not compile it");
 }
 
 }  // namespace
@@ -101,13 +104,13 @@ bool has_main(const std::string& text) {
 }
 
 std::string compile_fat_binary(const Source& source) {
-  const TemporaryFolder folder;
+  const session::TemporaryFolder folder;
   const std::string output = folder.path() + "/kernels.fatbin";
   compile(source, folder, {"-fatbin", "-o", output});
   return config::read_file(output);
 }
 
-std::string compile_program(const Source& source, const TemporaryFolder& folder) {
+std::string compile_program(const Source& source, const session::TemporaryFolder& folder) {
   const std::string name = fs::path(source.path).stem();
   std::string output = folder.path() + "/" + (is_safe_for_nvcc(name) ? name : "program") + ".out";
   compile(source, folder, {"-O2", "-cudart", "shared", "-o", output});

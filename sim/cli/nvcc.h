@@ -4,7 +4,7 @@
 #include <string>
 
 #include "sim/cli/source.h"
-#include "sim/cli/temporary_folder.h"
+#include "sim/session/temporary_folder.h"
 
 namespace warpsim::cli {
 
@@ -13,6 +13,6 @@ bool has_main(const std::string& text);
 
 std::string compile_fat_binary(const Source& source);
 // Returns the program's path, in `folder`.
-std::string compile_program(const Source& source, const TemporaryFolder& folder);
+std::string compile_program(const Source& source, const session::TemporaryFolder& folder);
 
 }  // namespace warpsim::cli

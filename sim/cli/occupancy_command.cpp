@@ -26,14 +26,15 @@ constexpr uint32_t warp_size = 32;
 OptionGroup kernel_options() {
   OptionGroup group = source_options();
   group.title = "The file's kernel";
-  group.options.insert(group.options.begin(), {{"--kernel", "NAME", "Which one, if there are several"}, code_option()});
+  group.options.insert(group.options.begin(),
+                       {{"--kernel", "NAME", "Which one, if there are several"}, session::code_option()});
   return group;
 }
 
 void add_kernel_needs(const Arguments& arguments, gpu::BlockNeeds& needs) {
   if (arguments.has("--registers"))
     throw std::invalid_argument("--registers: the kernel has its own count; to limit it, use --max-registers");
-  SourceProgram source(source_of(arguments), read_code_option(arguments));
+  SourceProgram source(source_of(arguments), session::read_code_option(arguments));
   const isa::Program& program = *source.program();
   const isa::Kernel kernel = program.lower(at_place(
       arguments.file(), [&] { return find_kernel(program.kernels(), arguments.text("--kernel").value_or("")); }));
@@ -58,7 +59,7 @@ gpu::BlockNeeds read_needs(const Arguments& arguments, const config::Config& con
   if (const auto pct = arguments.integer("--carveout", 0, 100))
     needs.preferred_carveout_pct = static_cast<uint32_t>(*pct);
 
-  if (!arguments.operands().empty()) {
+  if (!arguments.operands.empty()) {
     add_kernel_needs(arguments, needs);
   } else if (const std::string option = arguments.first_given(kernel_options()); !option.empty()) {
     throw std::invalid_argument(option + " needs a kernel's file");

@@ -1,41 +1,47 @@
 #include "sim/cli/simulation.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <exception>
 #include <stdexcept>
 
 #include "sim/config/presets.h"
 #include "sim/report/output_file.h"
 #include "sim/report/text.h"
+#include "sim/session/tool.h"
 
 namespace warpsim::cli {
 namespace {
 
-constexpr uint64_t most_threads = 1024;
-
-gpu::Options read_device_options(const Arguments& arguments) {
-  gpu::Options options;
-  options.functional = arguments.has("--functional");
-  options.cold_caches = arguments.has("--cold-caches");
-  options.threads = static_cast<unsigned>(arguments.integer("--threads", 1, most_threads).value_or(0));
-  options.max_cycles = arguments.integer("--max-cycles", 1, UINT64_MAX).value_or(0);
-  options.max_instructions = arguments.integer("--max-instructions", 1, UINT64_MAX).value_or(0);
-  if (options.functional && options.max_cycles != 0) {
-    throw std::invalid_argument("--max-cycles: a --functional run counts no cycles; use --max-instructions");
-  }
-  return options;
+OptionGroup report_options() {
+  return {"The report",
+          {{"--json", "FILE", "Write it as JSON too; - is standard output", false, true},
+           {"--require", "TEST", "Fail unless a field is as required, as in 'cycles<=9000'", true},
+           {"--quiet", "", "Print no report and no progress"}}};
 }
 
-std::optional<std::string> read_json_option(const Arguments& arguments) {
-  std::optional<std::string> json = arguments.text("--json");
-  if (json) {
-    std::vector<std::string> inputs = arguments.all("--gpu");
-    inputs.insert(inputs.end(), arguments.operands().begin(), arguments.operands().end());
-    if (!arguments.passed_on().empty()) inputs.push_back(arguments.passed_on().front());
-    report::check_output_path(*json, inputs);
+// The files that the command line names.
+std::vector<std::string> inputs_of(const Arguments& arguments) {
+  std::vector<std::string> inputs = arguments.all("--gpu");
+  inputs.insert(inputs.end(), arguments.operands.begin(), arguments.operands.end());
+  std::ranges::copy_if(arguments.passed_on, std::back_inserter(inputs),
+                       [](const std::string& word) { return access(word.c_str(), F_OK) == 0; });
+  return inputs;
+}
+
+std::vector<std::string> outputs_of(const Arguments& arguments) {
+  std::vector<std::string> outputs;
+  for (const OptionGroup& group : simulation_options()) {
+    for (const Option& option : group.options) {
+      if (const std::optional<std::string> path = arguments.text(option.name); path && option.output)
+        outputs.push_back(*path);
+    }
   }
-  return json;
+  if (std::ranges::count(outputs, report::standard_output) > 1)
+    throw report::BadOutputPath("only one output can go to - (standard output)");
+  return outputs;
 }
 
 }  // namespace
@@ -51,67 +57,69 @@ config::Config read_gpu_options(const Arguments& arguments) {
                               arguments.all("--set"));
 }
 
-Option code_option() {
-  return {"--code", "auto|ptx|machine", "Which of a CUDA program's code to use (default: machine if possible)"};
-}
-
-isa::CodeChoice read_code_option(const Arguments& arguments) {
-  const std::string choice = arguments.text("--code").value_or("auto");
-  if (choice == "auto") return isa::CodeChoice::automatic;
-  if (choice == "ptx") return isa::CodeChoice::ptx;
-  if (choice == "machine") return isa::CodeChoice::machine;
-  throw std::invalid_argument(fmt::format("--code must be auto, ptx or machine, not '{}'", choice));
-}
-
-OptionGroup simulation_options() {
-  return {"Simulation",
-          {{"--functional", "", "Compute results only, with no timing: much faster"},
-           {"--cold-caches", "", "One launch at a time, caches emptied before each, as Nsight Compute measures"},
-           code_option(),
-           {"--threads", "N", "Host threads; the outcome is the same for any number"},
-           {"--max-cycles", "N", "Fail a launch that takes longer"},
-           {"--max-instructions", "N", "Fail a launch that runs more warp instructions"}}};
-}
-
-OptionGroup report_options() {
-  return {"The report",
-          {{"--json", "FILE", "Write it as JSON too; - is standard output"},
-           {"--require", "TEST", "Fail unless a field is as required, as in 'cycles<=9000'", true},
-           {"--quiet", "", "Print no report and no progress"}}};
+std::vector<OptionGroup> simulation_options() {
+  std::vector groups{gpu_options(), session::simulation_options(), report_options()};
+  for (const session::Feature::Parts* feature : session::Feature::all()) {
+    const auto& [title, options] = feature->options;
+    if (options.empty()) continue;
+    auto group = std::ranges::find(groups, title, &OptionGroup::title);
+    if (group == groups.end()) group = groups.insert(group, {title});
+    group->options.insert(group->options.end(), options.begin(), options.end());
+  }
+  return groups;
 }
 
 Simulation::Simulation(const Arguments& arguments) try
-    : config(read_gpu_options(arguments)),
-      device(read_device_options(arguments)),
-      code(read_code_option(arguments)),
-      json(read_json_option(arguments)),
-      quiet(arguments.has("--quiet")) {
+    : settings(read_gpu_options(arguments), arguments, folder.path()), outputs(outputs_of(arguments)) {
+  check_outputs({});
   for (const std::string& test : arguments.all("--require"))
-    requirements.emplace_back(test, config, !device.functional);
+    requirements.emplace_back(test, settings.config, !settings.device.functional);
+  for (const session::Feature::Parts* feature : session::Feature::all()) {
+    if (feature->check != nullptr) feature->check(settings);
+  }
+} catch (const report::BadOutputPath&) {
+  throw;
 } catch (const std::invalid_argument& error) {
   // An earlier run's JSON must not pass for this one's. The error then goes on to the caller.
-  if (const std::optional<std::string> path = read_json_option(arguments)) {
+  if (const std::optional<std::string> path = arguments.text("--json")) {
+    report::check_output_path(*path, inputs_of(arguments));
     report::Report report;
     report.fail(error);
     report.write(*path);
   }
 }
 
-std::FILE* Simulation::text_stream(std::FILE* usual) const { return json == report::standard_output ? stderr : usual; }
+void Simulation::check_outputs(std::vector<std::string> keep) const {
+  for (std::string& input : inputs_of(settings.arguments)) keep.push_back(std::move(input));
+  for (const std::string& path : outputs) {
+    report::check_output_path(path, keep);
+    keep.push_back(path);
+  }
+}
+
+std::FILE* Simulation::text_stream(std::FILE* usual) const {
+  return std::ranges::count(outputs, report::standard_output) != 0 ? stderr : usual;
+}
 
 int Simulation::conclude(report::Report& report, std::FILE* out) const {
-  report.set_mode(device.functional, device.cold_caches);
+  report.set_mode(settings.device.functional, settings.device.cold_caches);
   if (report.failure().empty()) {
     for (const report::Requirement& requirement : requirements) requirement.test(report);
   }
-  // The JSON goes first, in case the text's reader has gone. If it cannot be written, the text is still printed.
+  // Files go first, in case the text's reader has gone. If one cannot be written, the rest is still done.
   std::exception_ptr unwritten;
-  try {
-    if (json) report.write(*json);
-  } catch (const report::BadOutputPath&) {
-    unwritten = std::current_exception();
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const report::BadOutputPath&) {
+      unwritten = std::current_exception();
+    }
+  };
+  for (const session::Feature::Parts* feature : session::Feature::all()) {
+    if (feature->conclude != nullptr) attempt([&] { feature->conclude(settings, report); });
   }
-  const bool with_text = !quiet && report.has_useful_figures();
+  if (const std::optional<std::string> json = settings.arguments.text("--json")) attempt([&] { report.write(*json); });
+  const bool with_text = !settings.quiet && report.has_useful_figures();
   if (with_text) fmt::print(text_stream(out), "{}", report::to_text(report));
   std::fflush(stdout);
   if (!report.failure().empty()) fmt::print(stderr, "{}warpsim: {}\n", with_text ? "\n" : "", report.failure());

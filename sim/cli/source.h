@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "isa/binary/fat_binary.h"
-#include "sim/cli/arguments.h"
+#include "sim/cli/command_line.h"
 
 namespace warpsim::cli {
 

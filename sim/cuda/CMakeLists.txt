@@ -1,5 +1,4 @@
-add_subdirectory(session)
-warpsim_folder(cuda USES cuda_session SUBFOLDERS api LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+warpsim_folder(cuda USES session SUBFOLDERS api LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 set(runtime_folder ${PROJECT_BINARY_DIR}/lib/warpsim)
 
 # A function for each symbol in refused.txt, which stops the run with its name.
@@ -25,7 +24,7 @@ foreach(toolkit 12 13)
   add_library(cudart_${toolkit} SHARED toolkits/${toolkit}.cpp)
   set_target_properties(cudart_${toolkit} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${toolkit}
                         LIBRARY_OUTPUT_DIRECTORY ${runtime_folder} CXX_VISIBILITY_PRESET default)
-  target_link_libraries(cudart_${toolkit} PRIVATE warpsim_cuda)
+  target_link_libraries(cudart_${toolkit} PRIVATE warpsim_cuda warpsim_tools)
   target_link_options(cudart_${toolkit} PRIVATE
                       "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${soname}.map"
                       LINKER:-Bsymbolic,--no-undefined,--as-needed,-z,nodelete,--wrap=__cxa_atexit)

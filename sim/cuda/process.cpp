@@ -15,6 +15,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "sim/session/folder.h"
+
 namespace warpsim::cuda {
 namespace {
 
@@ -61,7 +63,7 @@ class Turns {
 struct Process {
   Turns turns;
   std::list<Binary> binaries;
-  std::unique_ptr<Log> log;
+  std::unique_ptr<session::Gpu> gpu;
   std::unique_ptr<Runtime> runtime;
   bool forked = false;  // After the runtime started, which leaves the child with no device.
   bool watching = false;
@@ -74,19 +76,12 @@ Process process;
 thread_local Error thread_error = Error::success;
 thread_local bool inside_runtime = false;
 
-void write_failure(const std::exception& error) {
-  if (process.runtime) {
-    process.runtime->progress.clear();
-    process.log->add_all(process.runtime->device.launches());
-  }
-  process.log->fail(error);
-}
-
 [[noreturn]] void stop(const std::exception& error, int status) {
   std::fflush(stdout);
   try {
-    if (process.log) {
-      write_failure(error);
+    if (process.gpu) {
+      process.gpu->fail(error);
+      process.gpu->finish();
       _exit(status);
     }
   } catch (const std::exception& unwritable) {
@@ -116,9 +111,8 @@ void explain_device_pointer(int signal, siginfo_t* info, void* context) {
 }
 
 void start() {
-  const std::string folder = session_folder();
-  process.log = std::make_unique<Log>(folder);
-  process.runtime = std::make_unique<Runtime>(read_settings(folder), process.binaries);
+  process.gpu = session::join_session();
+  process.runtime = std::make_unique<Runtime>(*process.gpu, process.binaries);
   pthread_atfork(nullptr, nullptr, [] { process.forked = true; });
   struct sigaction action{};
   action.sa_sigaction = explain_device_pointer;
@@ -132,13 +126,13 @@ Error run_for_code(Body body, const char* name) try {
   return Error::success;
 } catch (const Failure& failure) {
   if (!failure.reason.empty()) {
-    process.log->note(fmt::format("{} returned {}: {}", name, name_of(failure.error), failure.reason));
+    process.gpu->note(fmt::format("{} returned {}: {}", name, name_of(failure.error), failure.reason));
   }
   return failure.error;
 } catch (const exec::Fault& fault) {
   // A real GPU would never come back from these.
   if (fault.kind == exec::Fault::Kind::deadlock || fault.kind == exec::Fault::Kind::limit) throw;
-  write_failure(fault);
+  process.gpu->fail(fault);
   return process.runtime->sticky = error_for(fault);
 }
 
@@ -147,8 +141,7 @@ Error run_guarded(Body body, const char* name) try {
   inside_runtime = true;
   if (!process.runtime) start();
   const Error error = run_for_code(body, name);
-  process.runtime->progress.clear();
-  process.log->add(process.runtime->device.launches());
+  process.gpu->flush();
   inside_runtime = false;
   return error;
 } catch (const Refusal& refusal) {
@@ -170,7 +163,7 @@ Error run_guarded(Body body, const char* name) try {
     const std::lock_guard lock(process.turns);
     while (process.activity == activity && !process.runtime->device.idle()) {
       patience = later_patience;
-      process.log->note(
+      process.gpu->note(
           "The host left work queued without calling CUDA, as one that polls mapped memory does, so the GPU ran "
           "unasked. When launches start may differ from run to run.");
       run_guarded(advance, "");
@@ -204,6 +197,7 @@ void finish(const Binary* binary) {
   if (process.runtime) {
     run_guarded([](Runtime& runtime) { runtime.device.synchronize(); }, "exit");
     if (binary != nullptr) process.runtime->loader.forget(*binary);
+    if (binary == nullptr) run_guarded([](Runtime&) { process.gpu->finish(); }, "exit");
   }
   process.binaries.remove_if([&](const Binary& each) { return &each == binary; });
 }

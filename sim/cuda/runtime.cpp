@@ -2,26 +2,11 @@
 #include "sim/cuda/runtime.h"
 
 #include <array>
-#include <cstdio>
 
 namespace warpsim::cuda {
-namespace {
 
-gpu::Options with_progress(const Settings& settings, report::ProgressLine& progress) {
-  gpu::Options options = settings.device;
-  if (!settings.quiet) options.on_progress = [&progress](const gpu::Progress& so_far) { progress.show(so_far); };
-  return options;
-}
-
-}  // namespace
-
-Runtime::Runtime(const Settings& settings, std::list<Binary>& binaries)
-    : device(settings.config, with_progress(settings, progress)), loader(binaries, device, settings.code) {
-  device.environment().print = [this](std::string_view text) {
-    progress.clear();
-    std::fwrite(text.data(), 1, text.size(), stdout);
-  };
-}
+Runtime::Runtime(session::Gpu& gpu, std::list<Binary>& binaries)
+    : device(gpu.device), loader(binaries, device, gpu.settings.code) {}
 
 std::optional<uint32_t> Runtime::carveout_of(const Function& function) const {
   if (function.preferred_carveout_pct) return function.preferred_carveout_pct;

@@ -11,12 +11,11 @@
 #include "sim/cuda/error.h"
 #include "sim/cuda/handles.h"
 #include "sim/cuda/registry.h"
-#include "sim/cuda/session/session.h"
 #include "sim/cuda/storage.h"
 #include "sim/cuda/streams.h"
 #include "sim/cuda/toolkit.h"
 #include "sim/gpu/device.h"
-#include "sim/report/progress.h"
+#include "sim/session/gpu.h"
 
 namespace warpsim::cuda {
 
@@ -43,7 +42,7 @@ struct Objects {
 
 class Runtime {
  public:
-  Runtime(const Settings& settings, std::list<Binary>& binaries);
+  Runtime(session::Gpu& gpu, std::list<Binary>& binaries);
 
   // The kernel's preference, or else the device's.
   [[nodiscard]] std::optional<uint32_t> carveout_of(const Function& function) const;
@@ -51,8 +50,7 @@ class Runtime {
   Graph* keep(std::shared_ptr<Graph> graph);
   void reset();
 
-  report::ProgressLine progress;
-  gpu::Device device;
+  gpu::Device& device;
   Loader loader;
   Storage storage{device};
   Streams streams{device};

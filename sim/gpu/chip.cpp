@@ -16,6 +16,7 @@ constexpr size_t messages_worth_sharing = 256;
 Chip::Chip(const EngineContext& context)
     : config_(context.config),
       environment_(context.environment),
+      observers_(context.observers),
       window_(std::min(config_[config::l2::hit_latency], config_[config::launch::block_latency])),
       shuffled_(context.options.shuffle_seed != 0),
       shuffler_(context.options.shuffle_seed),
@@ -31,7 +32,13 @@ Chip::Chip(const EngineContext& context)
 
 sm::Sm& Chip::sm_at(uint32_t number) {
   if (!sms_[number]) {
-    sms_[number] = std::make_unique<sm::Sm>(config_, environment_, fabric_, number);
+    sms_[number] =
+        std::make_unique<sm::Sm>(config_, environment_, fabric_, number, [this, number](sm::ResidentBlock& block) {
+          for (Observer* observer : observers_) {
+            if (sm::Observer* found = observer->observer_of(number, block.launch->record))
+              block.observers.push_back(found);
+          }
+        });
     cores_.clear();
     for (const auto& sm : sms_) {
       if (sm) cores_.push_back(&sm->core());
@@ -49,7 +56,7 @@ Cycle Chip::next_cycle(Cycle now) const {
   return std::max(next, now);
 }
 
-Cycle Chip::run_window(Cycle begin, const std::function<void(const sm::BlockEnd&)>& ended) {
+Cycle Chip::run_window(Cycle begin, const std::function<void(uint32_t sm, const sm::BlockEnd&)>& ended) {
   const memory::Window window{begin, begin + window_};
   dispatcher_.dispatch(window, [&](uint32_t sm, const sm::BlockStart& block) { sm_at(sm).add_block(block); });
   run_sms(window);
@@ -58,7 +65,7 @@ Cycle Chip::run_window(Cycle begin, const std::function<void(const sm::BlockEnd&
   for (const uint32_t number : due_) {
     for (const sm::BlockEnd& end : sms_[number]->ended_blocks()) {
       dispatcher_.block_ended(number, end);
-      ended(end);
+      ended(number, end);
     }
     sms_[number]->ended_blocks().clear();
   }
@@ -103,10 +110,14 @@ void Chip::run_memory(memory::Window window) {
   memory_busy_ = waiting(fabric_.replies, sms_.size()) != 0 || !std::ranges::all_of(groups_, &memory::SliceGroup::idle);
 }
 
-stats::Counts Chip::take_counts(memory::LaunchSlot slot) {
+stats::Counts Chip::counts(memory::LaunchSlot slot) const {
   stats::Counts total;
-  for (auto& counts : fabric_.counts) total += std::exchange(counts[slot], {});
+  for (const auto& counts : fabric_.counts) total += counts[slot];
   return total;
+}
+
+void Chip::clear_counts(memory::LaunchSlot slot) {
+  for (auto& counts : fabric_.counts) counts[slot] = {};
 }
 
 void Chip::empty_caches() {

@@ -27,12 +27,13 @@ class Chip {
   // The next cycle, from `now` on, in which anything happens; `never` if nothing will.
   [[nodiscard]] Cycle next_cycle(Cycle now) const;
   // Returns the window's end. `ended` is called for each block that finished.
-  Cycle run_window(Cycle begin, const std::function<void(const sm::BlockEnd&)>& ended);
+  Cycle run_window(Cycle begin, const std::function<void(uint32_t sm, const sm::BlockEnd&)>& ended);
   [[nodiscard]] exec::Fault deadlock() const { return exec::deadlock(cores_); }
   [[nodiscard]] std::span<exec::Core* const> cores() const { return cores_; }
 
-  // The counts of L2 and DRAM for a launch slot, which start again from zero.
-  stats::Counts take_counts(memory::LaunchSlot slot);
+  // What L2 and DRAM have counted for a launch slot.
+  [[nodiscard]] stats::Counts counts(memory::LaunchSlot slot) const;
+  void clear_counts(memory::LaunchSlot slot);
   void empty_caches();
   void install_in_l2(exec::Address address, uint64_t bytes);
 
@@ -45,6 +46,7 @@ class Chip {
 
   const config::Config& config_;
   exec::Environment& environment_;
+  const std::vector<Observer*>& observers_;
   Cycle window_;
   bool shuffled_;
   std::mt19937_64 shuffler_;

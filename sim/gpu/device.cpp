@@ -20,12 +20,11 @@ class Device::Impl {
       : config(std::move(settings)),
         options(std::move(chosen)),
         environment(config[config::dram::size]),
-        streams(options.cold_caches) {
+        streams(options.cold_caches || options.is_timed) {
     environment.sm_count = config[config::sm::count];
     environment.warps_per_sm = config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core];
     environment.cycles_per_nanosecond = static_cast<double>(config[config::sm::clock]) / 1000;
     environment.stack_divergence = config[config::sm::divergence] == "stack";
-    make_engine();
   }
 
   // The host is ahead of the device by the work that it has queued, and catches up when it waits.
@@ -44,6 +43,8 @@ class Device::Impl {
     host_ = std::max(host_, streams.last_end());
   }
 
+  [[nodiscard]] Cycle host() const { return host_; }
+
   void poll() {
     host_ += cycles(static_cast<double>(config[config::host::poll]));
     run(host_, [&] { return now_ >= host_; });
@@ -54,13 +55,19 @@ class Device::Impl {
   exec::Environment environment;
   std::list<exec::Module> modules;
   std::vector<stats::LaunchRecord> records;
+  std::vector<Observer*> observers;
   Streams streams;
 
  private:
-  void make_engine() {
-    const EngineContext context{config, options, environment, records};
-    engine_ = options.functional ? make_functional_engine(context) : make_timed_engine(context);
+  // Each is made when it is first needed.
+  Engine& engine(bool timed) {
+    std::unique_ptr<Engine>& engine = timed ? timed_ : functional_;
+    const EngineContext context{config, options, environment, records, observers};
+    if (!engine) engine = timed ? make_timed_engine(context) : make_functional_engine(context);
+    return *engine;
   }
+
+  [[nodiscard]] bool busy() const { return engine_ != nullptr && engine_->busy(); }
 
   [[nodiscard]] Cycle cycles(double nanoseconds) const {
     return std::llround(nanoseconds * environment.cycles_per_nanosecond);
@@ -73,7 +80,7 @@ class Device::Impl {
     };
     for (streams.update(now_, start); streams.size() != 0 && !done(); streams.update(now_, start)) {
       const Cycle until = std::min(streams.next_end(), limit);
-      if (engine_->busy()) {
+      if (busy()) {
         now_ = engine_->advance(now_, until);
         report_progress();
       } else if (until != memory::never) {
@@ -82,10 +89,13 @@ class Device::Impl {
         throw exec::Fault(exec::Fault::Kind::deadlock, "deadlock: streams wait for an event that none will reach");
       }
     }
-  } catch (const exec::Fault&) {
-    engine_->abandon(now_);
+  } catch (const exec::Fault& fault) {
+    for (Observer* observer : observers) observer->failed(fault);
+    if (busy()) engine_->abandon(now_);
     streams.drop_all(now_);
-    make_engine();
+    engine_ = nullptr;
+    timed_.reset();
+    functional_.reset();
     throw;
   }
 
@@ -94,9 +104,15 @@ class Device::Impl {
       job->priority = priority;
       job->start = cycle;
       job->done = item.ends;
+      stats::LaunchRecord& record = records[job->record];
+      for (Observer* observer : observers)
+        observer->launch_starting({job->record, record, job->request, job->preferred_carveout_pct}, cycle);
+      engine_ = &engine(!options.functional && (!options.is_timed || options.is_timed(job->record, record.kernel)));
       engine_->start(std::move(*job));
     } else if (const auto* task = std::get_if<Task>(&item.work); task != nullptr && task->path != Task::Path::none) {
-      item.ends->cycle = transfer(*task, cycle);
+      const Cycle end = transfer(*task, cycle);
+      item.ends->cycle = end;
+      for (Observer* observer : observers) observer->task_started(*task, item.stream, cycle, end);
     } else {
       item.ends->cycle = cycle;
     }
@@ -110,19 +126,21 @@ class Device::Impl {
                                        : config[config::host::bandwidth] / environment.cycles_per_nanosecond;
     Cycle& free = copy_engines_.at(static_cast<size_t>(task.path));
     free = std::max(free, start) + std::llround(static_cast<double>(task.bytes) / bytes_per_cycle);
-    if (task.written != 0) engine_->written(task.written, task.bytes);
+    if (task.written != 0 && !options.functional) engine(true).written(task.written, task.bytes);
     return free + cycles(static_cast<double>(config[config::host::copy_latency]));
   }
 
   void report_progress() {
-    if (!options.on_progress || !engine_->busy()) return;
+    if (!options.on_progress || !busy()) return;
     const auto time = std::chrono::steady_clock::now();
     if (time - last_progress_ < std::chrono::milliseconds(200)) return;
     last_progress_ = time;
     options.on_progress(engine_->progress());
   }
 
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Engine> timed_;
+  std::unique_ptr<Engine> functional_;
+  Engine* engine_ = nullptr;  // The one that was last given a launch. The other is idle.
   Cycle now_ = 0;
   Cycle host_ = 0;
   std::array<Cycle, 4> copy_engines_{};
@@ -138,9 +156,13 @@ const config::Config& Device::config() const { return impl_->config; }
 exec::Environment& Device::environment() { return impl_->environment; }
 const std::vector<stats::LaunchRecord>& Device::launches() const { return impl_->records; }
 
+uint64_t Device::host_cycle() const { return impl_->host(); }
+
 double Device::nanoseconds(uint64_t cycles) const {
   return static_cast<double>(cycles) / impl_->environment.cycles_per_nanosecond;
 }
+
+void Device::observe(Observer& observer) { impl_->observers.push_back(&observer); }
 
 exec::Module& Device::load(std::unique_ptr<isa::Program> program) {
   return impl_->modules.emplace_back(std::move(program), impl_->environment.memory);
@@ -152,7 +174,9 @@ void Device::destroy_stream(StreamId stream) { impl_->streams.destroy(stream); }
 void Device::launch(StreamId stream, exec::LaunchRequest request, std::optional<uint32_t> preferred_carveout_pct) {
   impl_->records.push_back(admit(impl_->config, request, preferred_carveout_pct));
   impl_->records.back().stream = stream;
-  impl_->push(stream, {.work = Job{.request = std::move(request), .record = impl_->records.size() - 1}});
+  impl_->push(stream, {.work = Job{.request = std::move(request),
+                                   .preferred_carveout_pct = preferred_carveout_pct,
+                                   .record = impl_->records.size() - 1}});
 }
 
 void Device::enqueue(StreamId stream, Task task) { impl_->push(stream, {.work = std::move(task)}); }

@@ -34,6 +34,8 @@ struct Options {
   uint64_t max_cycles = 0;        // Per launch; 0 for no limit.
   uint64_t max_instructions = 0;  // Likewise, in warp instructions.
   uint64_t shuffle_seed = 0;      // Not 0: SMs are visited in a shuffled order, which must change nothing.
+  // If set, the launches that it refuses run functionally, and all run one at a time. `index` is in launches().
+  std::function<bool(size_t index, const std::string& kernel)> is_timed;
   std::function<void(const Progress&)> on_progress;  // Called a few times a second during long waits.
 };
 
@@ -68,6 +70,8 @@ struct BadLaunch : std::invalid_argument {
   Cause cause;
 };
 
+class Observer;
+
 class Device {
  public:
   Device(config::Config config, Options options);
@@ -78,6 +82,8 @@ class Device {
   [[nodiscard]] const config::Config& config() const;
   // Memory, textures and limits. Wait for the work that uses a thing before changing it.
   [[nodiscard]] exec::Environment& environment();
+  // Before any work is queued. It must last for as long as the device runs.
+  void observe(Observer& observer);
   exec::Module& load(std::unique_ptr<isa::Program> program);
 
   // A lower `priority` gets its blocks dispatched first.
@@ -102,6 +108,8 @@ class Device {
   [[nodiscard]] bool idle() const;
   [[nodiscard]] bool idle(StreamId stream) const;
 
+  // How far the host has got, on the device's clock.
+  [[nodiscard]] uint64_t host_cycle() const;
   [[nodiscard]] double nanoseconds(uint64_t cycles) const;
   // In the order they were made.
   [[nodiscard]] const std::vector<stats::LaunchRecord>& launches() const;

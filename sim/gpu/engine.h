@@ -9,6 +9,7 @@
 
 #include "sim/exec/core.h"
 #include "sim/gpu/device.h"
+#include "sim/gpu/observer.h"
 #include "sim/memory/time.h"
 
 namespace warpsim::gpu {
@@ -18,6 +19,7 @@ using memory::Cycle;
 // A launch whose turn has come.
 struct Job {
   exec::LaunchRequest request;
+  std::optional<uint32_t> preferred_carveout_pct;
   size_t record = 0;  // Its place in the device's launches.
   int priority = 0;
   Cycle start = 0;
@@ -46,6 +48,7 @@ struct EngineContext {
   const Options& options;
   exec::Environment& environment;
   std::vector<stats::LaunchRecord>& records;
+  const std::vector<Observer*>& observers;
 };
 
 std::unique_ptr<Engine> make_timed_engine(EngineContext context);

@@ -42,6 +42,7 @@ class FunctionalEngine final : public Engine {
     if (finished) {
       record.finished = true;
       current.job.done->cycle = now + launch_cycles_;
+      tell_end(current);
       running_.pop_front();
     } else {
       running_.splice(running_.end(), running_, running_.begin());
@@ -58,7 +59,10 @@ class FunctionalEngine final : public Engine {
   }
 
   void abandon(Cycle /*now*/) override {
-    for (const Running& each : running_) update_record(each);
+    for (const Running& each : running_) {
+      update_record(each);
+      tell_end(each);
+    }
   }
 
  private:
@@ -78,6 +82,12 @@ class FunctionalEngine final : public Engine {
     record.warp_instructions = running.run.warp_instructions();
     record.thread_instructions = running.run.thread_instructions();
     return record;
+  }
+
+  void tell_end(const Running& running) const {
+    const ObservedLaunch launch{running.job.record, context_.records[running.job.record], running.launch.request(),
+                                running.job.preferred_carveout_pct};
+    for (Observer* observer : context_.observers) observer->launch_ended(launch, {});
   }
 
   EngineContext context_;

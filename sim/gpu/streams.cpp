@@ -12,6 +12,7 @@ StreamId Streams::create(bool blocking, int priority) {
 void Streams::destroy(StreamId stream) { streams_.at(stream).destroyed = stream != default_stream; }
 
 void Streams::push(StreamId stream, Item item) {
+  item.stream = stream;
   item.order = next_order_++;
   streams_.at(stream).items.push_back(std::move(item));
   ++size_;

@@ -24,6 +24,7 @@ class Streams {
     Cycle queued = 0;
     std::shared_ptr<Marker> reached;  // Set once the device is past it.
     std::shared_ptr<Marker> ends;     // From its start; set as soon as its end is known.
+    StreamId stream = default_stream;
     uint64_t order = 0;
   };
 

@@ -36,8 +36,17 @@ class TimedEngine final : public Engine {
     if (next > until) return until;
 
     const exec::FloatingPointScope floating_point;
-    now_ = chip_.run_window(next, [&](const sm::BlockEnd& end) { ++by_slot_[end.launch->slot]->blocks_done; });
-    for (const Running& each : running_) check_limits(context_.options, progress_of(each), chip_.cores());
+    now_ = chip_.run_window(next, [&](uint32_t sm, const sm::BlockEnd& end) {
+      ++by_slot_[end.launch->slot]->blocks_done;
+      for (Observer* observer : context_.observers)
+        observer->block_ended({end.launch->record, end.index, sm, end.start, end.cycle});
+    });
+    for (const Running& each : running_) {
+      const Progress progress = progress_of(each);
+      for (Observer* observer : context_.observers)
+        observer->launch_advanced(observed(each), progress, now_, [&] { return counts_of(each); });
+      check_limits(context_.options, progress, chip_.cores());
+    }
     for (Running& each : running_) try_finish(each);
 
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
@@ -80,6 +89,16 @@ class TimedEngine final : public Engine {
     return context_.records[running.job.record];
   }
 
+  [[nodiscard]] ObservedLaunch observed(const Running& running) const {
+    return {running.job.record, record_of(running), running.launch.request(), running.job.preferred_carveout_pct};
+  }
+
+  [[nodiscard]] stats::Counts counts_of(const Running& running) const {
+    stats::Counts counts = chip_.counts(running.timed.slot);
+    for (const sm::Tally& tally : running.timed.tallies) counts += tally.counts;
+    return counts;
+  }
+
   const Code& code_of(const exec::LoadedKernel& kernel) {
     auto found = code_.find(&kernel);
     if (found == code_.end()) {
@@ -120,6 +139,7 @@ class TimedEngine final : public Engine {
     running.timed = {.launch = &running.launch,
                      .code = &code.timed,
                      .number = ++launches_begun_,
+                     .record = running.job.record,
                      .slot = static_cast<memory::LaunchSlot>(slot),
                      .l1_bytes = static_cast<uint64_t>(static_cast<double>(l1_bytes) * config[config::l1::usable]),
                      .first_code_line = code.first_line,
@@ -127,10 +147,10 @@ class TimedEngine final : public Engine {
                      .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
                      .code_arrival = start + code_delay(running),
                      .tallies = std::vector<sm::Tally>(chip_.workers())};
-    for (sm::Tally& tally : running.timed.tallies) tally.stalls.resize(kernel.kernel.code.size() + 1);
+    for (sm::Tally& tally : running.timed.tallies) tally.instructions.resize(kernel.kernel.code.size() + 1);
 
     if (context_.options.cold_caches) chip_.empty_caches();
-    chip_.take_counts(running.timed.slot);
+    chip_.clear_counts(running.timed.slot);
     const uint32_t warps = running.launch.warps_per_block();
     chip_.dispatcher().add({.launch = &running.timed,
                             .blocks = running.launch.request().grid.count(),
@@ -167,8 +187,11 @@ class TimedEngine final : public Engine {
   }
 
   void record(const Running& running, Cycle end) {
-    summarize(context_.config, running.timed, chip_.take_counts(running.timed.slot), running.job.start, end,
+    const std::vector<stats::InstructionRecord> instructions = sum_instructions(running.timed);
+    summarize(context_.config, running.timed, instructions, counts_of(running), running.job.start, end,
               context_.config[config::launch::start] + closing_cycles_, record_of(running));
+    for (Observer* observer : context_.observers)
+      observer->launch_ended(observed(running), std::span(instructions).first(instructions.size() - 1));
   }
 
   EngineContext context_;

@@ -11,16 +11,14 @@
 namespace warpsim::gpu {
 namespace {
 
-void add_stalls(const sm::RunningLaunch& launch, stats::Timing& timing) {
+void add_lines(const isa::Kernel& kernel, std::span<const stats::InstructionRecord> instructions,
+               stats::Timing& timing) {
   constexpr size_t lines_kept = 8;
-  const isa::Kernel& kernel = launch.launch->kernel();
   std::map<std::pair<uint32_t, uint32_t>, stats::Stalls> by_line;
-  for (const sm::Tally& tally : launch.tallies) {
-    for (size_t pc = 0; pc < tally.stalls.size(); ++pc) {
-      timing.stalls += tally.stalls[pc];
-      if (pc == kernel.code.size() || kernel.code[pc].source.line == 0) continue;
-      by_line[{kernel.code[pc].source.file, kernel.code[pc].source.line}] += tally.stalls[pc];
-    }
+  for (size_t pc = 0; pc < kernel.code.size(); ++pc) {
+    const isa::Instruction& instruction = kernel.code[pc];
+    if (instruction.source.line != 0)
+      by_line[{instruction.source.file, instruction.source.line}] += instructions[pc].stalls;
   }
   std::vector<std::pair<std::pair<uint32_t, uint32_t>, stats::Stalls>> lines(by_line.begin(), by_line.end());
   std::ranges::stable_sort(lines, std::greater(), [](const auto& line) { return line.second.total(); });
@@ -32,8 +30,17 @@ void add_stalls(const sm::RunningLaunch& launch, stats::Timing& timing) {
 
 }  // namespace
 
-void summarize(const config::Config& config, const sm::RunningLaunch& launch, const stats::Counts& memory_counts,
-               memory::Cycle start, memory::Cycle end, memory::Cycle fixed_cycles, stats::LaunchRecord& record) {
+std::vector<stats::InstructionRecord> sum_instructions(const sm::RunningLaunch& launch) {
+  std::vector<stats::InstructionRecord> sums(launch.tallies.front().instructions.size());
+  for (const sm::Tally& tally : launch.tallies) {
+    for (size_t pc = 0; pc < sums.size(); ++pc) sums[pc] += tally.instructions[pc];
+  }
+  return sums;
+}
+
+void summarize(const config::Config& config, const sm::RunningLaunch& launch,
+               std::span<const stats::InstructionRecord> instructions, const stats::Counts& counts, memory::Cycle start,
+               memory::Cycle end, memory::Cycle fixed_cycles, stats::LaunchRecord& record) {
   const auto real = [&](const config::Integer& parameter) { return static_cast<double>(config[parameter]); };
   stats::Timing& timing = record.timing.emplace();
   timing.start_cycle = start;
@@ -44,14 +51,14 @@ void summarize(const config::Config& config, const sm::RunningLaunch& launch, co
   timing.peak_l2_bytes_per_cycle = real(config::l2::slices) * config[config::l2::slice_bandwidth];
   timing.peak_dram_bytes_per_cycle = memory::peak_dram_bytes_per_cycle(config);
 
-  timing.counts = memory_counts;
-  for (const sm::Tally& tally : launch.tallies) {
-    timing.counts += tally.counts;
-    timing.warp_cycles += tally.warp_cycles;
-    record.warp_instructions += tally.warp_instructions;
-    record.thread_instructions += tally.thread_instructions;
+  timing.counts = counts;
+  for (const sm::Tally& tally : launch.tallies) timing.warp_cycles += tally.warp_cycles;
+  for (const stats::InstructionRecord& instruction : instructions) {
+    timing.stalls += instruction.stalls;
+    record.thread_instructions += instruction.thread_instructions;
   }
-  add_stalls(launch, timing);
+  record.warp_instructions = timing.stalls[stats::Stall::selected];
+  add_lines(launch.launch->kernel(), instructions, timing);
   if (!record.finished) timing.warp_cycles = timing.stalls.total();
   const uint64_t warp_slots = config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core];
   timing.achieved_occupancy_pct =

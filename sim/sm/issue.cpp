@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "sim/sm/observer.h"
 #include "sim/sm/sm.h"
 #include "sim/stats/counters.h"
 
@@ -66,7 +67,8 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
     return;
   ResidentWarp& warp = *selected;
   const TimedOp& op = *warp.op;
-  Tally& tally = *warp.tally;
+  if (warp.observed) [[unlikely]]
+    tell_issuing(warp, now);
   if (op.helpers != 0 && op.kind != Kind::filler && !run_helpers(warp, op, now)) [[unlikely]] {
     sub_core.pass(now);
     return;
@@ -74,10 +76,14 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
 
   // It is executed first: after the jump to its handler, the host predicts what else depends on the operation.
   const isa::LaneMask active = warp.state->active;
-  if (op.kind != Kind::filler) core_.step(*warp.state, now);
-  ++warp.stalls[op.pc][Stall::selected];
-  ++tally.warp_instructions;
-  tally.thread_instructions += std::popcount(active);
+  const isa::LaneMask lanes = op.kind != Kind::filler ? core_.step(*warp.state, now) : active;
+  if (warp.observed) [[unlikely]]
+    tell_issued({warp, op, now, active, lanes, core_.record()});
+  stats::InstructionRecord& record = warp.records[op.pc];
+  ++record.stalls[Stall::selected];
+  record.thread_instructions += std::popcount(active);
+  record.enabled_lanes += std::popcount(lanes);
+  ++warp.tally->warp_instructions;
   warp.charged = now + 1;
 
   const Cycle start = sub_core.dispatch(warp, op, now);
@@ -94,6 +100,14 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
     after_step(warp, op, active, now);
   }
   sub_core.plan();
+}
+
+void Sm::tell_issuing(const ResidentWarp& warp, Cycle now) const {
+  for (Observer* observer : warp.block->observers) observer->issuing(*this, warp, now);
+}
+
+void Sm::tell_issued(const Issue& issue) {
+  for (Observer* observer : issue.warp.block->observers) observer->issued(issue);
 }
 
 void Sm::run(memory::Window window, memory::Worker worker) {
@@ -142,6 +156,7 @@ inline void Sm::follow(ResidentWarp& warp, const TimedOp& op, isa::LaneMask acti
   if (op.kind == Kind::branch) {
     ++warp.tally->counts[stats::branches];
     warp.tally->counts[stats::divergent_branches] += split ? 1 : 0;
+    warp.records[op.pc].divergent_branches += split ? 1 : 0;
   }
   warp.op = warp.launch->code->at(state.pc);
   warp.charge(Stall::wait, now + op.gap);

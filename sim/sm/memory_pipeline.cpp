@@ -80,10 +80,13 @@ void MemoryPipeline::load_constants(uint32_t id, const Access& access, stats::Co
   InFlight& flight = flights_[id];
   Cycle cycle = flight.time;
   Cycle replayed = cycle;
+  ++flight.record().requests;
+  ++flight.record().ideal_passes;
   for_each_distinct_address(access, [&](exec::Address address) {
     cycle = scalar_unit_.take(cycle, constant_time_);
     const Cycle ready = constants_.load(*flight.warp->launch, address, cycle, id | waiter_bit);
     ++counts[stats::constant_requests];
+    ++flight.record().passes;
     flight.awaited += ready == never ? 1 : 0;
     replayed = std::max(replayed, ready == never ? 0 : ready);
     flight.time = replayed + constant_latency_;

@@ -65,6 +65,8 @@ class MemoryPipeline {
     Stall reason = Stall::short_scoreboard;
     bool bypass = false;
     bool holds_warp = false;
+
+    [[nodiscard]] stats::InstructionRecord& record() const { return warp->records[op->pc]; }
   };
 
   // It waits until as many writes have been acknowledged as the SM had sent before it.

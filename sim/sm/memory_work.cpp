@@ -12,12 +12,26 @@ using exec::Access;
 using memory::Request;
 using memory::ticks_per_cycle;
 
+namespace {
+
+void count_atomics(stats::InstructionRecord& record, std::span<const memory::LineAccess> lines) {
+  for (const memory::LineAccess& line : lines) {
+    record.passes += line.passes;
+    record.ideal_passes += memory::count(line.sectors);
+    record.lowest_atomic = std::min<uint64_t>(record.lowest_atomic, line.line * memory::line_bytes);
+    record.highest_atomic = std::max<uint64_t>(record.highest_atomic, line.line * memory::line_bytes);
+  }
+}
+
+}  // namespace
+
 void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pipe, stats::Counts& counts) {
   const size_t known_lines = pipe.lines.size();
   const bool shuffle = flight.op->kind == TimedOp::Kind::shuffle;
   flight.latency = shuffle ? shuffle_latency_ : shared_latency_;
   flight.work = shuffle ? shuffle_time_ : 0;
   flight.bypass = flight.op->bypass || step.deferred;
+  flight.record().requests += step.access_count != 0 ? 1 : 0;
   if (step.access_count != 0 && &pipe == &texture_) {
     describe_texture(flight, step, counts);
   } else {
@@ -38,6 +52,7 @@ void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pi
   flight.work = std::max(flight.work, ticks_per_cycle);  // Even if no lane is active.
   flight.bypass |= flight.holds_warp;
   flight.lines = pipe.lines.size() - known_lines;
+  flight.record().pipe_ticks += std::max<uint64_t>(flight.work, uint64_t{flight.line_work} * flight.lines);
   if (&pipe == &load_store_ && flight.op->returns) flight.passes = flight.work / ticks_per_cycle;
 }
 
@@ -47,6 +62,8 @@ void MemoryPipeline::describe_shared(InFlight& flight, const Access& access, sta
   ++counts[stats::shared_requests];
   counts[stats::shared_wavefronts] += passes.taken;
   counts[stats::shared_bank_conflicts] += passes.taken - passes.ideal;
+  flight.record().passes += passes.taken;
+  flight.record().ideal_passes += passes.ideal;
   flight.work += passes.taken * (atomic ? shared_atomic_time_ : ticks_per_cycle);
 }
 
@@ -63,14 +80,19 @@ void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe
   for (size_t i = first; i < pipe.lines.size(); ++i) sectors += memory::count(pipe.lines[i].sectors);
 
   const uint32_t bytes = std::popcount(access.lanes) * access.bytes;
+  const uint32_t ideal = std::min(sectors, (bytes + memory::sector_bytes - 1) / memory::sector_bytes);
+  flight.record().sectors += sectors;
+  flight.record().ideal_sectors += ideal;
   if (access.space == exec::Space::local) {
     counts[load ? stats::local_load_sectors : stats::local_store_sectors] += sectors;
+    flight.record().local_sectors += sectors;
   } else if (access.kind == Access::Kind::atomic) {
     counts[stats::global_atomic_sectors] += sectors;
+    count_atomics(flight.record(), std::span(pipe.lines).subspan(first));
   } else {
     ++counts[load ? stats::global_load_requests : stats::global_store_requests];
     counts[load ? stats::global_load_sectors : stats::global_store_sectors] += sectors;
-    counts[stats::global_ideal_sectors] += std::min(sectors, (bytes + memory::sector_bytes - 1) / memory::sector_bytes);
+    counts[stats::global_ideal_sectors] += ideal;
   }
   set_request(flight, access.kind);
   flight.latency = l1_latency_;
@@ -98,6 +120,8 @@ void MemoryPipeline::describe_texture(InFlight& flight, const exec::Step& step, 
     sectors += memory::count(line.sectors);
   ++counts[stats::texture_requests];
   counts[stats::texture_sectors] += quads.sectors;
+  flight.record().sectors += quads.sectors;
+  flight.record().ideal_sectors += sectors;
   counts[stats::l1_hits] += quads.sectors - sectors;  // All but the first quad to want a sector find it.
   set_request(flight, access.kind);
   flight.latency = texture_latency_;

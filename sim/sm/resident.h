@@ -10,15 +10,15 @@
 #include "sim/memory/prefetch.h"
 #include "sim/sm/timed_code.h"
 #include "sim/stats/counter.h"
+#include "sim/stats/instruction_record.h"
 
 namespace warpsim::sm {
 
 // What one host thread has counted for a launch. Sums do not depend on which thread counted what.
 struct alignas(64) Tally {
-  std::vector<stats::Stalls> stalls;  // By instruction.
+  std::vector<stats::InstructionRecord> instructions;
   stats::Counts counts;
   uint64_t warp_instructions = 0;
-  uint64_t thread_instructions = 0;
   uint64_t warp_cycles = 0;
   int64_t unacknowledged_writes = 0;
   Cycle last_activity = 0;
@@ -28,6 +28,7 @@ struct RunningLaunch {
   exec::Launch* launch = nullptr;
   const TimedCode* code = nullptr;
   uint64_t number = 0;  // From 1, in the order that launches start.
+  size_t record = 0;    // Its place in the order that they were made.
   memory::LaunchSlot slot = 0;
   uint64_t l1_bytes = 0;
   memory::Line first_code_line = 0;
@@ -39,6 +40,7 @@ struct RunningLaunch {
   [[nodiscard]] stats::Counts& counts(memory::Worker worker) const { return tallies[worker].counts; }
 };
 
+class Observer;
 struct ResidentWarp;
 
 struct ResidentBlock {
@@ -46,10 +48,12 @@ struct ResidentBlock {
   RunningLaunch* launch = nullptr;
   std::vector<ResidentWarp*> warps;
   std::vector<Readiness> tokens;  // Of all its warps.
-  uint64_t index = 0;             // In the grid.
-  uint64_t age = 0;               // Its SM's blocks are numbered as they start.
+  std::vector<Observer*> observers;
+  uint64_t index = 0;  // In the grid.
+  uint64_t age = 0;    // Its SM's blocks are numbered as they start.
   uint32_t live_warps = 0;
   Cycle last_arrival = 0;  // At a barrier.
+  Cycle start = 0;
   Cycle end = 0;
 };
 
@@ -72,14 +76,14 @@ struct alignas(64) ResidentWarp {
   const TimedOp* op = nullptr;     // The next to issue.
   const isa::Row* rows = nullptr;  // Its registers.
   Readiness* tokens = nullptr;
-  Tally* tally = nullptr;           // Of its launch, for the host thread that runs its SM,
-  stats::Stalls* stalls = nullptr;  // and that tally's stalls.
-  Cycle charged = 0;                // Its cycles before this have been put down to a reason.
+  Tally* tally = nullptr;                       // Of its launch, for the host thread that runs its SM,
+  stats::InstructionRecord* records = nullptr;  // and that tally's instructions.
+  Cycle charged = 0;                            // Its cycles before this have been put down to a reason.
   uint32_t code_line = 0;
   uint8_t place = 0;  // In its sub-core.
   Phase phase = Phase::vacant;
   Stall reason = Stall::misc;  // The last that it was charged for.
-  uint8_t copy_group = 0;
+  bool observed = false;
 
   SubCore* sub_core = nullptr;
   RunningLaunch* launch = nullptr;
@@ -90,21 +94,28 @@ struct alignas(64) ResidentWarp {
   uint16_t slot = 0;         // In the SM.
   uint16_t unfinished = 0;   // Queued instructions.
   uint8_t sub_core_number = 0;
+  uint8_t copy_group = 0;
   uint64_t age = 0;  // Its SM's warps are numbered as they start.
   Cycle start = 0;
 
   void use_tally_of(memory::Worker worker) {
     tally = &launch->tallies[worker];
-    stalls = tally->stalls.data();
+    records = tally->instructions.data();
   }
 
   // Puts the cycles up to `until` that have no reason yet down to `why`, at the instruction that is next.
   void charge(Stall why, Cycle until) {
     const Cycle cycles = std::max(until, charged) - charged;
-    stalls[op->pc][why] += cycles;
-    charged += cycles;
+    charge_for(why, cycles);
     reason = cycles != 0 ? why : reason;
   }
+  void charge_for(Stall why, Cycle cycles) {
+    if (observed) [[unlikely]]
+      tell_wait(why, cycles);
+    records[op->pc].stalls[why] += cycles;
+    charged += cycles;
+  }
+  [[gnu::cold]] void tell_wait(Stall why, Cycle cycles) const;
 
   void prefetch_state() const {
     memory::prefetch(&sub_core);

@@ -3,17 +3,20 @@
 #include <algorithm>
 
 #include "sim/config/sm_parameters.h"
+#include "sim/sm/observer.h"
 #include "sim/stats/counters.h"
 
 namespace warpsim::sm {
 
-Sm::Sm(const config::Config& config, exec::Environment& environment, memory::Fabric& fabric, uint32_t number)
+Sm::Sm(const config::Config& config, exec::Environment& environment, memory::Fabric& fabric, uint32_t number,
+       FindObservers find_observers)
     : barrier_latency_(config[config::sm::barrier_latency]),
       exit_latency_(config[config::sm::exit_latency]),
       divergent_branch_(config[config::branch::divergent]),
       warp_latency_(config[config::sm::warp_launch_latency]),
       warp_interval_(config[config::sm::warp_launch_interval]),
       cycles_per_nanosecond_(environment.cycles_per_nanosecond),
+      find_observers_(std::move(find_observers)),
       port_(config, fabric, number),
       read_only_(config, port_),
       pipeline_(config, port_, read_only_),
@@ -117,6 +120,9 @@ void Sm::start_block(const BlockStart& start) {
   spare_blocks_.pop_back();
   block.launch = &launch;
   block.index = start.index;
+  block.start = start.cycle;
+  block.observers.clear();
+  find_observers_(block);
   block.age = ++blocks_started_;
   block.live_warps = launch.launch->warps_per_block();
   block.tokens.assign(block.live_warps * launch.code->tokens(), {});
@@ -147,9 +153,13 @@ void Sm::start_block(const BlockStart& start) {
     warp.code_line = memory::no_id;
     warp.constant = warp.copy_group = 0;
     next_warp_start_ = warp.start + warp_interval_;
-    warp.sub_core->scheduler().on_start(warp);
-    warp.charge(Stall::no_instruction, warp.start + warp_latency_);
-    prepare(warp, start.cycle);
+    warp.observed = !block.observers.empty();
+  }
+  for (Observer* observer : block.observers) observer->block_started(block);
+  for (ResidentWarp* warp : block.warps) {
+    warp->sub_core->scheduler().on_start(*warp);
+    warp->charge(Stall::no_instruction, warp->start + warp_latency_);
+    prepare(*warp, start.cycle);
   }
   for (SubCore& sub_core : sub_cores_) sub_core.plan();
 }
@@ -172,6 +182,7 @@ void Sm::finish_warp(ResidentWarp& warp, Cycle now) {
   warp.tally->warp_cycles += warp.charged - warp.start;
   warp.sub_core->scheduler().on_exit(warp);
   ResidentBlock& block = *warp.block;
+  for (Observer* observer : block.observers) observer->warp_ended(warp);
   block.end = std::max(block.end, warp.charged);
   if (--block.live_warps == 0) finish_block(block);
 }
@@ -191,7 +202,7 @@ void Sm::finish_block(ResidentBlock& block) {
 
   for (ResidentWarp* warp : block.warps) warp->sub_core->dismiss(*warp);
   core_.retire(*block.state);
-  ended_.push_back({std::exchange(block.end, 0), block.launch});
+  ended_.push_back({std::exchange(block.end, 0), block.launch, block.index, block.start});
   spare_blocks_.push_back(&block);
 }
 

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -24,11 +25,19 @@ struct BlockStart {
 struct BlockEnd {
   Cycle cycle = 0;
   RunningLaunch* launch = nullptr;
+  uint64_t index = 0;
+  Cycle start = 0;
 };
+
+struct Issue;
 
 class Sm {
  public:
-  Sm(const config::Config& config, exec::Environment& environment, memory::Fabric& fabric, uint32_t number);
+  // Adds the observers of a block that is starting to its list.
+  using FindObservers = std::function<void(ResidentBlock&)>;
+
+  Sm(const config::Config& config, exec::Environment& environment, memory::Fabric& fabric, uint32_t number,
+     FindObservers find_observers);
 
   // Blocks are given in the order of their cycles, and only when there is room.
   void add_block(const BlockStart& block);
@@ -39,6 +48,8 @@ class Sm {
   // Blocks whose end has become known. The caller empties it.
   std::vector<BlockEnd>& ended_blocks() { return ended_; }
   exec::Core& core() { return core_; }
+  [[nodiscard]] uint32_t number() const { return core_.sm(); }
+  [[nodiscard]] std::span<const SubCore> sub_cores() const { return sub_cores_; }
   void empty_caches() { read_only_.clear(); }
 
  private:
@@ -51,6 +62,8 @@ class Sm {
 
   // issue.cpp: the path of every instruction.
   void issue(SubCore& sub_core, Cycle now);
+  [[gnu::cold]] void tell_issuing(const ResidentWarp& warp, Cycle now) const;
+  [[gnu::cold]] static void tell_issued(const Issue& issue);
   bool run_helpers(ResidentWarp& warp, const TimedOp& op, Cycle now);
   void follow(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
   void after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now);
@@ -89,6 +102,7 @@ class Sm {
   Cycle warp_interval_;
   double cycles_per_nanosecond_;
 
+  FindObservers find_observers_;
   memory::Port port_;
   std::deque<BlockStart> starts_;
   std::vector<BlockEnd> ended_;

@@ -28,6 +28,7 @@ class SubCore {
   [[nodiscard]] Cycle next_issue() const { return due_.cycle; }
   [[nodiscard]] unsigned resident_warps() const { return std::popcount(occupied_); }
   [[nodiscard]] std::span<ResidentWarp> warps() { return warps_; }
+  [[nodiscard]] std::span<const ResidentWarp> warps() const { return warps_; }
   WarpScheduler& scheduler() { return *scheduler_; }
 
   ResidentWarp& admit(uint64_t age);
@@ -133,11 +134,9 @@ class SubCore {
   const Cycle waited = now - warp.charged;
   const Cycle for_unit = std::min(waited, closures_[unit].since(warp.charged));
   const Cycle for_dispatch = std::min(waited - for_unit, dispatch_closures_.since(warp.charged));
-  stats::Stalls& stalls = warp.stalls[warp.op->pc];
-  stalls[reasons[unit]] += for_unit;
-  stalls[Stall::dispatch_stall] += for_dispatch;
-  stalls[Stall::not_selected] += waited - for_unit - for_dispatch;
-  warp.charged = now;
+  warp.charge_for(reasons[unit], for_unit);
+  warp.charge_for(Stall::dispatch_stall, for_dispatch);
+  warp.charge_for(Stall::not_selected, waited - for_unit - for_dispatch);
 }
 
 [[gnu::always_inline]] inline Cycle SubCore::dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now) {

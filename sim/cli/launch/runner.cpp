@@ -11,8 +11,8 @@
 #include "sim/cli/launch/packing.h"
 #include "sim/cli/launch/parameters.h"
 #include "sim/config/input.h"
-#include "sim/report/progress.h"
 #include "sim/report/wording.h"
+#include "sim/session/gpu.h"
 
 namespace warpsim::cli {
 namespace {
@@ -39,15 +39,10 @@ class Runner {
       : plan_(plan),
         report_(report),
         out_(simulation.text_stream(stdout)),
-        quiet_(simulation.quiet),
-        device_(simulation.config, with_progress(simulation.device)),
+        gpu_(
+            simulation.settings, [&report](const report::Report& part) { report.merge(part); }, out_),
         module_(device_.load(std::move(program))),
-        storage_(device_.environment(), module_) {
-    device_.environment().print = [this](std::string_view text) {
-      progress_.clear();
-      std::fwrite(text.data(), 1, text.size(), out_);
-    };
-  }
+        storage_(device_.environment(), module_) {}
 
   void run() {
     set_up_storage();
@@ -57,21 +52,15 @@ class Runner {
     try {
       for (size_t i = 0; i < requests.size(); ++i) enqueue(plan_.launches[i], requests[i]);
       device_.synchronize();
-    } catch (const std::exception&) {
-      report_.add(device_.launches());
-      throw;
+    } catch (const std::exception& error) {
+      gpu_.fail(error);
+      return gpu_.finish();
     }
-    report_.add(device_.launches());
-    progress_.clear();
+    gpu_.finish();
     show_results();
   }
 
  private:
-  gpu::Options with_progress(gpu::Options options) {
-    if (!quiet_) options.on_progress = [this](const gpu::Progress& progress) { progress_.show(progress); };
-    return options;
-  }
-
   void set_up_storage() {
     for (const NamedData& buffer : plan_.buffers)
       at_place(buffer.place, [&] { storage_.add_buffer(buffer.name, buffer.name, buffer.data); });
@@ -140,16 +129,15 @@ class Runner {
       const std::string wrong =
           mismatches(object.layout, storage_.contents(object), expectation.data, expectation.tolerance);
       if (!wrong.empty()) report_.fail_check(fmt::format("{}: {}: {}", expectation.place, object.name, wrong));
-      if (wrong.empty() && !quiet_) fmt::print(out_, "{} is as expected.\n\n", object.name);
+      if (wrong.empty() && !gpu_.settings.quiet) fmt::print(out_, "{} is as expected.\n\n", object.name);
     }
   }
 
   const Plan& plan_;
   report::Report& report_;
   std::FILE* out_;
-  bool quiet_;
-  report::ProgressLine progress_;
-  gpu::Device device_;
+  session::Gpu gpu_;
+  gpu::Device& device_ = gpu_.device;
   exec::Module& module_;
   Storage storage_;
   std::map<uint32_t, gpu::StreamId> streams_{{0, gpu::default_stream}};

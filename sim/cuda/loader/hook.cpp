@@ -14,7 +14,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "sim/cuda/session/names.h"
+#include "sim/session/names.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -56,9 +56,9 @@ template <class... Arguments>
 [[noreturn]] void stop(const char* format, Arguments... arguments) {
   Message message{};
   std::snprintf(message.data(), message.size(), format, arguments...);
-  const char* folder = std::getenv(session_variable);
+  const char* folder = std::getenv(warpsim::session::session_variable);
   Path path{};
-  std::snprintf(path.data(), path.size(), "%s/%s", folder != nullptr ? folder : "", refusal_file);
+  std::snprintf(path.data(), path.size(), "%s/%s", folder != nullptr ? folder : "", warpsim::session::refusal_file);
   if (std::FILE* file = folder != nullptr ? std::fopen(path.data(), "wx") : nullptr) {
     std::fputs(message.data(), file);
     std::fclose(file);

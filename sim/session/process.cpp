@@ -1,4 +1,4 @@
-#include "sim/cli/process.h"
+#include "sim/session/process.h"
 
 #include <fmt/core.h>
 #include <spawn.h>
@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <system_error>
 
-namespace warpsim::cli {
+namespace warpsim::session {
 namespace {
 
 volatile std::sig_atomic_t running_child = 0;
@@ -80,4 +80,4 @@ ProcessEnd run_process(const Process& process) {
   return {.status = WEXITSTATUS(status)};
 }
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

@@ -8,13 +8,14 @@
 #include <string_view>
 #include <vector>
 
-namespace warpsim::cli {
+namespace warpsim::session {
 
 struct Option {
   std::string_view name;   // As typed: "--gpu" or "-I".
   std::string_view value;  // What --help calls its value. Empty for a switch.
   std::string_view meaning;
   bool repeatable = false;
+  bool output = false;  // Its value is a file that the run writes, which is checked before the run starts.
 };
 
 struct OptionGroup {
@@ -22,32 +23,20 @@ struct OptionGroup {
   std::vector<Option> options;
 };
 
-class Arguments {
- public:
-  Arguments(const std::vector<std::string>& words, const std::vector<OptionGroup>& groups);
-
-  [[nodiscard]] bool has(std::string_view name) const;
+struct Arguments {
+  [[nodiscard]] bool has(std::string_view name) const { return values.contains(name); }
   [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> all(std::string_view name) const;
   [[nodiscard]] std::optional<uint64_t> integer(std::string_view name, uint64_t least, uint64_t most) const;
 
   // The name of the first of the group's options that was given, or empty.
   [[nodiscard]] std::string first_given(const OptionGroup& group) const;
-
-  // The words before any "--" that are not options.
-  [[nodiscard]] const std::vector<std::string>& operands() const { return operands_; }
   // The only operand. Throws if there are none, or several.
   [[nodiscard]] const std::string& file() const;
-  // Every word after the first "--", untouched.
-  [[nodiscard]] const std::vector<std::string>& passed_on() const { return passed_on_; }
 
- private:
-  std::map<std::string, std::vector<std::string>, std::less<>> values_;
-  std::vector<std::string> operands_;
-  std::vector<std::string> passed_on_;
+  std::map<std::string, std::vector<std::string>, std::less<>> values;  // By option. A switch has an empty one.
+  std::vector<std::string> operands;                                    // The other words before any "--".
+  std::vector<std::string> passed_on;                                   // Every word after the first "--", untouched.
 };
 
-// The options with their meanings, for --help.
-std::string describe(const std::vector<OptionGroup>& groups);
-
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

@@ -1,4 +1,4 @@
-#include "sim/cli/arguments.h"
+#include "sim/cli/command_line.h"
 
 #include <fmt/core.h>
 
@@ -43,15 +43,16 @@ std::vector<po::option> tokenize(const std::vector<std::string>& words, const st
 
 }  // namespace
 
-Arguments::Arguments(const std::vector<std::string>& words, const std::vector<OptionGroup>& groups) {
+Arguments parse_command_line(const std::vector<std::string>& words, const std::vector<OptionGroup>& groups) {
+  Arguments arguments;
   const auto dashes = std::ranges::find(words, "--");
-  if (dashes != words.end()) passed_on_.assign(dashes + 1, words.end());
+  if (dashes != words.end()) arguments.passed_on.assign(dashes + 1, words.end());
 
   const std::vector<Option> options = flatten(groups);
   for (const po::option& word : tokenize({words.begin(), dashes}, options)) {
     const std::string value = word.value.empty() ? "" : word.value.front();
     if (word.string_key.empty()) {
-      operands_.push_back(value);
+      arguments.operands.push_back(value);
       continue;
     }
     const std::string name = word.string_key.starts_with('-') ? word.string_key : "--" + word.string_key;
@@ -61,41 +62,11 @@ Arguments::Arguments(const std::vector<std::string>& words, const std::vector<Op
     if (!option.value.empty() && (value.empty() || took_an_option)) {
       throw std::invalid_argument(fmt::format("{0} needs a value: {0} {1}", name, option.value));
     }
-    if (has(name) && !option.repeatable && !option.value.empty()) throw std::invalid_argument(name + " is given twice");
-    values_[name].push_back(value);
+    if (arguments.has(name) && !option.repeatable && !option.value.empty())
+      throw std::invalid_argument(name + " is given twice");
+    arguments.values[name].push_back(value);
   }
-}
-
-bool Arguments::has(std::string_view name) const { return values_.contains(name); }
-
-std::optional<std::string> Arguments::text(std::string_view name) const {
-  return has(name) ? std::optional(all(name).front()) : std::nullopt;
-}
-
-std::vector<std::string> Arguments::all(std::string_view name) const {
-  const auto found = values_.find(name);
-  return found == values_.end() ? std::vector<std::string>{} : found->second;
-}
-
-std::optional<uint64_t> Arguments::integer(std::string_view name, uint64_t least, uint64_t most) const {
-  const std::optional<std::string> given = text(name);
-  if (!given) return std::nullopt;
-  return config::at_place(std::string(name), [&] { return config::parse_integer(*given, least, most); });
-}
-
-std::string Arguments::first_given(const OptionGroup& group) const {
-  const auto found = std::ranges::find_if(group.options, [&](const Option& option) { return has(option.name); });
-  return std::string(found == group.options.end() ? "" : found->name);
-}
-
-const std::string& Arguments::file() const {
-  if (operands_.empty()) throw std::invalid_argument("no file is named; --help has examples");
-  if (operands_.size() > 1) {
-    throw std::invalid_argument(
-        fmt::format("unexpected '{}' after the file '{}'; each value needs its own option, such as --arg", operands_[1],
-                    operands_[0]));
-  }
-  return operands_.front();
+  return arguments;
 }
 
 std::string describe(const std::vector<OptionGroup>& groups) {

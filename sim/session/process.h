@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace warpsim::cli {
+namespace warpsim::session {
 
 struct Process {
   std::vector<std::string> argv;                   // argv[0] is looked for on PATH.
@@ -22,4 +22,4 @@ struct ProcessEnd {
 // Throws std::invalid_argument if it cannot be started.
 ProcessEnd run_process(const Process& process);
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

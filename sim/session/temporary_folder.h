@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace warpsim::cli {
+namespace warpsim::session {
 
 class TemporaryFolder {
  public:
@@ -19,4 +19,4 @@ class TemporaryFolder {
   std::string path_;
 };
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

@@ -1,11 +1,11 @@
-#include "sim/cli/temporary_folder.h"
+#include "sim/session/temporary_folder.h"
 
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
-namespace warpsim::cli {
+namespace warpsim::session {
 
 TemporaryFolder::TemporaryFolder()
     : path_(std::filesystem::absolute(std::filesystem::temp_directory_path() / "warpsim-XXXXXX")) {
@@ -17,4 +17,4 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

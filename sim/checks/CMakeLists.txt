@@ -1,0 +1,1 @@
+warpsim_folder(checks USES session)

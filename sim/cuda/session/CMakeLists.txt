@@ -1,1 +1,0 @@
-warpsim_folder(cuda_session USES report gpu binary)

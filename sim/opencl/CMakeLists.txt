@@ -1,0 +1,1 @@
+warpsim_folder(opencl USES session ptx)

@@ -1,0 +1,1 @@
+warpsim_folder(session USES report binary)

@@ -1,0 +1,1 @@
+warpsim_folder(sweep USES session html)
