@@ -2,20 +2,16 @@
 #include "sim/cuda/process.h"
 
 #include <fmt/core.h>
-#include <pthread.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <chrono>
 #include <csignal>
-#include <cstdio>
 #include <functional>
 #include <mutex>
-#include <optional>
 #include <stdexcept>
 #include <thread>
 
-#include "sim/session/folder.h"
+#include "sim/session/host.h"
 
 namespace warpsim::cuda {
 namespace {
@@ -26,46 +22,10 @@ using namespace std::chrono_literals;
 constexpr auto first_patience = 500ms;
 constexpr auto later_patience = 5ms;
 
-// A lock that a long holder can share, a slice of time at a time.
-class Turns {
- public:
-  void lock() {
-    ++waiting_;
-    mutex_.lock();
-    --waiting_;
-    ++taken_;
-    wanted_since_.reset();
-  }
-  void unlock() { mutex_.unlock(); }
-
-  // For the holder: whether another thread has waited long enough.
-  bool due() {
-    if (waiting_ == 0) return false;
-    const auto now = std::chrono::steady_clock::now();
-    if (!wanted_since_) wanted_since_ = now;
-    return now - *wanted_since_ > 1ms;
-  }
-  // Lets one waiting thread go first.
-  void pass() {
-    const uint64_t taken = taken_;
-    unlock();
-    while (taken_ == taken) std::this_thread::yield();
-    lock();
-  }
-
- private:
-  std::mutex mutex_;
-  std::atomic<int> waiting_ = 0;
-  std::atomic<uint64_t> taken_ = 0;
-  std::optional<std::chrono::steady_clock::time_point> wanted_since_;
-};
-
 struct Process {
-  Turns turns;
+  session::Host host;
   std::list<Binary> binaries;
-  std::unique_ptr<session::Gpu> gpu;
   std::unique_ptr<Runtime> runtime;
-  bool forked = false;  // After the runtime started, which leaves the child with no device.
   bool watching = false;
   std::atomic<uint64_t> activity = 0;  // Counts the starts and ends of calls that use the device.
   std::atomic<int> calls_under_way = 0;
@@ -76,30 +36,15 @@ Process process;
 thread_local Error thread_error = Error::success;
 thread_local bool inside_runtime = false;
 
-[[noreturn]] void stop(const std::exception& error, int status) {
-  std::fflush(stdout);
-  try {
-    if (process.gpu) {
-      process.gpu->fail(error);
-      process.gpu->finish();
-      _exit(status);
-    }
-  } catch (const std::exception& unwritable) {
-    fmt::print(stderr, "warpsim: {}\n", unwritable.what());
-  }
-  fmt::print(stderr, "warpsim: {}\n", error.what());
-  _exit(status);
-}
-
 // The thread that gets here was running the program's code, and will never go back, so it may allocate.
 void explain_device_pointer(int signal, siginfo_t* info, void* context) {
   const exec::Address address = address_of(info->si_addr);
   if (process.runtime->storage.memory().in_device_range(address)) {
-    stop(exec::Fault(exec::Fault::Kind::out_of_bounds,
-                     fmt::format("{}: host code dereferenced the device pointer {:#x}; copy the data with cudaMemcpy, "
-                                 "or allocate it with cudaMallocManaged",
-                                 program_invocation_name, address)),
-         1);
+    process.host.stop(
+        exec::Fault(exec::Fault::Kind::out_of_bounds,
+                    fmt::format("{}: host code dereferenced the device pointer {:#x}; copy the data with cudaMemcpy, "
+                                "or allocate it with cudaMallocManaged",
+                                program_invocation_name, address)));
   }
   const struct sigaction& previous = process.on_segmentation_fault;
   if ((previous.sa_flags & SA_SIGINFO) != 0) {
@@ -111,9 +56,7 @@ void explain_device_pointer(int signal, siginfo_t* info, void* context) {
 }
 
 void start() {
-  process.gpu = session::join_session();
-  process.runtime = std::make_unique<Runtime>(*process.gpu, process.binaries);
-  pthread_atfork(nullptr, nullptr, [] { process.forked = true; });
+  process.runtime = std::make_unique<Runtime>(process.host.gpu(), process.binaries);
   struct sigaction action{};
   action.sa_sigaction = explain_device_pointer;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK;
@@ -126,30 +69,25 @@ Error run_for_code(Body body, const char* name) try {
   return Error::success;
 } catch (const Failure& failure) {
   if (!failure.reason.empty()) {
-    process.gpu->note(fmt::format("{} returned {}: {}", name, name_of(failure.error), failure.reason));
+    process.host.gpu().note(fmt::format("{} returned {}: {}", name, name_of(failure.error), failure.reason));
   }
   return failure.error;
 } catch (const exec::Fault& fault) {
-  // A real GPU would never come back from these.
-  if (fault.kind == exec::Fault::Kind::deadlock || fault.kind == exec::Fault::Kind::limit) throw;
-  process.gpu->fail(fault);
+  process.host.report(fault);
   return process.runtime->sticky = error_for(fault);
+} catch (const Refusal& refusal) {
+  throw std::invalid_argument(fmt::format("{}: {}: {}", program_invocation_name, name, refusal.what()));
 }
 
 // With the lock held. Any other failure ends the process.
-Error run_guarded(Body body, const char* name) try {
-  inside_runtime = true;
-  if (!process.runtime) start();
-  const Error error = run_for_code(body, name);
-  process.gpu->flush();
-  inside_runtime = false;
-  return error;
-} catch (const Refusal& refusal) {
-  stop(std::invalid_argument(fmt::format("{}: {}: {}", program_invocation_name, name, refusal.what())), 2);
-} catch (const std::invalid_argument& bad_input) {
-  stop(bad_input, 2);
-} catch (const std::exception& other) {
-  stop(other, 1);
+Error run_guarded(Body body, const char* name) {
+  return process.host.guard([&] {
+    inside_runtime = true;
+    if (!process.runtime) start();
+    const Error error = run_for_code(body, name);
+    inside_runtime = false;
+    return error;
+  });
 }
 
 // Runs queued work for a host that waits for it in some way that the runtime cannot see.
@@ -160,14 +98,14 @@ Error run_guarded(Body body, const char* name) try {
     const uint64_t activity = process.activity;
     std::this_thread::sleep_for(patience);
     if (process.calls_under_way != 0) continue;
-    const std::lock_guard lock(process.turns);
+    const std::lock_guard lock(process.host);
     while (process.activity == activity && !process.runtime->device.idle()) {
       patience = later_patience;
-      process.gpu->note(
+      process.host.gpu().note(
           "The host left work queued without calling CUDA, as one that polls mapped memory does, so the GPU ran "
           "unasked. When launches start may differ from run to run.");
       run_guarded(advance, "");
-      if (process.turns.due()) process.turns.pass();
+      process.host.share();
     }
   }
 }
@@ -181,23 +119,19 @@ void watch_host_if_needed() {
   std::thread(watch_host).detach();
 }
 
-// What one thread waits for may depend on calls that another has yet to make.
+// Another thread may meet a fault while this one waits.
 void take_turns_until(Runtime& runtime, const std::function<bool()>& done) {
-  for (;;) {
-    runtime.device.run_until([&] { return done() || process.turns.due(); });
-    if (done() || runtime.device.idle()) return;
-    process.turns.pass();
-    require(runtime.sticky == Error::success, runtime.sticky);
-  }
+  process.host.run_until(done);
+  require(runtime.sticky == Error::success, runtime.sticky);
 }
 
 void finish(const Binary* binary) {
-  if (process.forked || inside_runtime) return;
-  const std::lock_guard lock(process.turns);
+  if (session::Host::forked() || inside_runtime) return;
+  const std::lock_guard lock(process.host);
   if (process.runtime) {
     run_guarded([](Runtime& runtime) { runtime.device.synchronize(); }, "exit");
     if (binary != nullptr) process.runtime->loader.forget(*binary);
-    if (binary == nullptr) run_guarded([](Runtime&) { process.gpu->finish(); }, "exit");
+    if (binary == nullptr) process.host.finish();
   }
   process.binaries.remove_if([&](const Binary& each) { return &each == binary; });
 }
@@ -209,12 +143,12 @@ __attribute__((destructor)) void finish_at_exit() { finish(nullptr); }
 
 Error query(Body body, const char* name) {
   Error error = Error::success;
-  if (process.forked) {
+  if (session::Host::forked()) {
     error = Error::initialization;
   } else if (inside_runtime) {
     error = Error::not_permitted;  // From a stream's callback.
   } else {
-    const std::lock_guard lock(process.turns);
+    const std::lock_guard lock(process.host);
     error = run_guarded(body, name);
     watch_host_if_needed();
   }
@@ -251,12 +185,12 @@ void synchronize(Runtime& runtime, const gpu::Marker& marker) {
 }
 
 Binary& register_binary(const abi::FatBinaryWrapper& wrapper) {
-  const std::lock_guard lock(process.turns);
+  const std::lock_guard lock(process.host);
   return process.binaries.emplace_back(Binary{&wrapper});
 }
 
 void publish_binary(Binary& binary) {
-  const std::lock_guard lock(process.turns);
+  const std::lock_guard lock(process.host);
   binary.complete = true;
 }
 

@@ -75,6 +75,7 @@ class Device::Impl {
 
   template <class Done>
   void run(Cycle limit, Done&& done) try {
+    const Interruptible interruptible;
     const Streams::Start start = [this](Streams::Item& item, int priority, Cycle cycle) {
       begin(item, priority, cycle);
     };

@@ -70,6 +70,10 @@ struct BadLaunch : std::invalid_argument {
   Cause cause;
 };
 
+// Makes a device that is advancing throw a Fault of the kind `limit`, which says where the warps are. False if none is.
+// Safe in a signal handler.
+bool interrupt();
+
 class Observer;
 
 class Device {

@@ -54,7 +54,16 @@ struct EngineContext {
 std::unique_ptr<Engine> make_timed_engine(EngineContext context);
 std::unique_ptr<Engine> make_functional_engine(EngineContext context);
 
-// Throws if the launch has passed --max-cycles or --max-instructions. The message says where its warps on `cores` are.
+// Marks the time in which interrupt() has an effect.
+struct Interruptible {
+  Interruptible();
+  ~Interruptible();
+  Interruptible(const Interruptible&) = delete;
+  Interruptible& operator=(const Interruptible&) = delete;
+};
+
+// Throws if the launch has passed --max-cycles or --max-instructions, or was interrupted. The message says where its
+// warps on `cores` are.
 void check_limits(const Options& options, const Progress& progress, std::span<exec::Core* const> cores);
 
 }  // namespace warpsim::gpu

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sim/session/interrupt.h"
+
 namespace warpsim::session {
 namespace {
 
@@ -19,6 +21,7 @@ Gpu::Gpu(Settings chosen, Sink sink, std::FILE* out)
     progress.clear();
     std::fwrite(text.data(), 1, text.size(), out);
   };
+  interrupt_kernels_on_signals();
   for (const Feature::Parts* feature : Feature::all()) {
     if (feature->attach == nullptr) continue;
     if (std::unique_ptr<Tool> tool = feature->attach(settings, device)) tools_.push_back(std::move(tool));
