@@ -38,7 +38,7 @@ find_package(Threads REQUIRED)
 include(cmake/folders.cmake)
 
 foreach(folder isa isa/passes isa/ptx isa/sass isa/binary isa/spirv sim/config sim/stats sim/exec sim/memory sim/sm
-               sim/gpu sim/report sim/session sim/checks sim/advice sim/debug traces traces/capture sim/report/html sim/sweep
+               sim/gpu sim/report sim/session sim/checks sim/advice sim/debug traces traces/capture sim/report/html sim/report/diff sim/sweep
                sim/cuda sim/opencl sim/cli)
   add_subdirectory(${folder})
 endforeach()

@@ -1,6 +1,6 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
-warpsim_folder(cli SUBFOLDERS launch USES session ptx spirv html sweep debug capture traces LIBRARIES Boost::program_options)
+warpsim_folder(cli SUBFOLDERS launch USES session ptx spirv diff sweep debug capture traces LIBRARIES Boost::program_options)
 
 add_executable(warpsim)
 target_link_libraries(warpsim PRIVATE warpsim_cli warpsim_tools)

@@ -1,0 +1,1 @@
+warpsim_folder(diff USES html)

@@ -1,0 +1,1 @@
+// This folder has no code yet.
