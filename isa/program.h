@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -43,10 +44,22 @@ struct Variable {
 };
 
 struct Parameter {
+  enum class Role : uint8_t {
+    unknown,  // PTX alone cannot tell a pointer from an integer.
+    value,
+    buffer,  // A pointer to global memory.
+    shared,  // An address in the block's dynamic shared memory, whose size the launch gives.
+  };
+
   std::string name;
   Type type = Type::none;  // b8 for a struct; none where only the size is known.
   uint32_t offset = 0;     // From abi::arguments.
   uint32_t size = 0;
+
+  // From a language whose names are not mangled.
+  Role role = Role::unknown;
+  std::string declared;       // Its type as written, such as "global float4*".
+  Type element = Type::none;  // Of a scalar or a vector, or of those that it points to.
 };
 
 struct Signature {
@@ -58,7 +71,14 @@ struct Signature {
   }
 };
 
-enum class Route : uint8_t { isa, ptx, machine };
+enum class Route : uint8_t { isa, ptx, machine, spirv };
+
+// A __shared__ variable of fixed size.
+struct SharedVariable {
+  std::string name;      // Mangled.
+  uint32_t address = 0;  // In the shared space.
+  uint32_t size = 0;
+};
 
 // A kernel with every function that it may call. It starts at code[0].
 struct Kernel {
@@ -77,7 +97,8 @@ struct Kernel {
   uint32_t stack_bytes = 0;   // Per thread, spills included. With recursion, the launch's stack limit is added.
   uint32_t spill_bytes = 0;
   bool recursive = false;
-  uint32_t max_threads = 0;  // From __launch_bounds__; 0 for none.
+  std::vector<SharedVariable> shared_variables;  // For messages, where the input names them.
+  uint32_t max_threads = 0;                      // From __launch_bounds__; 0 for none.
   Dim3 required_block{0, 0, 0};
 
   std::vector<std::byte> kernel_bank;
@@ -93,6 +114,9 @@ class Program {
   [[nodiscard]] virtual const std::vector<Signature>& kernels() const = 0;
   // Lowers kernels()[index]. This is the slow part, and where an unsupported instruction is refused.
   [[nodiscard]] virtual Kernel lower(size_t index) const = 0;
+  // The same binary's kernels from its PTX, if this is its machine code, and the other way round. Null if there are
+  // none that could run on this program's variables. Throws as loading does.
+  [[nodiscard]] virtual std::unique_ptr<Program> by_other_route() const { return nullptr; }
 };
 
 }  // namespace warpsim::isa

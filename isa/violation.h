@@ -17,12 +17,16 @@ enum class FaultKind : uint8_t {
   assertion,
   trap,
   deadlock,
+  host_pointer,
+  barrier_misuse,
+  stuck,  // It spins for ever, and nothing changes.
   limit,  // --max-cycles or --max-instructions.
 };
 
 constexpr std::string_view name_of(FaultKind kind) {
-  constexpr std::array names{"out_of_bounds", "misaligned", "use_after_free", "stack_overflow", "illegal_instruction",
-                             "assertion",     "trap",       "deadlock",       "limit"};
+  constexpr std::array names{"out_of_bounds",       "misaligned",     "use_after_free", "stack_overflow",
+                             "illegal_instruction", "assertion",      "trap",           "deadlock",
+                             "host_pointer",        "barrier_misuse", "stuck",          "limit"};
   return names.at(static_cast<size_t>(kind));
 }
 

@@ -247,7 +247,7 @@ class Parser {
 
   static Route parse_route(Scanner& scanner) {
     if (const auto route = from_name<Route>(scanner.word())) return *route;
-    throw std::invalid_argument("the route should be isa, ptx or machine");
+    throw std::invalid_argument("the route should be isa, ptx, machine or spirv");
   }
 
   static SourceLine parse_location(Scanner& scanner, const Kernel& kernel) {

@@ -50,6 +50,19 @@ std::optional<uint64_t> Arena::take(uint64_t size, uint64_t alignment) {
   return std::nullopt;
 }
 
+bool Arena::take_at(uint64_t offset, uint64_t start, uint64_t end) {
+  const std::lock_guard lock(mutex_);
+  const auto after = free_.upper_bound(start);
+  if (after == free_.begin() || offset < start || offset >= end) return false;
+  const auto [first, length] = *std::prev(after);
+  if (end > first + length) return false;
+  free_.erase(first);
+  if (first < start) free_[first] = start - first;
+  if (end < first + length) free_[end] = first + length - end;
+  taken_[offset] = {start, end};
+  return true;
+}
+
 void Arena::give(uint64_t offset) {
   const std::lock_guard lock(mutex_);
   auto [start, end] = taken_.extract(offset).mapped();

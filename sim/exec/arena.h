@@ -47,6 +47,11 @@ class Arena : public Mapping {
   // Returns the piece that starts at `offset`.
   void give(uint64_t offset);
 
+  // Where the piece at `offset` starts and ends, with its padding.
+  [[nodiscard]] std::pair<uint64_t, uint64_t> bounds(uint64_t offset) const { return taken_.at(offset); }
+  // Takes the piece that has these bounds. False unless all of it is free.
+  bool take_at(uint64_t offset, uint64_t start, uint64_t end);
+
  private:
   std::mutex mutex_;
   std::map<uint64_t, uint64_t> free_;                        // Starts, to sizes.

@@ -99,6 +99,7 @@ uint32_t Block::open_if_complete(uint32_t id) {
   if (for_all ? (live_warps_ & ~barrier.arrived) != 0 : barrier.arrivals < barrier.expected) return 0;
   isa::for_each_bit(barrier.waiting, [&](unsigned warp) { warps_[warp].pass_barrier(barrier.votes, barrier.threads); });
   barriers_in_use_ &= ~(1U << id);
+  notify(environment_.observers, &Observer::barrier_opened, *this, barrier.arrived, barrier.waiting);
   return std::exchange(barrier, {}).waiting;
 }
 

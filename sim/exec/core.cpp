@@ -19,11 +19,14 @@ Block& Core::start_block(Launch& launch, uint64_t index, std::span<const uint16_
   }
   blocks_.push_back(std::move(retired_.back()));
   retired_.pop_back();
+  observed_ = !observers().empty();
   blocks_.back()->start(*this, launch, index, slots);
+  notify(observers(), &Observer::block_started, *blocks_.back());
   return *blocks_.back();
 }
 
 void Core::retire(Block& block) {
+  notify(observers(), &Observer::block_ended, block);
   const auto found = std::ranges::find(blocks_, &block, &std::unique_ptr<Block>::get);
   retired_.push_back(std::move(*found));
   blocks_.erase(found);
@@ -47,7 +50,27 @@ void Core::end_window() {
   log_.clear();
 }
 
-void Core::log_fault(Warp& warp, const isa::Op& op, const isa::Violation& violation) {
+isa::LaneMask Core::step_observed(Warp& warp) {
+  const isa::Op& op = warp.ops[warp.pc];
+  const Execution execution{warp, op, warp.pc, warp.active & warp.registers.mask(op.guard)};
+  execution_ = &execution;
+  notify(observers(), &Observer::before, execution);
+  ++warp.pc;
+  try {
+    if (execution.lanes != 0) op.run(warp.registers, op, execution.lanes);
+    notify(observers(), &Observer::after, execution);
+  } catch (const isa::Violation& violation) {
+    raise(warp, op, violation);
+  }
+  return execution.lanes;
+}
+
+void Core::observe(const isa::Footprint& footprint, isa::Place place) const {
+  notify(observers(), &Observer::access, *execution_, footprint, place);
+}
+
+void Core::raise(Warp& warp, const isa::Op& op, const isa::Violation& violation) {
+  if (!timed()) throw fault_at(warp, op, violation);
   record_.access_count = 0;
   hold(warp);
   log_.add(cycle_, [fault = fault_at(warp, op, violation)] { throw Fault(fault); });

@@ -33,16 +33,20 @@ class Core {
 
   // Executes the running warp's next instruction, and returns the lanes that passed its guard.
   isa::LaneMask step(Warp& warp, uint64_t cycle) {
+    cycle_ = cycle;
+    if (observed_) [[unlikely]]
+      return step_observed(warp);
     const isa::Op& op = warp.ops[warp.pc++];
     const isa::LaneMask lanes = warp.active & warp.registers.mask(op.guard);
-    cycle_ = cycle;
     try {
       if (lanes != 0) op.run(warp.registers, op, lanes);
     } catch (const isa::Violation& violation) {
-      log_fault(warp, op, violation);
+      raise(warp, op, violation);
     }
     return lanes;
   }
+  // The same at the present cycle, with the observers told.
+  isa::LaneMask step_observed(Warp& warp);
   [[nodiscard]] Step& record() { return record_; }
 
   [[nodiscard]] bool log_empty() const { return log_.size() == 0 && held_.empty(); }
@@ -50,6 +54,10 @@ class Core {
   // For its warps, and for the functional runner.
   [[nodiscard]] Environment& environment() const { return environment_; }
   [[nodiscard]] bool timed() const { return mode_ == Mode::timed; }
+  [[nodiscard]] bool observed() const { return observed_; }
+  [[nodiscard]] const Observers& observers() const { return environment_.observers; }
+  // Tells the observers of an access by the instruction that is being executed.
+  void observe(const isa::Footprint& footprint, isa::Place place) const;
   [[nodiscard]] uint32_t sm() const { return sm_; }
   [[nodiscard]] uint64_t cycle() const { return cycle_; }
   void advance_clock(uint64_t cycles) { cycle_ += cycles; }
@@ -59,12 +67,14 @@ class Core {
   [[nodiscard]] std::span<const std::unique_ptr<Block>> blocks() const { return blocks_; }
 
  private:
-  void log_fault(Warp& warp, const isa::Op& op, const isa::Violation& violation);
+  void raise(Warp& warp, const isa::Op& op, const isa::Violation& violation);
 
   uint64_t cycle_ = 0;
   Environment& environment_;
   uint32_t sm_;
   Mode mode_;
+  bool observed_ = false;
+  const Execution* execution_ = nullptr;  // During step_observed.
   std::vector<Warp*> held_;
   Step record_;
   Log log_;
@@ -72,7 +82,7 @@ class Core {
   std::vector<std::unique_ptr<Block>> retired_;
 };
 
-// The fault of one of a warp's instructions.
+// The fault of one of a warp's instructions, of which the observers are told.
 Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation);
 
 // Ends a window: applies the logs in (cycle, SM, issue) order, writes deferred results, and lets held warps run.

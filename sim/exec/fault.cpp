@@ -15,20 +15,6 @@ namespace {
 
 using Wait = Warp::Path::Wait;
 
-// Runs of set bits, such as "lanes 0-15, 20".
-std::string numbered(std::string_view noun, uint32_t bits) {
-  std::vector<std::string> runs;
-  for (uint64_t rest = bits; rest != 0;) {
-    const int first = std::countr_zero(rest);
-    const int length = std::countr_one(rest >> first);
-    runs.push_back(length == 1 ? std::to_string(first) : fmt::format("{}-{}", first, first + length - 1));
-    rest &= UINT64_MAX << (first + length);
-  }
-  return fmt::format("{}{} {}", noun, std::has_single_bit(bits) ? "" : "s", fmt::join(runs, ", "));
-}
-
-std::string text_of(isa::Dim3 position) { return fmt::format("({}, {}, {})", position.x, position.y, position.z); }
-
 bool has_line(const isa::Kernel& kernel, const isa::Instruction& instruction) {
   return instruction.source.line != 0 && instruction.source.file < kernel.files.size();
 }
@@ -87,21 +73,6 @@ std::string barrier_wait(const Block& block, const Warp& warp) {
   return "a barrier";
 }
 
-std::string waits_of(const Block& block, const Warp& warp) {
-  const isa::Kernel& kernel = block.launch().kernel();
-  if (warp.status == Warp::Status::at_barrier) {
-    return fmt::format("at {}: {}", place_of(kernel, cause(warp, warp.pc)), barrier_wait(block, warp));
-  }
-  std::vector<std::string> paths;
-  for (const Warp::Path& path : warp.parked()) {
-    paths.push_back(fmt::format("{} at {}: {}, for {}", numbered("lane", path.lanes),
-                                place_of(kernel, cause(warp, path.pc)),
-                                path.wait == Wait::block_barrier ? fmt::format("barrier {}", path.key) : "a warp sync",
-                                numbered("lane", warp.awaited(path))));
-  }
-  return fmt::format("{}", fmt::join(paths, "; "));
-}
-
 bool is_waiting(const Warp& warp) {
   return warp.status == Warp::Status::at_barrier || warp.status == Warp::Status::stuck;
 }
@@ -143,6 +114,34 @@ std::string warp_lines(const Block& block) {
 
 }  // namespace
 
+std::string numbered(std::string_view noun, uint32_t bits) {
+  std::vector<std::string> runs;
+  for (uint64_t rest = bits; rest != 0;) {
+    const int first = std::countr_zero(rest);
+    const int length = std::countr_one(rest >> first);
+    runs.push_back(length == 1 ? std::to_string(first) : fmt::format("{}-{}", first, first + length - 1));
+    rest &= UINT64_MAX << (first + length);
+  }
+  return fmt::format("{}{} {}", noun, std::has_single_bit(bits) ? "" : "s", fmt::join(runs, ", "));
+}
+
+std::string text_of(isa::Dim3 position) { return fmt::format("({}, {}, {})", position.x, position.y, position.z); }
+
+std::string waits_of(const Block& block, const Warp& warp) {
+  const isa::Kernel& kernel = block.launch().kernel();
+  if (warp.status == Warp::Status::at_barrier) {
+    return fmt::format("at {}: {}", place_of(kernel, cause(warp, warp.pc)), barrier_wait(block, warp));
+  }
+  std::vector<std::string> paths;
+  for (const Warp::Path& path : warp.parked()) {
+    paths.push_back(fmt::format("{} at {}: {}, for {}", numbered("lane", path.lanes),
+                                place_of(kernel, cause(warp, path.pc)),
+                                path.wait == Wait::block_barrier ? fmt::format("barrier {}", path.key) : "a warp sync",
+                                numbered("lane", warp.awaited(path))));
+  }
+  return fmt::format("{}", fmt::join(paths, "; "));
+}
+
 std::string demangled(const std::string& name) {
   return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
 }
@@ -153,6 +152,7 @@ Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violat
   Fault fault = make_fault(violation.kind, warp.block(), culprit(warp, op, violation.lane), violation.what,
                            ", thread " + text_of(thread));
   fault.thread = thread;
+  notify(warp.core().observers(), &Observer::faulted, warp, static_cast<uint32_t>(&op - warp.ops), fault);
   return fault;
 }
 
@@ -162,8 +162,10 @@ Fault deadlock(std::span<Core* const> cores) {
   if (first == nullptr) return {Fault::Kind::deadlock, "deadlock: nothing can go on, though no warp waits for another"};
   const Warp& warp = *std::ranges::find_if(first->warps(), is_waiting);
   const uint32_t pc = warp.status == Warp::Status::stuck ? warp.parked().front().pc : warp.pc;
-  return make_fault(Fault::Kind::deadlock, *first, cause(warp, pc), "every thread of the block waits for another",
-                    warp_lines(*first));
+  Fault fault = make_fault(Fault::Kind::deadlock, *first, cause(warp, pc),
+                           "every thread of the block waits for another", warp_lines(*first));
+  notify(warp.core().observers(), &Observer::halted, *first, fault);
+  return fault;
 }
 
 std::string whereabouts(std::span<Core* const> cores, const std::string& kernel) {

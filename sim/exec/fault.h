@@ -25,6 +25,16 @@ struct Fault : std::runtime_error {
   std::optional<isa::Dim3> thread;
 };
 
+class Block;
+class Warp;
+
+// Runs of set bits, such as "lanes 0-15, 20".
+std::string numbered(std::string_view noun, uint32_t bits);
+// Such as "(3, 0, 0)".
+std::string text_of(isa::Dim3 position);
+// Where a warp that is at a barrier or stuck waits, and for whom.
+std::string waits_of(const Block& block, const Warp& warp);
+
 // A C++ name as people write it. Any other name stays as it is.
 std::string demangled(const std::string& name);
 

@@ -67,10 +67,20 @@ void FunctionalRun::run(Block& block, uint64_t limit) {
 
 // Returns false if the warp yielded.
 bool FunctionalRun::run(Warp& warp) {
-  const Run* const runs = launch_.loaded().runs.data();
-  const uint64_t limit = warp_instructions_ + warp_turn;
   Step& record = core_.record();
   record.clear();
+  core_.observed() ? run_turn<true>(warp) : run_turn<false>(warp);
+  if (record.sleep_nanoseconds != 0) {
+    core_.advance_clock(static_cast<uint64_t>(record.sleep_nanoseconds * core_.environment().cycles_per_nanosecond));
+  }
+  return !record.yielded;
+}
+
+template <bool observed>
+void FunctionalRun::run_turn(Warp& warp) {
+  const Run* const runs = launch_.loaded().runs.data();
+  const uint64_t limit = warp_instructions_ + warp_turn;
+  const Step& record = core_.record();
   const isa::Op* op = nullptr;
   try {
     do {
@@ -79,19 +89,19 @@ bool FunctionalRun::run(Warp& warp) {
       warp_instructions_ += next.issues;
       thread_instructions_ += uint64_t{next.issues} * std::popcount(active);
       core_.advance_clock(next.issues);
-      op = warp.ops + std::exchange(warp.pc, next.end);
-      for (const isa::Op* const end = warp.ops + next.end; op != end; ++op) {
-        const isa::LaneMask lanes = active & warp.registers.mask(op->guard);
-        if (lanes != 0) op->run(warp.registers, *op, lanes);
+      if constexpr (observed) {
+        for (uint32_t left = next.end - warp.pc; left != 0; --left) core_.step_observed(warp);
+      } else {
+        op = warp.ops + std::exchange(warp.pc, next.end);
+        for (const isa::Op* const end = warp.ops + next.end; op != end; ++op) {
+          const isa::LaneMask lanes = active & warp.registers.mask(op->guard);
+          if (lanes != 0) op->run(warp.registers, *op, lanes);
+        }
       }
     } while (warp.status == Warp::Status::running && !record.yielded && warp_instructions_ < limit);
   } catch (const isa::Violation& violation) {
     throw fault_at(warp, *op, violation);
   }
-  if (record.sleep_nanoseconds != 0) {
-    core_.advance_clock(static_cast<uint64_t>(record.sleep_nanoseconds * core_.environment().cycles_per_nanosecond));
-  }
-  return !record.yielded;
 }
 
 }  // namespace warpsim::exec

@@ -26,6 +26,8 @@ class FunctionalRun {
   void admit_blocks();
   void run(Block& block, uint64_t limit);
   bool run(Warp& warp);
+  template <bool observed>
+  void run_turn(Warp& warp);
 
   Core core_;
   Launch& launch_;

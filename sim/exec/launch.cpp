@@ -26,6 +26,7 @@ uint32_t local_bytes(const isa::Kernel& kernel, const Environment& environment) 
 
 Launch::Launch(Environment& environment, LaunchRequest request, uint64_t grid_id)
     : memory_(environment.memory),
+      observers_(environment.observers),
       request_(std::move(request)),
       grid_id_(grid_id),
       local_bytes_(local_bytes(kernel(), environment)) {
@@ -38,9 +39,11 @@ Launch::Launch(Environment& environment, LaunchRequest request, uint64_t grid_id
   for (std::vector<std::byte>& each : banks_) each.resize(round_up(each.size(), access_bytes));
   fill_pool();
   number_threads();
+  notify(observers_, &Observer::launch_started, *this);
 }
 
 Launch::~Launch() {
+  notify(observers_, &Observer::launch_ended, *this);
   memory_.free(launch_bank_copy_);
   memory_.free(grid_workspace_);
 }
@@ -59,6 +62,7 @@ Address Launch::allocate(uint64_t size, const char* name) {
   const std::optional<Address> address = memory_.allocate(size, Allocation::Kind::device, name);
   if (!address)
     throw std::invalid_argument(fmt::format("{}: the GPU's memory has no room for {}", kernel().signature.name, name));
+  memory_.note_written(*address, size);
   return *address;
 }
 
@@ -80,6 +84,7 @@ void Launch::fill_launch_bank(uint32_t sm_count) {
   put(abi::dynamic_shared_bytes, request_.dynamic_shared_bytes);
   put(abi::grid_id, grid_id_);
   put(abi::environment_registers + sizeof(uint32_t), std::rotl(grid_workspace_, 32));
+  put(abi::environment_registers + 3 * sizeof(uint32_t), request_.driver_registers);
   put(abi::module_bank_pointer, loaded().module->constant_bank().address);
   put(abi::sm_count, sm_count);
   put(abi::reserved_shared_bytes, abi::shared_start);

@@ -17,8 +17,9 @@ namespace warpsim::exec {
 
 // The device, as far as running code can tell.
 struct Environment {
-  explicit Environment(uint64_t memory_bytes) : memory(memory_bytes) {}
+  explicit Environment(uint64_t memory_bytes) : memory(memory_bytes, &observers) {}
 
+  Observers observers;
   Memory memory;
   Textures textures;
   uint32_t sm_count = 1;
@@ -41,6 +42,8 @@ struct LaunchRequest {
   uint32_t dynamic_shared_bytes = 0;
   std::vector<std::byte> arguments;
   bool cooperative = false;  // Its blocks may synchronise as a grid.
+  // %envreg3 and those after it, in which OpenCL's driver says more about the grid.
+  std::array<uint32_t, 7> driver_registers{};
 };
 
 // Where the thread or block with this number is: x runs fastest.
@@ -79,6 +82,7 @@ class Launch {
   Address allocate(uint64_t size, const char* name);
 
   Memory& memory_;
+  const Observers& observers_;
   LaunchRequest request_;
   uint64_t grid_id_;
   uint32_t local_bytes_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/exec/core.h"
+
 namespace warpsim::exec {
 
 using isa::Footprint;
@@ -41,6 +43,12 @@ void Log::add(uint64_t cycle, std::byte* memory, const Footprint& footprint, isa
 void Log::add(uint64_t cycle, std::function<void()> event) {
   entries_.push_back({.cycle = cycle, .first = static_cast<uint32_t>(events_.size())});
   events_.push_back(std::move(event));
+}
+
+void Log::follow_last(const Warp& warp) {
+  add(entries_.back().cycle, [this, &warp, &observers = warp.core().observers(), index = entries_.size() - 1] {
+    notify(observers, &Observer::applied, warp, footprint_of(entries_[index]));
+  });
 }
 
 Footprint Log::footprint_of(const Entry& entry) const {

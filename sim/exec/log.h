@@ -20,6 +20,9 @@ class Log {
   // Anything else that has to happen in order: a service or a fault.
   void add(uint64_t cycle, std::function<void()> event);
 
+  // Has the observers told once the access that was added last is applied.
+  void follow_last(const Warp& warp);
+
   // Must be called for every write before it is added.
   void note_written(const Allocation& allocation) { written_ |= bit_of(allocation); }
   // Where a load finds `memory` as this log has left it.

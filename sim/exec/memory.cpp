@@ -22,8 +22,9 @@ Memory::Zone::Zone(Address wanted_start, uint64_t bytes, bool host_visible)
       start(host_visible ? reinterpret_cast<Address>(arena.data()) : wanted_start),
       size(bytes) {}
 
-Memory::Memory(uint64_t capacity)
-    : table_(granule_count * sizeof(void*)),
+Memory::Memory(uint64_t capacity, const Observers* observers)
+    : observers_(observers),
+      table_(granule_count * sizeof(void*)),
       capacity_(capacity),
       device_(device_start, reservation_for(capacity), false),
       visible_(device_start + zone_bytes, reservation_for(capacity), true),
@@ -47,6 +48,7 @@ std::optional<Address> Memory::allocate(uint64_t size, Allocation::Kind kind, st
   }
   if (pinned) pinned_ += size;
   index(*allocation, allocation);
+  tell(&Observer::allocated, *allocation);
   return allocation->address;
 }
 
@@ -56,6 +58,7 @@ std::optional<Address> Memory::allocate_on_heap(uint64_t size, uint64_t limit) {
   Allocation* const allocation = place(heap_, size, alignment, alignment);
   if (allocation == nullptr) return std::nullopt;
   allocation->name = "device malloc";
+  tell(&Observer::allocated, *allocation);
   return allocation->address;
 }
 
@@ -88,6 +91,7 @@ bool Memory::register_host(void* start, uint64_t size) {
                            .physical = next_registered_ + address % line_bytes,
                            .serial = next_serial_++};
   next_registered_ += round_up(size + line_bytes, Mapping::huge_page_bytes);
+  tell(&Observer::allocated, allocations_[address]);
   return true;
 }
 
@@ -95,6 +99,7 @@ bool Memory::free(Address address) {
   const auto found = allocations_.find(address);
   if (found == allocations_.end() || !found->second.live) return false;
   Allocation& allocation = found->second;
+  tell(&Observer::freed, allocation);
   if (allocation.kind == Allocation::Kind::registered) {
     allocations_.erase(found);
     return true;
@@ -111,6 +116,59 @@ bool Memory::free(Address address) {
   }
   zone.resting.push_back(address);
   if (zone.resting.size() > resting_count) reuse_oldest(zone);
+  return true;
+}
+
+std::vector<Placement> Memory::placements() const {
+  std::vector<Placement> all;
+  const auto add = [&](const Allocation& allocation) {
+    Placement& placement = all.emplace_back(Placement{allocation});
+    if (allocation.kind != Allocation::Kind::device) return;
+    const Zone& zone = on_heap(allocation.address) ? heap_ : device_;
+    const uint64_t offset = allocation.address - zone.start;
+    const auto [start, end] = zone.arena.bounds(offset);
+    placement.before = offset - start;
+    placement.after = end - offset - allocation.size;
+  };
+  for (const auto& [address, allocation] : allocations_) {
+    if (allocation.live) add(allocation);
+  }
+  for (const Zone* zone : {&device_, &heap_}) {
+    for (const Address address : zone->resting) add(allocations_.at(address));
+  }
+  return all;
+}
+
+bool Memory::restore(const Placement& placement) {
+  constexpr uint64_t line_bytes = 128;
+  Allocation allocation = placement.allocation;
+  const auto [address, size] = std::pair(allocation.address, allocation.size);
+  const bool on_device = allocation.kind == Allocation::Kind::device;
+  Zone& zone = !on_device ? visible_ : on_heap(address) ? heap_ : device_;
+  if (std::max({size, placement.before, placement.after}) > zone.size || in_device_range(address) != on_device)
+    return false;
+  if (on_device) {
+    const uint64_t offset = address - zone.start;
+    if (!zone.arena.take_at(offset, offset - placement.before, offset + size + placement.after)) return false;
+    allocation.host = zone.arena.data() + offset;
+  } else {
+    const auto next = allocations_.lower_bound(address);
+    if (!allocation.live || find(address) != nullptr || (next != allocations_.end() && next->first - address < size))
+      return false;
+    const std::optional<uint64_t> offset = zone.arena.take(size + line_bytes, line_bytes);
+    if (!offset) return false;
+    allocation.host = zone.arena.data() + *offset + address % line_bytes;
+  }
+  allocation.serial = next_serial_++;
+  const Allocation& placed = allocations_[address] = std::move(allocation);
+  if (!placed.live) {
+    zone.resting.push_back(address);
+    return true;
+  }
+  if (on_device || placed.kind == Allocation::Kind::managed) zone.used += size;
+  if (&zone != &heap_) index(placed, &placed);
+  tell(&Observer::allocated, placed);
+  note_written(address, size);
   return true;
 }
 

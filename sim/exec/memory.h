@@ -9,8 +9,10 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "sim/exec/arena.h"
+#include "sim/exec/observer.h"
 
 namespace warpsim::exec {
 
@@ -31,9 +33,16 @@ struct Allocation {
   bool live = true;
 };
 
+// An allocation with the addresses around it that it keeps from others, which decide where later ones go.
+struct Placement {
+  Allocation allocation;
+  uint64_t before = 0;  // In bytes.
+  uint64_t after = 0;
+};
+
 class Memory {
  public:
-  explicit Memory(uint64_t capacity);
+  explicit Memory(uint64_t capacity, const Observers* observers = nullptr);
 
   // Zero-filled and aligned to 256 bytes or more. Nothing if the capacity would be passed.
   std::optional<Address> allocate(uint64_t size, Allocation::Kind kind, std::string name = {});
@@ -44,6 +53,12 @@ class Memory {
   [[nodiscard]] bool on_heap(Address address) const { return address - heap_.start < heap_.size; }
   // False unless a live allocation starts at `address`.
   bool free(Address address);
+
+  // Of the live allocations, and then of those that rest, oldest first.
+  [[nodiscard]] std::vector<Placement> placements() const;
+  // Makes another memory's allocation again, zero-filled, at the same address. The host cannot dereference it, whatever
+  // its kind, and only one on the heap may be freed. False if its addresses are taken or out of range.
+  bool restore(const Placement& placement);
 
   // The live allocation that holds `address`, if any.
   [[nodiscard]] const Allocation* find(Address address) const {
@@ -59,6 +74,10 @@ class Memory {
   [[nodiscard]] bool in_device_range(Address address) const {
     return address - device_.start < device_.size || on_heap(address);
   }
+
+  // Whoever writes to `bytes` for the host says so, since observers keep track of what has been set.
+  void note_written(Address address, uint64_t size) const { tell(&Observer::host_wrote, address, size); }
+  void note_copied(Address to, Address from, uint64_t size) const { tell(&Observer::host_copied, to, from, size); }
 
   [[nodiscard]] uint64_t capacity() const { return capacity_; }
   [[nodiscard]] uint64_t allocated() const { return device_.used + visible_.used - pinned_; }
@@ -87,6 +106,12 @@ class Memory {
   void index(const Allocation& allocation, const Allocation* entry);
   void reuse_oldest(Zone& zone);
 
+  template <class Event, class... Arguments>
+  void tell(Event event, const Arguments&... arguments) const {
+    if (observers_ != nullptr) notify(*observers_, event, arguments...);
+  }
+
+  const Observers* observers_;
   Mapping table_;
   uint64_t capacity_;
   uint64_t pinned_ = 0;

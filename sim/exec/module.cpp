@@ -18,6 +18,7 @@ namespace abi = isa::abi;
 Address allocate(Memory& memory, uint64_t size, bool managed, const std::string& name) {
   const auto address = memory.allocate(size, managed ? Allocation::Kind::managed : Allocation::Kind::device, name);
   if (!address) throw std::invalid_argument(fmt::format("{}: its {} bytes do not fit in the GPU's memory", name, size));
+  memory.note_written(*address, size);
   return *address;
 }
 
@@ -100,6 +101,12 @@ Module::Module(std::unique_ptr<isa::Program> program, Memory& memory)
     relocate(bytes, variable.relocations);
   }
 }
+
+Module::Module(std::unique_ptr<isa::Program> program, Symbols symbols, Symbol constant_bank)
+    : program_(std::move(program)),
+      symbols_(std::move(symbols)),
+      constant_bank_(constant_bank),
+      kernels_(program_->kernels().size()) {}
 
 std::optional<Module::Symbol> Module::symbol(std::string_view name) const {
   const auto found = symbols_.find(name);

@@ -41,10 +41,15 @@ class Module {
     uint64_t size = 0;
   };
 
+  using Symbols = std::map<std::string, Symbol, std::less<>>;
+
   Module(std::unique_ptr<isa::Program> program, Memory& memory);
+  // For variables that are in memory already.
+  Module(std::unique_ptr<isa::Program> program, Symbols symbols, Symbol constant_bank);
 
   [[nodiscard]] const isa::Program& program() const { return *program_; }
   [[nodiscard]] std::optional<Symbol> symbol(std::string_view name) const;
+  [[nodiscard]] const Symbols& symbols() const { return symbols_; }
   // program().kernels()[index], valid for as long as the module is.
   const LoadedKernel& kernel(size_t index);
   // Where the __constant__ variables are.
@@ -54,7 +59,7 @@ class Module {
   void relocate(std::span<std::byte> bytes, const std::vector<isa::Relocation>& relocations) const;
 
   std::unique_ptr<isa::Program> program_;
-  std::map<std::string, Symbol, std::less<>> symbols_;
+  Symbols symbols_;
   Symbol constant_bank_;
   std::vector<std::unique_ptr<LoadedKernel>> kernels_;
 };

@@ -89,9 +89,11 @@ class Textures {
   uint32_t create(const Image& image, const Sampler& sampler = {});
   bool destroy(uint32_t handle);
   [[nodiscard]] const Texture* find(uint32_t handle) const;
+  // By handle, less one.
+  [[nodiscard]] const std::vector<std::optional<Texture>>& all() const { return textures_; }
 
  private:
-  std::vector<std::optional<Texture>> textures_;  // By handle, less one.
+  std::vector<std::optional<Texture>> textures_;
   std::vector<uint32_t> unused_handles_;
 };
 

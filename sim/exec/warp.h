@@ -42,6 +42,7 @@ class alignas(64) Warp final : public isa::Machine {
   // The block barrier at which it waits has opened: `votes` of the `threads` that came were true.
   void pass_barrier(uint32_t votes, uint32_t threads);
 
+  [[nodiscard]] const Core& core() const { return *core_; }
   [[nodiscard]] Block& block() const { return *block_; }
   [[nodiscard]] uint32_t index() const { return index_; }
   [[nodiscard]] isa::LaneMask alive() const { return alive_; }
@@ -82,6 +83,8 @@ class alignas(64) Warp final : public isa::Machine {
   void serve(isa::LaneMask lanes, isa::Service service) override;
 
  private:
+  isa::Place find_place(const isa::Footprint& footprint);
+  isa::Place locate_observed(const isa::Footprint& footprint);
   isa::Place locate_global(const isa::Footprint& footprint);
   [[nodiscard]] std::byte* locate_on_chip(const isa::Footprint& footprint) const;
   [[nodiscard]] isa::Place refuse(const isa::Footprint& footprint) const;

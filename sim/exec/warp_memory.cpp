@@ -70,6 +70,18 @@ Violation global_violation(const Memory& memory, const Footprint& footprint, uns
 }  // namespace
 
 isa::Place Warp::locate(const Footprint& footprint) {
+  if (core_->observed()) [[unlikely]]
+    return locate_observed(footprint);
+  return find_place(footprint);
+}
+
+[[gnu::noinline]] isa::Place Warp::locate_observed(const Footprint& footprint) {
+  const isa::Place place = find_place(footprint);
+  if (place.memory != nullptr) core_->observe(footprint, place);
+  return place;
+}
+
+[[gnu::always_inline]] inline isa::Place Warp::find_place(const Footprint& footprint) {
   if (!is_aligned(footprint)) [[unlikely]]
     return refuse(footprint);
   if (footprint.space == Space::global) return locate_global(footprint);
@@ -95,7 +107,7 @@ inline std::byte* Warp::locate_on_chip(const Footprint& footprint) const {
   return end <= bank.size() ? &bank[start] : nullptr;
 }
 
-inline isa::Place Warp::locate_global(const Footprint& footprint) {
+[[gnu::always_inline]] inline isa::Place Warp::locate_global(const Footprint& footprint) {
   const Allocation* const allocation = core_->environment().memory.find(footprint.lowest);
   if (allocation == nullptr) [[unlikely]]
     return refuse(footprint);
@@ -120,6 +132,8 @@ void Warp::defer(std::byte* memory, const Footprint& footprint, isa::Transfer tr
                  std::span<const isa::Row> operands, isa::Row* results) {
   core_->log().add(core_->cycle(), memory, footprint, transfer, operands, results);
   if (results != nullptr) core_->record().deferred = true;
+  if (core_->observed()) [[unlikely]]
+    core_->log().follow_last(*this);
 }
 
 void Warp::drain(bool retry) {

@@ -75,6 +75,7 @@ LaneMask Warp::awaited(const Path& path) const {
 void Warp::let_through(const Path& path) {
   const LaneMask group = group_of(path);
   if (path.wait == Wait::convergence) registers.masks[path.key] &= ~group;
+  if (path.wait == Wait::meeting) notify(core_->observers(), &Observer::lanes_met, *this, group);
   release(group);
 }
 
@@ -97,6 +98,7 @@ bool Warp::start_collective() {
   if (ready == parked().end()) return false;
   pc = ready->pc;
   active = group_of(*ready);
+  notify(core_->observers(), &Observer::lanes_met, *this, active);
   for (Path& path : std::span(parked_.data(), parked_count_)) {
     if ((path.lanes & active) != 0) path = {path.pc, path.lanes, pc, Wait::lent};
   }
@@ -201,7 +203,12 @@ void Warp::meet(LaneMask lanes, const isa::Row& masks, isa::Meeting meeting) {
     wanted |= mask;
     one_group = same == active;
   });
-  if ((wanted & alive_ & ~lanes) == 0 && (one_group || meeting == isa::Meeting::plain)) return;
+  if ((wanted & alive_ & ~lanes) == 0 && (one_group || meeting == isa::Meeting::plain)) {
+    if (!core_->observed()) return;
+    return isa::for_each_value(masks, lanes, [&](uint32_t /*mask*/, LaneMask same) {
+      notify(core_->observers(), &Observer::lanes_met, *this, same);
+    });
+  }
   stop(lanes);
   const Wait wait = meeting == isa::Meeting::collective ? Wait::collective : Wait::meeting;
   isa::for_each_value(masks, lanes, [&](uint32_t mask, LaneMask same) { park(same, pc, wait, mask); });
