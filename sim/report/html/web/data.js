@@ -1,0 +1,48 @@
+// The data that report_page.cpp embeds, and the list of views that show it.
+"use strict";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const { report } = data;
+const terms = new Map(Object.entries(data.terms));
+
+const isTimed = (launch) => launch.cycles > 0;
+const weightOf = (launch) => launch.cycles ?? launch.warp_instructions;
+const launchNumbered = (index) => data.launches.find((launch) => launch.index === index);
+
+// Each is { id, title, render, wide?, shown?, needs? }. `render(launch, where)` gives its elements, where `where` has
+// the rest of the address. `needs` are functions of the launch that give, if it lacks something, the reason.
+const views = [];
+
+// The keys of the view that is open, as `onKeys` takes them.
+let viewKeys = {};
+
+function address(view, launch, where = {}) {
+  return `#${new URLSearchParams({ view, ...(launch && { launch: launch.index }), ...where })}`;
+}
+
+function needsTiming(launch) {
+  if (isTimed(launch)) return null;
+  return report.mode.functional ? "This view needs timing: run again without --functional." : "This launch never began.";
+}
+
+function needsProfile(launch) {
+  if (launch.profile) return null;
+  const others = data.launches.filter((other) => other.profile && other.kernel === launch.kernel);
+  return [
+    `This launch was not recorded in detail. To record it, run again with --record-launch ${launch.index}.`,
+    others.length > 0 && [" ", html("a", { href: address("source", others[0]) }, `Launch ${others[0].index}`)],
+    others.length > 0 && " of the same kernel was.",
+  ];
+}
+
+// A line of the launch's source, or undefined.
+function sourceText(launch, file, line) {
+  const source = launch.profile?.sources.find((each) => each.file === file);
+  return source?.lines.find(([number]) => number === line)?.[1];
+}
+
+// "(3, 1)" for a linear index within `sides`.
+function coordinates(index, [x, y, z]) {
+  const parts = [index % x, Math.floor(index / x) % y, Math.floor(index / x / y)];
+  return y * z === 1 ? `${index}` : `(${parts.slice(0, z > 1 ? 3 : 2).join(", ")})`;
+}

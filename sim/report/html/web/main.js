@@ -1,0 +1,67 @@
+// The frame: the masthead, the tabs, the theme, and which view the address shows.
+"use strict";
+
+const tabs = views.filter((view) => view.shown?.() ?? data.launches.length > 0);
+const heaviest = data.launches.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a), data.launches[0]);
+
+function toggleTheme() {
+  const root = document.documentElement;
+  const dark = root.dataset.theme ? root.dataset.theme === "dark" : darkPreferred.matches;
+  root.dataset.theme = dark ? "light" : "dark";
+  repaintCanvases();
+}
+
+function masthead(view, launch) {
+  const facts = [
+    launch && `${shape(launch.grid)} ${volume(launch.grid) === 1 ? "block" : "blocks"} of ${shape(launch.block)} threads`,
+    report.gpu && [report.gpu, ...report.changes].join(", "),
+    report.mode?.functional && "no timing",
+  ];
+  const options = data.launches.map((each) => [each.index, `Launch ${each.index}: ${each.name.slice(0, 60)}`]);
+  const choose = (index) => (location.hash = address(view.id, launchNumbered(index)));
+  return [
+    html("span.brand", "warpsim"),
+    html("div.title", html("h1", { tip: launch?.signature }, launch?.name ?? "Report"), note(facts.filter(Boolean).join(" · "))),
+    report.status !== "ok" && html("a.pill.bad", { href: address("problems", launch) }, inWords(report.status)),
+    options.length > 1 && fill(chooser("Launch", options, launch.index, choose), [{ id: "launch" }]),
+    html("button", { id: "theme", "aria-label": "Switch between light and dark", onclick: toggleTheme }, "◐"),
+  ];
+}
+
+function tab(view, current, launch) {
+  const link = { id: `tab-${view.id}`, href: address(view.id, launch), "aria-keyshortcuts": tabs.indexOf(view) + 1 };
+  return html("a", link, { "aria-current": view === current && "page" }, view.title);
+}
+
+function frameKeys(view, launch) {
+  const go = (toView, toLaunch) => () => (location.hash = address(toView.id, toLaunch));
+  const neighbour = (step) => data.launches[data.launches.indexOf(launch) + step] ?? launch;
+  const digits = Object.fromEntries(tabs.map((each, i) => [(i + 1) % 10, go(each, launch)]));
+  return { ...digits, "[": go(view, neighbour(-1)), "]": go(view, neighbour(1)), t: toggleTheme };
+}
+
+function show() {
+  const where = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const view = tabs.find(({ id }) => id === where.view) ?? tabs[0];
+  const launch = launchNumbered(Number(where.launch)) ?? heaviest;
+  const focused = document.activeElement.id;
+
+  viewKeys = {};
+  document.body.classList.toggle("wide", Boolean(view.wide));
+  refill(document.getElementById("masthead"), masthead(view, launch));
+  refill(document.querySelector("nav"), tabs.map((each) => tab(each, view, launch)));
+  const lack = view.needs?.reduce((found, need) => found ?? need(launch), null);
+  const content = lack ? card(`No ${view.title.toLowerCase()} to show`, html("p", lack)) : view.render(launch, where);
+  const hints = [[["1", "…", `${Math.min(tabs.length, 9)}`], "views"], [["[", "]"], "launches"], [["t"], "theme"]];
+  refill(document.querySelector("main"), content, !view.wide && keyHints(hints));
+
+  document.onkeydown = onKeys({ ...frameKeys(view, launch), ...viewKeys });
+  document.getElementById(focused)?.focus();
+  showTip();
+  scrollTo(0, 0);
+}
+
+const darkPreferred = matchMedia("(prefers-color-scheme: dark)");
+darkPreferred.addEventListener("change", repaintCanvases);
+addEventListener("hashchange", show);
+show();
