@@ -65,10 +65,11 @@ class Rows {
     figure(measure, [&](const Totals& totals) { return totals.heaviest.at(place).get<double>(); });
   }
 
+  // Left out if either report lacks it.
   template <class Of>
   void words(std::string label, std::string term, const Of& of) {
     const std::array<std::string, 2> text{of(before_.heaviest), of(after_.heaviest)};
-    if (text[0] == "-" && text[1] == "-") return;
+    if (text[0].empty() || text[1].empty()) return;
     table.rows.push_back(
         {.label = std::move(label), .term = std::move(term), .text = text, .minor = text[0] == text[1]});
   }
@@ -110,7 +111,7 @@ std::string shape(const Json& sides) {
 
 Table launch(const Totals& before, const Totals& after) {
   Rows rows(before.launches > 1 || after.launches > 1 ? "The heaviest launch" : "The launch", before, after);
-  rows.words("limit", "", [](const Json& n) { return n.value(Json::json_pointer("/limit/kind"), "-"); });
+  rows.words("limited by", "", [](const Json& n) { return n.value(Json::json_pointer("/limit/kind"), ""); });
   rows.words("grid", "grid", [](const Json& n) { return shape(n.at("grid")); });
   rows.words("block", "block", [](const Json& n) { return shape(n.at("block")); });
   rows.words("code", "", [](const Json& n) { return n.at("code").get<std::string>(); });
