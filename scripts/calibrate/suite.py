@@ -42,6 +42,7 @@ PROGRAMS = {
     "mix": "mix",
     "merge": "merge",
     "clock": "clock",
+    "carveout": "carveout",
 }
 # The programs whose launches are timed from outside, with cold caches, and what is kept of each launch.
 PROFILED = {
