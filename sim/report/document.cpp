@@ -101,7 +101,7 @@ void add_timing(Json& fields, const stats::Timing& timing, uint64_t warp_instruc
   fields["counters"] = to_json(timing.counts);
   Json& lines = fields["lines"] = Json::array();
   for (const stats::LineRecord& line : timing.lines) lines.push_back(to_json(line));
-  add_diagnosis(fields, timing);
+  if (!timing.diagnosis.limit.kind.empty()) add_diagnosis(fields, timing);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What a report holds. Only this folder's sources include it.
+// What a report holds. It brings in the JSON library, so few headers should include it.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,8 @@ using Json = nlohmann::ordered_json;
 struct Launch {
   explicit Launch(const Json& fields);
   [[nodiscard]] Json fields() const { return Json::parse(text); }
+  // Orders launches by their time, or else by their work.
+  [[nodiscard]] std::pair<uint64_t, uint64_t> weight() const { return {cycles, warp_instructions}; }
 
   std::string text;
   std::string profile;  // JSON: the detail that only the page shows. Most launches have none.

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <numeric>
 
 #include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
 #include "sim/exec/fault.h"
+#include "sim/report/advice_text.h"
+#include "sim/report/source_text.h"
 #include "sim/report/wording.h"
 #include "sim/stats/counters.h"
 
@@ -50,25 +50,19 @@ std::string bar(double pct) {
 
 // Empty if the file is not on this machine.
 std::string source_line(const std::string& path, uint32_t number) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(path, absent)) return "";
-  std::ifstream file(path);
-  std::string line;
-  for (uint32_t i = 0; i < number; ++i) {
-    if (!std::getline(file, line)) return "";
-  }
-  return std::string(config::trim(line));
+  const std::vector<std::string> lines = source_lines(path);
+  return number - 1 < lines.size() ? std::string(config::trim(lines[number - 1])) : "";
 }
 
 class LaunchText {
  public:
-  LaunchText(const Json& launch, const Json& head) : launch_(launch), head_(head) {}
+  LaunchText(const Json& launch, const Json& head, Style style) : launch_(launch), head_(head), style_(style) {}
 
   [[nodiscard]] std::string text() const {
-    const std::string title = fitted(exec::demangled(launch_.at("kernel")), screen_width) + "\n";
+    const std::string title = style_.strong(fitted(exec::demangled(launch_.at("kernel")), screen_width)) + "\n";
     if (!timed() || integer("cycles") == 0) return title + shape() + code() + work() + occupancy() + spills();
     return title + shape() + code() + time() + work() + occupancy() + stalls() + "\n" + branches() + coalescing() +
-           conflicts() + spills() + hit_rates() + bandwidth() + lines();
+           conflicts() + spills() + hit_rates() + bandwidth() + lines() + advice_text(launch_, style_);
   }
 
  private:
@@ -139,9 +133,12 @@ class LaunchText {
 
     const auto stall_row = [&](const stats::StallName& reason, uint64_t cycles) {
       const double pct = percent(cycles, stalls.total());
-      return fmt::format("  {:<18} {} {:5.1f}%  {}\n", reason.name, bar(pct), pct, reason.meaning);
+      return fmt::format("  {:<18} {} {:5.1f}%  {}\n", reason.name,
+                         reason.name == "selected" ? style_.good(bar(pct)) : style_.accent(bar(pct)), pct,
+                         reason.meaning);
     };
-    std::string text = fmt::format("\nWhere the warps' time went ({})\n", counted(stalls.total(), "warp-cycle"));
+    std::string text =
+        fmt::format("\n{} ({})\n", style_.strong("Where the warps' time went"), counted(stalls.total(), "warp-cycle"));
     uint64_t rest = 0;
     for (size_t rank = 0; rank < reasons.size() && stalls.cycles[reasons[rank]] != 0; ++rank) {
       const size_t reason = reasons[rank];
@@ -210,13 +207,11 @@ class LaunchText {
     const Json& lines = launch_.at("lines");
     if (lines.empty()) return "";
     std::vector<std::string> places;
-    for (size_t i = 0; i < std::min(lines.size(), most_source_lines); ++i) {
-      const std::string file = std::filesystem::path(lines[i].at("file").get<std::string>()).filename();
-      places.push_back(fmt::format("{}:{}", fitted(file, 28), lines[i].at("line").get<uint32_t>()));
-    }
+    for (size_t i = 0; i < std::min(lines.size(), most_source_lines); ++i)
+      places.push_back(place(lines[i].at("file"), lines[i].at("line")));
     const size_t place_width = std::ranges::max(places, {}, &std::string::size).size();
 
-    std::string text = "\nLines where warps wait most\n";
+    std::string text = "\n" + style_.strong("Lines where warps wait most") + "\n";
     for (size_t i = 0; i < places.size(); ++i) {
       const stats::Stalls stalls = stalls_from(lines[i].at("stalls"));
       const std::string line = fmt::format("  {:<{}} {:5.1f}%  {:<18} {}", places[i], place_width,
@@ -229,11 +224,14 @@ class LaunchText {
 
   const Json& launch_;
   const Json& head_;
+  Style style_;
 };
 
 }  // namespace
 
-std::string launch_text(const Json& launch, const Json& head) { return LaunchText(launch, head).text(); }
+std::string launch_text(const Json& launch, const Json& head, Style style) {
+  return LaunchText(launch, head, style).text();
+}
 
 std::string_view top_stall(const stats::Stalls& stalls) {
   return stats::stall_names[static_cast<size_t>(std::ranges::max_element(stalls.cycles) - stalls.cycles.begin())].name;

@@ -123,8 +123,28 @@ void Report::merge(const Report& other, const std::string& program) {
     append(*document_, std::move(launch));
   }
   const Json& head = other.document_->head;
+  if (const auto profiles = head.find("profiles"); profiles != head.end()) {
+    for (const Json& entry : *profiles) document_->launches.at(entry.at(0)).profile = entry.at(1);
+  }
   for (const Json& text : head.at("notes")) note(text);
   if (head.contains("error")) set_failure(document_->head, head.at("status"), head.at("error"));
+}
+
+void Report::add_profile(size_t launch, std::string json) {
+  document_->head["profiles"].push_back({launch, std::move(json)});
+}
+
+void Report::limit_profiles(size_t bytes) {
+  std::vector<Launch*> profiled;
+  for (Launch& launch : document_->launches) {
+    if (!launch.profile.empty()) profiled.push_back(&launch);
+  }
+  std::ranges::stable_sort(profiled, std::greater{}, &Launch::weight);
+  size_t kept = 0;
+  for (Launch* launch : profiled) {
+    if (kept != 0 && kept + launch->profile.size() > bytes) launch->profile.clear();
+    kept += launch->profile.size();
+  }
 }
 
 void Report::note(const std::string& text) {
@@ -145,6 +165,12 @@ void Report::fail_check(const std::string& message) {
   Json& head = document_->head;
   if (head.at("status") == "check_failed") head["error"]["message"] = failure() + "\n" + message;
   set_failure(head, "check_failed", {{"message", message}});
+}
+
+bool Report::empty() const {
+  const Json& head = document_->head;
+  return document_->launches.empty() && head.at("notes").empty() && !head.contains("error") &&
+         !head.contains("profiles");
 }
 
 bool Report::has_useful_figures() const {

@@ -35,6 +35,10 @@ class Report {
   void add(const std::vector<stats::LaunchRecord>& launches);
   // Appends the launches, notes and failure of another process. Its launches get `program` as a field, if not empty.
   void merge(const Report& other, const std::string& program = {});
+  // In a part: the page's detail, as JSON, of a launch that is in the report which this will be merged into.
+  void add_profile(size_t launch, std::string json);
+  // Drops the lightest launches' profiles, until the rest come to no more than `bytes` or only one is left.
+  void limit_profiles(size_t bytes);
   // Something that the figures depend on, such as a host that polled memory. A repeated note is kept once.
   void note(const std::string& text);
 
@@ -44,6 +48,8 @@ class Report {
   // The status "check_failed": a result or a figure is not as required. The messages of several add up.
   void fail_check(const std::string& message);
 
+  // Whether merging it would change nothing.
+  [[nodiscard]] bool empty() const;
   // False after bad input or a fault in a kernel, when the failure is all that a person needs to read.
   [[nodiscard]] bool has_useful_figures() const;
   // Empty unless the run failed.

@@ -24,7 +24,7 @@ struct Field {
 std::map<std::string, Field> known_fields(const config::Config& config, bool timed) {
   stats::LaunchRecord record;
   record.occupancy = gpu::occupancy(config, {.threads = 1, .registers_per_thread = 1, .shared_bytes = 1});
-  if (timed) record.timing.emplace().cycles = 1;
+  if (timed) record.timing = {.cycles = 1, .diagnosis = {.limit = {.kind = "launch"}}};
   Report sample(config);
   sample.add({record});
 
@@ -99,9 +99,8 @@ Requirement::Requirement(const std::string& text, const config::Config& config, 
 
 void Requirement::test(Report& report) const {
   const Json::json_pointer pointer(field_);
-  const auto value_in = [&](const Json& fields) { return fields.contains(pointer) ? fields.at(pointer) : Json(0); };
   if (!per_launch_) {
-    const Json actual = value_in(report.document().head);
+    const Json actual = report.document().head.value(pointer, Json(0));
     if (!holds(actual, comparison_, value_)) report.fail_check(fmt::format("{}: it is {}", text_, dump(actual)));
     return;
   }
@@ -112,8 +111,10 @@ void Requirement::test(Report& report) const {
   const std::vector<Launch>& launches = report.document().launches;
   for (size_t i = 0; i < launches.size(); ++i) {
     if (!kernel_.empty() && !names_kernel(kernel_, launches[i].kernel)) continue;
+    const Json fields = launches[i].fields();
+    if (!fields.contains(pointer)) continue;  // It was not timed.
     ++tested;
-    const Json actual = value_in(launches[i].fields());
+    const Json& actual = fields.at(pointer);
     if (!holds(actual, comparison_, value_) && failed++ == 0) {
       first = fmt::format("it is {} in launch {}, {}", dump(actual), i, short_name(launches[i].kernel));
     }

@@ -34,6 +34,21 @@ std::string fitted(std::string_view text, size_t width) {
   return result;
 }
 
+std::string wrapped(std::string_view text, size_t indent, size_t width) {
+  std::string lines;
+  while (!text.empty()) {
+    const size_t end = text.size() <= width - indent ? text.size() : text.rfind(' ', width - indent);
+    lines += fmt::format("{:{}}{}\n", "", indent, text.substr(0, end));
+    text.remove_prefix(end < text.size() ? end + 1 : text.size());
+  }
+  return lines;
+}
+
+std::string place(const std::string& path, uint32_t line) {
+  constexpr size_t widest = 28;
+  return fmt::format("{}:{}", fitted(path.substr(path.rfind('/') + 1), widest), line);
+}
+
 std::string in_words(std::string name) {
   std::ranges::replace(name, '_', ' ');
   return name;

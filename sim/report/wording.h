@@ -15,6 +15,10 @@ std::string counted(uint64_t number, std::string_view noun);
 std::string duration(double nanoseconds);
 // At most `width` bytes, ending in "..." if cut, with no control characters.
 std::string fitted(std::string_view text, size_t width);
+// Whole lines of at most `width` bytes, broken at spaces.
+std::string wrapped(std::string_view text, size_t indent, size_t width);
+// "kernel.cu:12", with no folder.
+std::string place(const std::string& path, uint32_t line);
 // "shared_memory" becomes "shared memory".
 std::string in_words(std::string name);
 
