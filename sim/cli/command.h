@@ -19,6 +19,9 @@ struct Command {
   bool passes_words_on = false;  // It takes a "--", and words after that.
 };
 
+// Runs the command that the words after "warpsim" name, and returns its exit status.
+int dispatch(std::vector<std::string> words);
+
 Command run_command();
 Command exec_command();
 Command debug_command();

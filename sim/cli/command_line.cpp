@@ -20,7 +20,9 @@ std::vector<Option> flatten(const std::vector<OptionGroup>& groups) {
   return options;
 }
 
-std::vector<po::option> tokenize(const std::vector<std::string>& words, const std::vector<Option>& options) {
+// Boost knows no long option with one dash, so gdb's -ex gets a second.
+std::vector<po::option> tokenize(std::vector<std::string> words, const std::vector<Option>& options) {
+  if (std::ranges::count(options, "--ex", &Option::name) != 0) std::ranges::replace(words, "-ex", "--ex");
   po::options_description known;
   std::vector<std::string> names;
   for (const Option& option : options) {
@@ -67,18 +69,6 @@ Arguments parse_command_line(const std::vector<std::string>& words, const std::v
     arguments.values[name].push_back(value);
   }
   return arguments;
-}
-
-std::string describe(const std::vector<OptionGroup>& groups) {
-  std::string text;
-  for (const OptionGroup& group : groups) {
-    text += fmt::format("\n{}:\n", group.title);
-    for (const Option& option : group.options) {
-      const std::string form = fmt::format("{} {}{}", option.name, option.value, option.repeatable ? " ..." : "");
-      text += fmt::format("  {:<26} {}\n", form, option.meaning);
-    }
-  }
-  return text;
 }
 
 }  // namespace warpsim::cli

@@ -1,4 +1,4 @@
-// Reads a command line, and describes its options.
+// Reads a command line.
 #pragma once
 
 #include <string>
@@ -14,8 +14,5 @@ using session::OptionGroup;
 
 // Throws std::invalid_argument.
 Arguments parse_command_line(const std::vector<std::string>& words, const std::vector<OptionGroup>& groups);
-
-// The options with their meanings, for --help.
-std::string describe(const std::vector<OptionGroup>& groups);
 
 }  // namespace warpsim::cli

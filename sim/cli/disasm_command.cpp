@@ -4,9 +4,9 @@
 #include "isa/text.h"
 #include "sim/cli/command.h"
 #include "sim/cli/launch/launch_file.h"
-#include "sim/cli/launch/parameters.h"
 #include "sim/cli/simulation.h"
 #include "sim/config/input.h"
+#include "sim/session/parameters.h"
 
 namespace warpsim::cli {
 namespace {
@@ -17,15 +17,16 @@ int disassemble(const Arguments& arguments) {
   size_t first = 0;
   size_t end = program.kernels().size();
   if (arguments.has("--kernel") || end == 0) {
-    first = config::at_place(arguments.file(),
-                             [&] { return find_kernel(program.kernels(), arguments.text("--kernel").value_or("")); });
+    first = config::at_place(arguments.file(), [&] {
+      return session::find_kernel(program.kernels(), arguments.text("--kernel").value_or(""));
+    });
     end = first + 1;
   }
   for (const isa::Variable& variable : program.variables()) fmt::print("{}", isa::to_text(variable));
   for (size_t i = first; i < end; ++i) {
     const isa::Kernel kernel = program.lower(i);
-    fmt::print("{}// {}\n{}", i == first && program.variables().empty() ? "" : "\n", signature_text(kernel.signature),
-               isa::to_text(kernel));
+    fmt::print("{}// {}\n{}", i == first && program.variables().empty() ? "" : "\n",
+               session::signature_text(kernel.signature), isa::to_text(kernel));
   }
   return 0;
 }

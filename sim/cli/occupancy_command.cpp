@@ -7,12 +7,12 @@
 
 #include "sim/cli/command.h"
 #include "sim/cli/launch/launch_file.h"
-#include "sim/cli/launch/parameters.h"
 #include "sim/cli/simulation.h"
 #include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
 #include "sim/gpu/occupancy.h"
 #include "sim/report/wording.h"
+#include "sim/session/parameters.h"
 
 namespace warpsim::cli {
 namespace {
@@ -36,9 +36,10 @@ void add_kernel_needs(const Arguments& arguments, gpu::BlockNeeds& needs) {
     throw std::invalid_argument("--registers: the kernel has its own count; to limit it, use --max-registers");
   SourceProgram source(source_of(arguments), session::read_code_option(arguments));
   const isa::Program& program = *source.program();
-  const isa::Kernel kernel = program.lower(at_place(
-      arguments.file(), [&] { return find_kernel(program.kernels(), arguments.text("--kernel").value_or("")); }));
-  fmt::print("{}\n", signature_text(kernel.signature));
+  const isa::Kernel kernel = program.lower(at_place(arguments.file(), [&] {
+    return session::find_kernel(program.kernels(), arguments.text("--kernel").value_or(""));
+  }));
+  fmt::print("{}\n", session::signature_text(kernel.signature));
   needs.registers_per_thread = kernel.registers;
   needs.shared_bytes += kernel.shared_bytes;
 }

@@ -120,7 +120,7 @@ int Simulation::conclude(report::Report& report, std::FILE* out) const {
   }
   if (const std::optional<std::string> json = settings.arguments.text("--json")) attempt([&] { report.write(*json); });
   const bool with_text = !settings.quiet && report.has_useful_figures();
-  if (with_text) fmt::print(text_stream(out), "{}", report::to_text(report));
+  if (with_text) fmt::print(text_stream(out), "{}", report::to_text(report, report::Style::of(text_stream(out))));
   std::fflush(stdout);
   if (!report.failure().empty()) fmt::print(stderr, "{}warpsim: {}\n", with_text ? "\n" : "", report.failure());
   if (unwritten) std::rethrow_exception(unwritten);

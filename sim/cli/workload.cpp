@@ -7,12 +7,12 @@
 
 #include "sim/cli/launch/launch_file.h"
 #include "sim/cli/launch/packing.h"
-#include "sim/cli/launch/parameters.h"
 #include "sim/cli/launch/runner.h"
 #include "sim/cli/nvcc.h"
 #include "sim/config/input.h"
 #include "sim/report/output_file.h"
 #include "sim/session/folder.h"
+#include "sim/session/parameters.h"
 #include "sim/session/process.h"
 
 namespace warpsim::cli {
@@ -109,11 +109,11 @@ void check_outputs(const Plan& plan, const Arguments& arguments, const Simulatio
 [[noreturn]] void ask_for_shape(const isa::Program& program, const Plan& plan) {
   const std::string& kernel = plan.launches.front().kernel;
   const isa::Signature& signature =
-      program.kernels()[at_place(plan.source.path, [&] { return find_kernel(program.kernels(), kernel); })];
+      program.kernels()[at_place(plan.source.path, [&] { return session::find_kernel(program.kernels(), kernel); })];
   throw std::invalid_argument(
       fmt::format("{}: {} needs --grid and --block, and an --arg for each parameter, such as:\n  --grid 4 --block "
                   "256{}\nStructs, textures and __constant__ variables need a launch file.",
-                  plan.source.path, signature_text(signature), example_arguments(signature)));
+                  plan.source.path, session::signature_text(signature), example_arguments(signature)));
 }
 
 bool is_whole_program(const Arguments& arguments) {

@@ -180,6 +180,7 @@ Error error_for(const exec::Fault& fault) {
   switch (fault.kind) {
     case out_of_bounds:
     case use_after_free:
+    case host_pointer:
     case stack_overflow:
       return Error::illegal_address;
     case misaligned:

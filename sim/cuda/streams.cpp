@@ -190,7 +190,7 @@ void Streams::run(gpu::StreamId queue, const Operation& operation) {
   } else if (const auto* copy = std::get_if<Copy>(&operation)) {
     device_.enqueue(queue, copy->task(device_.environment().memory));
   } else if (const auto* fill = std::get_if<Fill>(&operation)) {
-    device_.enqueue(queue, fill->task());
+    device_.enqueue(queue, fill->task(device_.environment().memory));
   } else if (const auto* host = std::get_if<abi::HostParameters>(&operation)) {
     call_host(queue, [call = *host] { call.function(call.data); });
   } else if (const auto* child = std::get_if<ChildGraph>(&operation)) {

@@ -74,6 +74,15 @@ Region region_of(Runtime& runtime, const abi::CopySide& side, const abi::Extent&
   return array_region(runtime.objects.arrays[side.array].image, side.position, extent);
 }
 
+void note_row(const exec::Memory& memory, const Region& to, const Region& from, size_t y, size_t z, size_t width) {
+  if (to.home == Home::pageable) return;
+  if (from.home == Home::device && to.home == Home::device && !from.image) {
+    memory.note_copied(to.row_address(y, z), from.row_address(y, z), width);
+  } else {
+    memory.note_written(to.row_address(y, z), width);
+  }
+}
+
 void copy_rows(const exec::Memory& memory, const Region& to, const Region& from, const abi::Extent& extent) {
   if (is_empty(extent)) return;
   std::vector<std::byte> buffer(from.image ? extent.width : 0);
@@ -87,9 +96,11 @@ void copy_rows(const exec::Memory& memory, const Region& to, const Region& from,
         to.image->write_row(memory, to.origin.x, to.origin.y + y, to.origin.z + z, row, extent.width);
       } else {
         std::memmove(to.row(y, z), row, extent.width);
+        note_row(memory, to, from, y, z, extent.width);
       }
     }
   }
+  if (to.image) memory.note_written(to.image->address, to.image->storage_bytes());
 }
 
 gpu::Task::Path path_between(const Region& from, const Region& to) {
@@ -157,13 +168,14 @@ Fill::Fill(Runtime& runtime, const abi::FillParameters& given, size_t depth, siz
   require(to.home != Home::pageable, Error::invalid_value, "the destination is not memory that CUDA allocated");
 }
 
-gpu::Task Fill::task() const {
+gpu::Task Fill::task(const exec::Memory& memory) const {
   if (is_empty(extent)) return {.effect = [] {}};
-  const auto effect = [fill = *this] {
+  const auto effect = [&memory, fill = *this] {
     const auto [width, height, depth] = fill.extent;
     const unsigned element = fill.parameters.element_bytes;
     for (size_t index = 0; index < height * depth; ++index) {
       std::byte* row = fill.to.row(index % height, index / height);
+      memory.note_written(fill.to.row_address(index % height, index / height), width);
       if (element == 1) {
         std::memset(row, static_cast<int>(fill.parameters.value), width);
       } else {

@@ -26,6 +26,7 @@ struct Region {
   size_t pitch = 0;
   size_t slice_pitch = 0;
 
+  [[nodiscard]] exec::Address row_address(size_t y, size_t z) const { return address + z * slice_pitch + y * pitch; }
   [[nodiscard]] bool on_host() const { return home == Home::pageable || home == Home::pinned; }
   [[nodiscard]] std::byte* row(size_t y, size_t z) const { return bytes + (z * slice_pitch) + (y * pitch); }
 };
@@ -52,7 +53,7 @@ struct Fill {
   // `slice_rows` is how far apart the `depth` slices are.
   Fill(Runtime& runtime, const abi::FillParameters& given, size_t depth = 1, size_t slice_rows = 0);
 
-  [[nodiscard]] gpu::Task task() const;
+  [[nodiscard]] gpu::Task task(const exec::Memory& memory) const;
 
   abi::FillParameters parameters;
   abi::Extent extent;  // With the width in bytes.

@@ -20,7 +20,7 @@ Chip::Chip(const EngineContext& context)
       window_(std::min(config_[config::l2::hit_latency], config_[config::launch::block_latency])),
       shuffled_(context.options.shuffle_seed != 0),
       shuffler_(context.options.shuffle_seed),
-      workers_(context.options.threads),
+      workers_(environment_.observers.empty() ? context.options.threads : 1),
       fabric_(config_, config_[config::sm::count], workers_.count()),
       dispatcher_(config_),
       sms_(config_[config::sm::count]) {
@@ -35,7 +35,7 @@ sm::Sm& Chip::sm_at(uint32_t number) {
     sms_[number] =
         std::make_unique<sm::Sm>(config_, environment_, fabric_, number, [this, number](sm::ResidentBlock& block) {
           for (Observer* observer : observers_) {
-            if (sm::Observer* found = observer->observer_of(number, block.launch->record))
+            if (sm::Observer* found = observer->observer_of(number, block.launch->record, block.index))
               block.observers.push_back(found);
           }
         });

@@ -22,6 +22,7 @@ class Chip {
   explicit Chip(const EngineContext& context);
 
   [[nodiscard]] unsigned workers() const { return workers_.count(); }
+  void forget_threads() { workers_.forget_threads(); }
   Dispatcher& dispatcher() { return dispatcher_; }
 
   // The next cycle, from `now` on, in which anything happens; `never` if nothing will.

@@ -50,6 +50,22 @@ class Device::Impl {
     run(host_, [&] { return now_ >= host_; });
   }
 
+  uint64_t rehearse(stats::Cause removed, uint64_t max_cycles) {
+    observers.clear();
+    environment.observers.clear();
+    environment.print = [](std::string_view) {};
+    options.max_cycles = options.max_instructions = 0;
+    Engine& timed = engine(true);
+    timed.forget_threads();
+    const stats::LaunchRecord& record = records[starting_->record];
+    const Cycle limit = starting_->start + max_cycles;
+    starting_->removed = removed;
+    for (timed.start(std::move(*starting_)); !record.finished; now_ = timed.advance(now_, memory::never)) {
+      if (now_ > limit) throw exec::Fault(exec::Fault::Kind::limit, "the rehearsal did not end");
+    }
+    return record.timing.value().cycles;
+  }
+
   config::Config config;
   Options options;
   exec::Environment environment;
@@ -105,10 +121,11 @@ class Device::Impl {
       job->priority = priority;
       job->start = cycle;
       job->done = item.ends;
+      starting_ = job;
       stats::LaunchRecord& record = records[job->record];
       for (Observer* observer : observers)
         observer->launch_starting({job->record, record, job->request, job->preferred_carveout_pct}, cycle);
-      engine_ = &engine(!options.functional && (!options.is_timed || options.is_timed(job->record, record.kernel)));
+      engine_ = &engine(options.times(job->record, record.kernel));
       engine_->start(std::move(*job));
     } else if (const auto* task = std::get_if<Task>(&item.work); task != nullptr && task->path != Task::Path::none) {
       const Cycle end = transfer(*task, cycle);
@@ -142,6 +159,7 @@ class Device::Impl {
   std::unique_ptr<Engine> timed_;
   std::unique_ptr<Engine> functional_;
   Engine* engine_ = nullptr;  // The one that was last given a launch. The other is idle.
+  Job* starting_ = nullptr;   // While the observers are told of it.
   Cycle now_ = 0;
   Cycle host_ = 0;
   std::array<Cycle, 4> copy_engines_{};
@@ -205,6 +223,8 @@ void Device::synchronize(const Marker& marker) {
 }
 
 void Device::run_until(const std::function<bool()>& done) { impl_->wait_until(done); }
+
+uint64_t Device::rehearse(stats::Cause removed, uint64_t max_cycles) { return impl_->rehearse(removed, max_cycles); }
 
 void Device::poll() { impl_->poll(); }
 bool Device::idle() const { return impl_->streams.size() == 0; }

@@ -37,6 +37,10 @@ struct Options {
   // If set, the launches that it refuses run functionally, and all run one at a time. `index` is in launches().
   std::function<bool(size_t index, const std::string& kernel)> is_timed;
   std::function<void(const Progress&)> on_progress;  // Called a few times a second during long waits.
+
+  [[nodiscard]] bool times(size_t index, const std::string& kernel) const {
+    return !functional && (!is_timed || is_timed(index, kernel));
+  }
 };
 
 using StreamId = uint32_t;
@@ -114,6 +118,10 @@ class Device {
 
   // How far the host has got, on the device's clock.
   [[nodiscard]] uint64_t host_cycle() const;
+  // Only in a copy of the process, forked within Observer::launch_starting, which must then exit. Runs that launch to
+  // its end with one cost removed, with no output and no later work, and returns its cycles.
+  uint64_t rehearse(stats::Cause removed, uint64_t max_cycles);
+
   [[nodiscard]] double nanoseconds(uint64_t cycles) const;
   // In the order they were made.
   [[nodiscard]] const std::vector<stats::LaunchRecord>& launches() const;

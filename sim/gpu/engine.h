@@ -23,6 +23,7 @@ struct Job {
   size_t record = 0;  // Its place in the device's launches.
   int priority = 0;
   Cycle start = 0;
+  stats::Cause removed = stats::Cause::none;
   std::shared_ptr<Marker> done;  // The engine sets it, perhaps to a cycle that is yet to come.
 };
 
@@ -38,6 +39,8 @@ class Engine {
   [[nodiscard]] virtual Progress progress() const = 0;
   // After a fault: records the figures so far. The engine is not used again.
   virtual void abandon(Cycle now) = 0;
+  // In a copy of the process made by fork, where the other threads do not exist.
+  virtual void forget_threads() {}
   // A copy or fill has written this memory.
   virtual void written(exec::Address /*address*/, uint64_t /*bytes*/) {}
 };

@@ -51,7 +51,7 @@ class Observer {
                                const std::function<stats::Counts()>& /*counts*/) {}
   // Asked as each block starts on the SM. Null leaves that block's warps unobserved, and as fast as ever.
   // This one call comes from the thread that runs the SM.
-  virtual sm::Observer* observer_of(uint32_t /*sm*/, size_t /*launch*/) { return nullptr; }
+  virtual sm::Observer* observer_of(uint32_t /*sm*/, size_t /*launch*/, uint64_t /*block*/) { return nullptr; }
 };
 
 }  // namespace warpsim::gpu

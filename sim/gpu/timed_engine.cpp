@@ -64,6 +64,8 @@ class TimedEngine final : public Engine {
     for (const Running& each : running_) record(each, std::max(now, each.job.start));
   }
 
+  void forget_threads() override { chip_.forget_threads(); }
+
   void written(exec::Address address, uint64_t bytes) override {
     if (!context_.options.cold_caches) chip_.install_in_l2(address, bytes);
   }
@@ -141,6 +143,7 @@ class TimedEngine final : public Engine {
                      .number = ++launches_begun_,
                      .record = running.job.record,
                      .slot = static_cast<memory::LaunchSlot>(slot),
+                     .removed = running.job.removed,
                      .l1_bytes = static_cast<uint64_t>(static_cast<double>(l1_bytes) * config[config::l1::usable]),
                      .first_code_line = code.first_line,
                      .launch_constants = constants + slot * all_banks,
@@ -152,11 +155,13 @@ class TimedEngine final : public Engine {
     if (context_.options.cold_caches) chip_.empty_caches();
     chip_.clear_counts(running.timed.slot);
     const uint32_t warps = running.launch.warps_per_block();
+    const Resources needs{1, warps, uint64_t{warps} * registers_per_warp(config, kernel.kernel.registers),
+                          occupancy.shared_bytes_per_block};
+    const bool weightless = running.job.removed == stats::Cause::low_occupancy;
     chip_.dispatcher().add({.launch = &running.timed,
                             .blocks = running.launch.request().grid.count(),
-                            .needs = {1, warps, uint64_t{warps} * registers_per_warp(config, kernel.kernel.registers),
-                                      occupancy.shared_bytes_per_block},
-                            .blocks_per_sm = occupancy.blocks_per_sm,
+                            .needs = weightless ? Resources{1, warps} : needs,
+                            .blocks_per_sm = weightless ? UINT32_MAX : occupancy.blocks_per_sm,
                             .carveout = occupancy.shared_carveout_bytes,
                             .priority = running.job.priority,
                             .start = start});

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <memory>
 #include <utility>
 
 #include "sim/exec/core.h"
@@ -57,6 +58,11 @@ void Workers::for_each(size_t items, bool worthwhile, const Job& job) {
   open_ = false;
   for (unsigned inside = inside_; inside != 0; inside = inside_) await_change(inside_, inside);
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Workers::forget_threads() {
+  std::construct_at(&threads_);  // They can be neither joined nor destroyed.
+  inside_ = 0;
 }
 
 void Workers::serve(memory::Worker worker) {

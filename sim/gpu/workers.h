@@ -27,6 +27,8 @@ class Workers {
   [[nodiscard]] unsigned count() const { return static_cast<unsigned>(shares_.size()); }
   // `worthwhile` says whether there is enough work to pay for sharing it.
   void for_each(size_t items, bool worthwhile, const Job& job);
+  // In a copy of the process made by fork, where the other threads do not exist.
+  void forget_threads();
 
  private:
   // Each worker starts on the same items every time, so that their state stays in its cache.

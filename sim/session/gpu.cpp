@@ -70,7 +70,7 @@ void Gpu::ask_tools(void (Tool::*method)(report::Report&)) {
   if (tools_.empty()) return;
   report::Report part;
   for (const std::unique_ptr<Tool>& tool : tools_) ((*tool).*method)(part);
-  sink_(part);
+  if (!part.empty()) sink_(part);
 }
 
 }  // namespace warpsim::session

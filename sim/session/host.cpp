@@ -75,7 +75,8 @@ void Host::run_until(const std::function<bool()>& done) {
 }
 
 void Host::report(const exec::Fault& fault) {
-  if (fault.kind == exec::Fault::Kind::deadlock || fault.kind == exec::Fault::Kind::limit) stop(fault);
+  using Kind = exec::Fault::Kind;
+  if (fault.kind == Kind::deadlock || fault.kind == Kind::stuck || fault.kind == Kind::limit) stop(fault);
   gpu().fail(fault);
 }
 

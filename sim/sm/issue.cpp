@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 
+#include "sim/sm/ideal.h"
 #include "sim/sm/observer.h"
 #include "sim/sm/sm.h"
 #include "sim/stats/counters.h"
@@ -172,7 +173,9 @@ inline void Sm::follow(ResidentWarp& warp, const TimedOp& op, isa::LaneMask acti
 void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now) {
   exec::Step& step = core_.record();
   const Status status = warp.state->status;
-  const bool queued = op.unit >= Unit::short_queue || status == Status::held;
+  const stats::Cause removed = warp.launch->removed;
+  const bool costs = removed == stats::Cause::none || idealize(removed, step, number());
+  const bool queued = (op.unit >= Unit::short_queue && costs) || status == Status::held;
   if (status == Status::held) warp.phase = Phase::held;
   if (queued) pipeline_.accept(warp, op, step, now);
   if (op.kind == Kind::copy_commit) ++warp.copy_group;
@@ -186,6 +189,8 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
   step.clear();
 
   if (status == Status::running && released == 0) [[likely]] {
+    if (removed == stats::Cause::divergence && !fetching) [[unlikely]]
+      ride(warp, op, core_, now);
     if (!fetching) prepare(warp, now);
     return;
   }

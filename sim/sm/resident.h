@@ -9,6 +9,7 @@
 #include "sim/memory/mailbox.h"
 #include "sim/memory/prefetch.h"
 #include "sim/sm/timed_code.h"
+#include "sim/stats/cause.h"
 #include "sim/stats/counter.h"
 #include "sim/stats/instruction_record.h"
 
@@ -30,6 +31,7 @@ struct RunningLaunch {
   uint64_t number = 0;  // From 1, in the order that launches start.
   size_t record = 0;    // Its place in the order that they were made.
   memory::LaunchSlot slot = 0;
+  stats::Cause removed = stats::Cause::none;  // The cost that it is rehearsed without.
   uint64_t l1_bytes = 0;
   memory::Line first_code_line = 0;
   uint64_t launch_constants = 0;       // Addresses of the constant banks: its arguments,
@@ -95,6 +97,8 @@ struct alignas(64) ResidentWarp {
   uint16_t unfinished = 0;   // Queued instructions.
   uint8_t sub_core_number = 0;
   uint8_t copy_group = 0;
+  uint8_t lane_credit = 0;  // This and the next are for sm::ride.
+  bool rides = false;
   uint64_t age = 0;  // Its SM's warps are numbered as they start.
   Cycle start = 0;
 

@@ -8,9 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "sim/cli/launch/element.h"
+#include "sim/session/element.h"
 
 namespace warpsim::cli {
+
+using session::Element;
+using session::Number;
 
 struct Layout {
   // Throws std::invalid_argument if it is absurdly large.

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sim/cli/launch/parameters.h"
 #include "sim/config/input.h"
 #include "sim/report/wording.h"
+#include "sim/session/parameters.h"
 
 namespace warpsim::cli {
 namespace {
@@ -34,7 +34,7 @@ Value reference_value(const Object& object, uint64_t first_element) {
 }
 
 // A number with no type takes its parameter's. PTX calls every integer unsigned, so a negative one is signed.
-Value number_value(const std::string& text, const ParameterType& type) {
+Value number_value(const std::string& text, const session::ParameterType& type) {
   if (type.is_pointer) return scalar_value(data_from({&Element::named("u64")}, {text}));
   if (type.element == nullptr)
     throw std::invalid_argument(fmt::format("give its type, as in i32={0} or f32={0}", text));
@@ -47,7 +47,8 @@ void pad(std::vector<std::byte>& bytes, size_t alignment) {
   bytes.resize((bytes.size() + alignment - 1) / alignment * alignment);
 }
 
-Value evaluate(const Argument& argument, const ParameterType& type, const std::string& name, Storage& storage) {
+Value evaluate(const Argument& argument, const session::ParameterType& type, const std::string& name,
+               Storage& storage) {
   switch (argument.kind) {
     case Kind::scalar:
       return scalar_value(argument.data);
@@ -72,9 +73,9 @@ Value evaluate(const Argument& argument, const ParameterType& type, const std::s
 }
 
 // Where there is no C++ name to say.
-bool may_be_pointer(const ParameterType& type) { return type.text == "u64" || type.text == "8 bytes"; }
+bool may_be_pointer(const session::ParameterType& type) { return type.text == "u64" || type.text == "8 bytes"; }
 
-void check_fit(const Value& value, const ParameterType& type, uint32_t size) {
+void check_fit(const Value& value, const session::ParameterType& type, uint32_t size) {
   const bool is_null = std::ranges::count(value.bytes, std::byte{0}) == sizeof(uint64_t);
   if (type.is_pointer && (value.object == nullptr ? !is_null : value.object->image.has_value())) {
     throw std::invalid_argument(
@@ -93,7 +94,7 @@ void check_fit(const Value& value, const ParameterType& type, uint32_t size) {
 }
 
 // Such as NumPy's default float64 for a float*. Bytes may stand for anything.
-bool reinterprets(const Value& value, const ParameterType& type) {
+bool reinterprets(const Value& value, const session::ParameterType& type) {
   if (!type.is_pointer || type.element == nullptr || value.object == nullptr) return false;
   const Element& given = *value.object->layout.element;
   if (given.bytes == 1 || type.element->bytes == 1) return false;
@@ -103,15 +104,16 @@ bool reinterprets(const Value& value, const ParameterType& type) {
 }  // namespace
 
 PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Signature& signature, Storage& storage) {
-  const std::vector<ParameterType> types = parameter_types(signature);
+  const std::vector<session::ParameterType> types = session::parameter_types(signature);
   if (launch.arguments.size() != types.size()) {
-    throw std::invalid_argument(fmt::format("{}: {} takes {}, not {}", launch.place, signature_text(signature),
+    throw std::invalid_argument(fmt::format("{}: {} takes {}, not {}", launch.place, session::signature_text(signature),
                                             report::counted(types.size(), "argument"), launch.arguments.size()));
   }
   PackedArguments packed{std::vector<std::byte>(signature.argument_bytes())};
   for (size_t i = 0; i < types.size(); ++i) {
     const std::string name = fmt::format("argument {}", i);
-    const std::string place = fmt::format("{}: {} of {}", launch.arguments[i].place, name, signature_text(signature));
+    const std::string place =
+        fmt::format("{}: {} of {}", launch.arguments[i].place, name, session::signature_text(signature));
     const Value value = config::at_place(place, [&] {
       Value result = evaluate(launch.arguments[i], types[i], name, storage);
       check_fit(result, types[i], signature.parameters[i].size);
@@ -129,7 +131,7 @@ PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Signature& s
 
 std::string example_arguments(const isa::Signature& signature) {
   std::string text;
-  for (const ParameterType& type : parameter_types(signature)) {
+  for (const session::ParameterType& type : session::parameter_types(signature)) {
     if (type.is_pointer || may_be_pointer(type)) {
       text +=
           fmt::format(" --arg {}x1024=iota", type.is_pointer && type.element != nullptr ? type.element->name : "f32");

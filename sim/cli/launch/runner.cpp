@@ -9,10 +9,10 @@
 
 #include "sim/cli/launch/npy.h"
 #include "sim/cli/launch/packing.h"
-#include "sim/cli/launch/parameters.h"
 #include "sim/config/input.h"
 #include "sim/report/wording.h"
 #include "sim/session/gpu.h"
+#include "sim/session/parameters.h"
 
 namespace warpsim::cli {
 namespace {
@@ -71,7 +71,7 @@ class Runner {
 
   exec::LaunchRequest prepare(const LaunchPlan& launch) {
     const std::vector<isa::Signature>& kernels = module_.program().kernels();
-    const size_t index = at_place(launch.place, [&] { return find_kernel(kernels, launch.kernel); });
+    const size_t index = at_place(launch.place, [&] { return session::find_kernel(kernels, launch.kernel); });
     PackedArguments packed = pack_arguments(launch, kernels[index], storage_);
     for (const std::string& doubt : packed.doubts) report_.note(doubt);
     last_arguments_ = packed.objects;

@@ -68,6 +68,7 @@ void for_each_row(const exec::Image& image, const Visitor& visit) {
 const Object& Storage::add_buffer(const std::string& key, const std::string& name, const Data& data) {
   const exec::Address address = allocate(data.layout.bytes(), name);
   data.fill(environment_.memory.bytes(address, data.layout.bytes()));
+  environment_.memory.note_written(address, data.layout.bytes());
   return add(key, {name, data.layout, address});
 }
 
@@ -101,6 +102,7 @@ void Storage::add_texture(const TexturePlan& plan) {
   if (plan.data) texture.address = allocate(image.storage_bytes(), "texture " + plan.name);
   image.address = texture.address;
   if (plan.data) {
+    environment_.memory.note_written(image.address, image.storage_bytes());
     const std::vector<std::byte> texels = plan.data->contents();
     for_each_row(image, [&](uint32_t y, uint32_t z, uint64_t offset, uint64_t length) {
       image.write_row(environment_.memory, 0, y, z, &texels[offset], length);

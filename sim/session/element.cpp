@@ -1,4 +1,4 @@
-#include "sim/cli/launch/element.h"
+#include "sim/session/element.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@
 
 #include "isa/float_formats.h"
 
-namespace warpsim::cli {
+namespace warpsim::session {
 namespace {
 
 using Kind = Element::Kind;
@@ -102,4 +102,4 @@ Number Element::stored(Number value) const {
   return load(cell.data());
 }
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

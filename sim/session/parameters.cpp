@@ -1,4 +1,4 @@
-#include "sim/cli/launch/parameters.h"
+#include "sim/session/parameters.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "sim/exec/fault.h"
 #include "sim/report/kernel_name.h"
 
-namespace warpsim::cli {
+namespace warpsim::session {
 namespace {
 
 constexpr size_t most_kernels_listed = 20;
@@ -33,23 +33,7 @@ std::vector<std::string> cpp_types(const std::string& demangled) {
   return types;
 }
 
-ParameterType from_cpp(const std::string& text) {
-  static const std::map<std::string_view, std::string_view> elements{
-      {"bool", "u8"},        {"char", "i8"},
-      {"signed char", "i8"}, {"unsigned char", "u8"},
-      {"short", "i16"},      {"unsigned short", "u16"},
-      {"int", "i32"},        {"unsigned int", "u32"},
-      {"long", "i64"},       {"unsigned long", "u64"},
-      {"long long", "i64"},  {"unsigned long long", "u64"},
-      {"__half", "f16"},     {"__nv_bfloat16", "bf16"},
-      {"float", "f32"},      {"double", "f64"}};
-  std::string_view base = text;
-  for (const std::string_view suffix : {"*", " volatile", " const"}) {
-    if (base.ends_with(suffix)) base.remove_suffix(suffix.size());
-  }
-  const auto found = elements.find(base);
-  return {text, text.ends_with('*'), found == elements.end() ? nullptr : &Element::named(found->second)};
-}
+ParameterType from_cpp(const std::string& text) { return {text, text.ends_with('*'), element_of_cpp(text)}; }
 
 ParameterType from_ptx(const isa::Parameter& parameter) {
   const bool plain =
@@ -70,6 +54,23 @@ std::string listing(const std::vector<isa::Signature>& kernels, const std::vecto
 }
 
 }  // namespace
+
+const Element* element_of_cpp(std::string_view base) {
+  static const std::map<std::string_view, std::string_view> elements{
+      {"bool", "u8"},        {"char", "i8"},
+      {"signed char", "i8"}, {"unsigned char", "u8"},
+      {"short", "i16"},      {"unsigned short", "u16"},
+      {"int", "i32"},        {"unsigned int", "u32"},
+      {"long", "i64"},       {"unsigned long", "u64"},
+      {"long long", "i64"},  {"unsigned long long", "u64"},
+      {"__half", "f16"},     {"__nv_bfloat16", "bf16"},
+      {"float", "f32"},      {"double", "f64"}};
+  for (const std::string_view suffix : {"*", " volatile", " const"}) {
+    if (base.ends_with(suffix)) base.remove_suffix(suffix.size());
+  }
+  const auto found = elements.find(base);
+  return found == elements.end() ? nullptr : &Element::named(found->second);
+}
 
 std::vector<ParameterType> parameter_types(const isa::Signature& signature) {
   const std::vector<std::string> written = cpp_types(exec::demangled(signature.name));
@@ -105,4 +106,4 @@ size_t find_kernel(const std::vector<isa::Signature>& kernels, const std::string
       fmt::format("'{}' could be any of these; give it in full:{}", typed, listing(kernels, matches)));
 }
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

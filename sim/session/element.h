@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace warpsim::cli {
+namespace warpsim::session {
 
 // Holds every 64-bit integer and every double exactly, on x86-64 and on arm64.
 using Number = long double;
@@ -36,4 +36,4 @@ struct Element {
   void (*store)(std::byte* to, Number value);
 };
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session

@@ -6,15 +6,18 @@
 #include <vector>
 
 #include "isa/program.h"
-#include "sim/cli/launch/element.h"
+#include "sim/session/element.h"
 
-namespace warpsim::cli {
+namespace warpsim::session {
 
 struct ParameterType {
   std::string text;                  // "float const*", "u64" or "24 bytes".
   bool is_pointer = false;           // False where PTX alone cannot tell one from an integer.
   const Element* element = nullptr;  // Of a scalar, or of what a pointer points to. Null if unknown.
 };
+
+// Of a C++ type such as "unsigned int" or "float const*". Null if unknown.
+const Element* element_of_cpp(std::string_view base);
 
 std::vector<ParameterType> parameter_types(const isa::Signature& signature);
 
@@ -24,4 +27,4 @@ std::string signature_text(const isa::Signature& signature);
 // `typed` may be empty if there is only one. Throws std::invalid_argument, with no place, listing the kernels.
 size_t find_kernel(const std::vector<isa::Signature>& kernels, const std::string& typed);
 
-}  // namespace warpsim::cli
+}  // namespace warpsim::session
