@@ -32,6 +32,16 @@ ResidentWarp& SubCore::admit(uint64_t age) {
 
 void SubCore::dismiss(ResidentWarp& warp) { occupied_ &= ~(WarpSet{1} << warp.place); }
 
+std::optional<Stall> SubCore::obstacle(const ResidentWarp& warp, Cycle cycle) const {
+  const auto unit = static_cast<size_t>(warp.op->unit);
+  const auto first_queue = static_cast<size_t>(Unit::short_queue);
+  const auto closed = [&](const Closures& closures) { return closures.since(cycle) > closures.since(cycle + 1); };
+  if (closed(closures_[unit]) || (unit >= first_queue && queues_[unit - first_queue].full_since < cycle))
+    return unit_stalls[unit];
+  if (closed(dispatch_closures_)) return Stall::dispatch_stall;
+  return std::nullopt;
+}
+
 void SubCore::prefetch() const {
   memory::prefetch(this, &wake_list_);
   wake_list_.prefetch();

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -44,6 +45,9 @@ class SubCore {
 
   [[nodiscard]] WarpSet ready_before(Cycle end) const { return wake_list_.ready_before(end); }
 
+  // What, other than another warp, keeps a scheduled warp from issuing in a recent cycle for which it is not charged.
+  [[nodiscard]] std::optional<Stall> obstacle(const ResidentWarp& warp, Cycle cycle) const;
+
   // Brings what every issue needs into the host's cache.
   void prefetch() const;
 
@@ -71,6 +75,17 @@ class SubCore {
     uint8_t oldest = 0;
     Cycle full_since = never;  // If the oldest is still there.
   };
+
+  // What a warp is charged for while it waits for each unit.
+  static constexpr auto unit_stalls = [] {
+    std::array<Stall, unit_count> by_unit{};
+    by_unit.fill(Stall::math_pipe_throttle);
+    by_unit[static_cast<size_t>(Unit::xu)] = Stall::mio_throttle;
+    by_unit[static_cast<size_t>(Unit::short_queue)] = Stall::mio_throttle;
+    by_unit[static_cast<size_t>(Unit::global_queue)] = Stall::lg_throttle;
+    by_unit[static_cast<size_t>(Unit::texture_queue)] = Stall::tex_throttle;
+    return by_unit;
+  }();
 
   Queue& queue_of(Unit unit) { return queues_[static_cast<size_t>(unit) - static_cast<size_t>(Unit::short_queue)]; }
   WarpSet throttle(WarpSet ready, Cycle now);
@@ -121,20 +136,11 @@ class SubCore {
 }
 
 [[gnu::always_inline]] inline void SubCore::charge_wait(ResidentWarp& warp, Cycle now) {
-  static constexpr auto reasons = [] {
-    std::array<Stall, unit_count> by_unit{};
-    by_unit.fill(Stall::math_pipe_throttle);
-    by_unit[static_cast<size_t>(Unit::xu)] = Stall::mio_throttle;
-    by_unit[static_cast<size_t>(Unit::short_queue)] = Stall::mio_throttle;
-    by_unit[static_cast<size_t>(Unit::global_queue)] = Stall::lg_throttle;
-    by_unit[static_cast<size_t>(Unit::texture_queue)] = Stall::tex_throttle;
-    return by_unit;
-  }();
   const auto unit = static_cast<size_t>(warp.op->unit);
   const Cycle waited = now - warp.charged;
   const Cycle for_unit = std::min(waited, closures_[unit].since(warp.charged));
   const Cycle for_dispatch = std::min(waited - for_unit, dispatch_closures_.since(warp.charged));
-  warp.charge_for(reasons[unit], for_unit);
+  warp.charge_for(unit_stalls[unit], for_unit);
   warp.charge_for(Stall::dispatch_stall, for_dispatch);
   warp.charge_for(Stall::not_selected, waited - for_unit - for_dispatch);
 }
