@@ -1,0 +1,36 @@
+// A frozen copy of this process, in which work can be tried any number of times and leave no trace.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "sim/stats/cause.h"
+
+namespace warpsim::advice {
+
+struct Trial {
+  stats::Cause removed;
+  uint64_t max_cycles;
+};
+
+class Checkpoint {
+ public:
+  // Each call of `run` starts from the process as it is now, with only the calling thread, no open file and no memory
+  // that another process shares.
+  explicit Checkpoint(const std::function<uint64_t(const Trial&)>& run);
+  ~Checkpoint();
+  Checkpoint(const Checkpoint&) = delete;
+  Checkpoint& operator=(const Checkpoint&) = delete;
+
+  // Nothing if `run` throws or crashes, or the host had no room for the copy.
+  [[nodiscard]] std::optional<uint64_t> run(const Trial& trial) const;
+
+ private:
+  pid_t copy_ = -1;
+  int socket_ = -1;
+};
+
+}  // namespace warpsim::advice

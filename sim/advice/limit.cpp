@@ -1,0 +1,81 @@
+#include "sim/advice/limit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/report/wording.h"
+
+namespace warpsim::advice {
+namespace {
+
+using stats::Stall;
+using stats::Unit;
+
+const stats::UnitName& name_of(Unit unit) { return stats::unit_names.at(static_cast<size_t>(unit)); }
+
+// The reason for which warps most often could not issue.
+Stall top_wait(const stats::Stalls& stalls) {
+  const auto* first = &stalls.cycles.at(static_cast<size_t>(Stall::not_selected) + 1);
+  return static_cast<Stall>(std::max_element(first, stalls.cycles.end()) - stalls.cycles.begin());
+}
+
+std::string_view way_forward(Unit unit) {
+  switch (unit) {
+    case Unit::dram:
+      return "Only moving fewer bytes will make it much faster.";
+    case Unit::l2:
+      return "Touch fewer sectors, or reuse data in shared memory.";
+    case Unit::l1:
+    case Unit::texture:
+      return "Make fewer accesses, or reuse data in registers.";
+    case Unit::dispatch:
+      return "Use fewer blocks, each with more work.";
+    default:
+      return "Only fewer or cheaper instructions will make it much faster.";
+  }
+}
+
+stats::Limit throughput(const Subject& subject, Unit unit) {
+  const bool some_idle = unit < Unit::l2 && subject.active_share < 0.8;
+  return {std::string(name_of(unit).name), fmt::format("Limited by {}", name_of(unit).meaning),
+          fmt::format("It used {} of the peak{}. {}", percent(subject.load(unit)),
+                      some_idle ? " on the SMs that had work" : "", way_forward(unit))};
+}
+
+// Warps queue for the memory system, though no unit is near its peak in bytes.
+stats::Limit requests(double queueing) {
+  return {"requests", "Limited by the rate of memory requests",
+          fmt::format("Warps spent {} of their time queueing to send them. Make fewer accesses, to fewer cache lines.",
+                      percent(queueing))};
+}
+
+stats::Limit latency(const Subject& subject, Unit busiest) {
+  const Stall wait = top_wait(subject.timing.stalls);
+  const stats::StallName& reason = stats::stall_names.at(static_cast<size_t>(wait));
+  return {"latency", "Limited by latency",
+          fmt::format("No unit was used more than {} ({}), and warps spent {} of their time on {}: {}.",
+                      percent(subject.load(busiest)), name_of(busiest).name, percent(subject.share_of({wait})),
+                      reason.name, reason.meaning)};
+}
+
+stats::Limit limit_within(const Subject& subject) {
+  const Unit busiest = subject.busiest();
+  if (subject.load(busiest) >= saturated) return throughput(subject, busiest);
+  const double queueing = subject.share_of({Stall::lg_throttle, Stall::tex_throttle, Stall::drain});
+  return queueing >= 1.0 / 3 ? requests(queueing) : latency(subject, busiest);
+}
+
+}  // namespace
+
+stats::Limit limit_of(const Subject& subject) {
+  const double fixed = ratio(subject.timing.launch_cycles, subject.timing.cycles);
+  stats::Limit within = limit_within(subject);
+  if (fixed < 0.5) return within;
+  within.title.front() = 'l';
+  return {"launch", "Limited by the fixed cost of a launch",
+          fmt::format("That is {} of its time, so give each launch more work. The other {} are {}.", percent(fixed),
+                      report::counted(static_cast<uint64_t>(subject.cycles), "cycle"), within.title)};
+}
+
+}  // namespace warpsim::advice
