@@ -23,7 +23,7 @@ std::optional<Modifier> combiner_of(const Node& node) {
 // The highest active lane acts for all. Each lane's result is as if they had gone in order, from the lowest.
 void aggregate(Builder& builder, const Node& atomic, Modifier combiner, bool adds_the_same) {
   const Arg value = atomic.sources[3];
-  const Arg active = builder.compute(Opcode::vote, Type::b32, {truth}, {Modifier::any});
+  const Arg active = builder.ballot();
   const Arg leader = builder.compute(Opcode::bfind, Type::u32, {active});
   const auto share_of = [&](const Arg& lanes) {
     return builder.compute(Opcode::mul, Type::s32, {builder.compute(Opcode::popc, Type::b32, {lanes}), value});

@@ -69,6 +69,33 @@ Arg Builder::extend(const Arg& a, unsigned bits, bool is_signed, unsigned width)
   return {low[0], is_signed ? shift_right(low, 31, true)[0] : zero};
 }
 
+Arg Builder::convert(const Arg& a, Type to, Type from, Modifiers modifiers) {
+  const Arg result = function_.fresh_words(words_of(to));
+  emit({Opcode::cvt, modifiers, {to, from}, {result}, {a}});
+  return result;
+}
+
+Arg Builder::texel_offsets(std::span<const Value> offsets) {
+  Arg packed = zero;
+  for (unsigned axis = 0; axis < offsets.size(); ++axis)
+    packed = add(packed, shift_left(mask(offsets[axis], 0xf), 4 * axis));
+  return packed;
+}
+
+void FlowBuilder::end_block(Node terminator, std::vector<BlockId> successors, bool fall_through) {
+  emit(std::move(terminator));
+  const BlockId next = function().add_block();
+  if (fall_through) successors.push_back(next);
+  Block& block = function().blocks[std::exchange(block_, next)];
+  block.nodes = take_nodes();
+  block.successors = std::move(successors);
+}
+
+void FlowBuilder::continue_in(BlockId block) {
+  jump(block);
+  block_ = block;
+}
+
 std::optional<uint64_t> number_in(const Function& function, const Arg& arg) {
   if (arg.width > 2 || arg.absolute || arg.high_half) return std::nullopt;
   uint64_t bits = 0;

@@ -38,6 +38,13 @@ class Builder {
   Arg compare(Modifier relation, Type type, const Arg& a, const Arg& b);
   // The low `bits` bits of `a`, extended to `width` words.
   Arg extend(const Arg& a, unsigned bits, bool is_signed, unsigned width = 1);
+  Arg convert(const Arg& a, Type to, Type from, Modifiers modifiers = {});
+  // The mask of the active lanes in which `p` holds.
+  Arg ballot(const Arg& p = truth) { return compute(Opcode::vote, Type::b32, {p}, {Modifier::any}); }
+  // The number of the lowest set bit of a word, or 32.
+  Arg lowest_bit(const Arg& a) { return compute(Opcode::clz, Type::b32, {compute(Opcode::brev, Type::b32, {a})}); }
+  // A texture fetch's offsets, with four bits for each axis.
+  Arg texel_offsets(std::span<const Value> offsets);
 
   static Type bit_type(const Arg& a) { return a.width == 1 ? Type::b32 : Type::b64; }
   static Type signed_type(const Arg& a) { return a.width == 1 ? Type::s32 : Type::s64; }
@@ -45,6 +52,22 @@ class Builder {
  private:
   Function& function_;
   std::vector<Node*> nodes_;
+};
+
+// Also writes blocks, as a front end does. It starts in the first block, which the front end adds.
+class FlowBuilder : public Builder {
+ public:
+  using Builder::Builder;
+
+  [[nodiscard]] Block& current_block() const { return function().blocks[block_]; }
+  // Ends the current block. What follows goes in a new one, which only `fall_through` can lead to.
+  void end_block(Node terminator, std::vector<BlockId> successors = {}, bool fall_through = false);
+  void jump(BlockId target) { end_block({.opcode = Opcode::bra}, {target}); }
+  void jump_if(const Arg& p, BlockId target) { end_block({.opcode = Opcode::bra, .sources = {p}}, {target}, true); }
+  void continue_in(BlockId block);  // Jumps to a block that is still empty, and writes there.
+
+ private:
+  BlockId block_ = 0;
 };
 
 // The bits of an immediate of one or two words, with its integer negation or inversion applied.

@@ -5,8 +5,10 @@
 #include <vector>
 
 #include "isa/abi.h"
+#include "isa/lanes.h"
 #include "isa/passes/emit.h"
 #include "isa/passes/passes.h"
+#include "isa/passes/refine.h"
 #include "isa/passes/registers.h"
 #include "isa/passes/ssa.h"
 
@@ -110,6 +112,33 @@ class Compiler {
 };
 
 }  // namespace
+
+uint32_t registers_within_bounds(uint32_t threads, uint32_t blocks) {
+  constexpr uint64_t sub_cores = 4;
+  constexpr uint64_t registers_per_lane = 512;  // In each sub-core.
+  constexpr uint64_t granule = 8;
+  const uint64_t warps = align_up(threads, warp_size) / warp_size * std::max(blocks, 1U);
+  const uint64_t registers = registers_per_lane / (align_up(warps, sub_cores) / sub_cores) / granule * granule;
+  return static_cast<uint32_t>(std::max(registers, 4 * granule));
+}
+
+void refine(Function& function) {
+  constexpr int most_rounds = 8;  // Each unrolls at least one level of a nest of loops.
+  promote_locals(function);
+  enter_ssa(function);
+  reduce_strength(function);
+  for (int round = 0; round < most_rounds && peel_counted_loops(function); ++round) reduce_strength(function);
+  fold_addresses(function);
+  leave_ssa(function);
+  promote_locals(function);
+  place_locals(function);
+  enter_ssa(function);
+  reduce_strength(function);
+  fold_addresses(function);
+  share_loads(function);
+  leave_ssa(function);
+  rotate_loops(function);
+}
 
 void compile(Unit& unit, Kernel& kernel) {
   const Footprint footprint = Compiler(unit, kernel).compile(0);

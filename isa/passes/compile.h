@@ -23,6 +23,12 @@ struct Unit {
   std::optional<uint32_t> known_registers;  // What the vendor's compiler used for the same code.
 };
 
+// The most registers with which so many blocks of so many threads fit on one of sm_90's SMs.
+uint32_t registers_within_bounds(uint32_t threads, uint32_t blocks);
+
+// For a front end whose input no compiler has optimised. Does to a function what nvcc does before it writes PTX.
+void refine(Function& function);
+
 // Fills in the kernel's code, functions, registers and stack, and the jump tables in its bank.
 void compile(Unit& unit, Kernel& kernel);
 

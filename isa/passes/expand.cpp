@@ -53,9 +53,9 @@ class Expander {
     const auto absolute = [&](const Arg& x) { return sign ? out_.compute(Opcode::abs, Type::s32, {x}) : x; };
     const Arg a = absolute(node_.sources[0]);
     const Arg b = absolute(node_.sources[1]);
-    const Arg inverse = approximate(Opcode::rcp, convert(b, Type::f32, Type::u32, {Modifier::rp}));
+    const Arg inverse = approximate(Opcode::rcp, out_.convert(b, Type::f32, Type::u32, {Modifier::rp}));
     const Arg guess =
-        convert(out_.add(inverse, out_.number(0x0ffffffe)), Type::u32, Type::f32, {Modifier::rzi, Modifier::ftz});
+        out_.convert(out_.add(inverse, out_.number(0x0ffffffe)), Type::u32, Type::f32, {Modifier::rzi, Modifier::ftz});
     const Arg minus_b = out_.add(b.negated(), zero);
     const Arg error = out_.compute(Opcode::mul, Type::s32, {minus_b, guess});
     const Arg better = out_.compute(Opcode::mad, Type::u32, {guess, error, guess}, {Modifier::hi});
@@ -86,11 +86,6 @@ class Expander {
   Arg scaled_if(const Arg& p, const Arg& x, float factor) { return out_.select(p, times(x, real(factor)), x); }
   Arg approximate(Opcode opcode, const Arg& x) {
     return out_.compute(opcode, Type::f32, {x}, {Modifier::approx, Modifier::ftz});
-  }
-  Arg convert(const Arg& x, Type to, Type from, Modifiers modifiers) {
-    const Arg result = out_.function().fresh();
-    out_.emit({Opcode::cvt, modifiers, {to, from}, {result}, {x}});
-    return result;
   }
 
   Rewriter& out_;

@@ -17,9 +17,9 @@ void skip_empty_blocks(Function& function) {
     for (BlockId& target : block.successors) {
       // The bound ends a cycle of empty blocks.
       for (size_t hops = 0; hops < blocks.size() && only_jumps(blocks[target]); ++hops) {
-        const bool no_unroll = blocks[target].no_unroll;
-        target = blocks[target].successors[0];
-        blocks[target].no_unroll |= no_unroll;
+        const Block& skipped = blocks[target];
+        target = skipped.successors[0];
+        blocks[target].take_hints(skipped);
       }
     }
   }

@@ -26,6 +26,7 @@ inline constexpr Value undefined = 2;
 inline constexpr Value stack_pointer = 3;
 
 inline constexpr BlockId no_block = 0xffffffff;
+inline constexpr uint32_t no_local = 0xffffffff;
 inline constexpr uint32_t stack_alignment = 16;
 
 struct Arg {
@@ -77,6 +78,8 @@ struct Node {
   bool free = false;          // Stands for no machine instruction.
   std::optional<Control> control;
   SourceLine source;
+  // Of an access to one of `Function::locals`: which. Its address is as if that one started at the stack pointer.
+  uint32_t local = no_local;
   BlockId block = no_block;  // As of the last `Function::index`.
 
   [[nodiscard]] Type type() const { return types[0]; }
@@ -112,12 +115,18 @@ struct Block {
   std::vector<Node*> nodes;
   std::vector<BlockId> successors;  // Of a conditional branch: where it is taken, then where it is not.
   std::vector<BlockId> predecessors;
-  bool no_unroll = false;  // The source asks that the loop with this header stay rolled.
+  bool no_unroll = false;  // The source asks that the loop with this header stay rolled,
+  bool unroll = false;     // or that it be unrolled.
 
   [[nodiscard]] Node& end() const { return *nodes.back(); }
   [[nodiscard]] bool conditional() const { return end().opcode == Opcode::bra && successors.size() == 2; }
   [[nodiscard]] bool only_exits() const { return nodes.size() == 1 && end().opcode == Opcode::exit; }
   void append(Node* node) { nodes.insert(nodes.end() - 1, node); }
+  // For when it becomes a loop's header in place of `other`.
+  void take_hints(const Block& other) {
+    no_unroll |= other.no_unroll;
+    unroll |= other.unroll;
+  }
 };
 
 struct ValueInfo {
@@ -147,6 +156,12 @@ struct Footprint {
   bool splits = false;     // Lanes that enter together may return apart.
 };
 
+// A variable that `refine` will keep in registers if it can, and otherwise in the frame.
+struct Local {
+  uint32_t bytes = 0;
+  uint32_t alignment = 1;
+};
+
 class Function {
  public:
   Function();
@@ -157,6 +172,7 @@ class Function {
   std::vector<uint32_t> callees;  // Every function of the unit that it may call.
   Footprint below;                // Of the callees, which are compiled first.
   uint32_t frame_bytes = 0;       // Its local variables, from the stack pointer up.
+  std::vector<Local> locals;      // Those that have no place yet.
   bool kernel = false;
   bool debug = false;  // ptxas would not optimise it, and so would fuse no multiply with an add.
 

@@ -1,11 +1,13 @@
 // Algebra that is always worth doing: constants, identities, and negations and inversions as operand modifiers.
+#include "isa/passes/simplify.h"
+
 #include <algorithm>
 #include <bit>
 #include <utility>
 
 #include "isa/abi.h"
+#include "isa/passes/evaluate.h"
 #include "isa/passes/passes.h"
-#include "isa/passes/rewriter.h"
 #include "isa/passes/ssa.h"
 #include "isa/passes/traits.h"
 
@@ -62,43 +64,6 @@ bool split_words(Rewriter& rewriter, Node& node) {
   }
   rewriter.replace(node, result);
   return true;
-}
-
-int64_t sign_extended(uint64_t bits, unsigned width) {
-  return width == 1 ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits);
-}
-
-bool is_less(const Node& node, uint64_t a, uint64_t b) {
-  const unsigned width = node.sources[0].width;
-  return is_signed(node.type()) ? sign_extended(a, width) < sign_extended(b, width) : a < b;
-}
-
-std::optional<uint64_t> evaluate(const Node& node, uint64_t a, uint64_t b) {
-  const int64_t signed_a = sign_extended(a, node.sources[0].width);
-  const bool less = is_less(node, a, b);
-  switch (node.opcode) {
-    case Opcode::add:
-      return a + b;
-    case Opcode::mul:
-      return a * b;
-    case Opcode::and_:
-      return a & b;
-    case Opcode::or_:
-      return a | b;
-    case Opcode::xor_:
-      return a ^ b;
-    case Opcode::min:
-      return less ? a : b;
-    case Opcode::max:
-      return less ? b : a;
-    case Opcode::shl:
-      return b < 64 ? a << b : 0;
-    case Opcode::shr:
-      if (is_signed(node.type())) return signed_a >> std::min<uint64_t>(b, 63);
-      return b < 64 ? a >> b : 0;
-    default:
-      return std::nullopt;
-  }
 }
 
 // A word's bits that may be set.
@@ -212,11 +177,8 @@ void fold_predicate_logic(Rewriter& rewriter, Node& node) {
 void fold_comparison(Rewriter& rewriter, Node& node) {
   const std::optional<uint64_t> a = rewriter.known(node.sources[0]);
   const std::optional<uint64_t> b = rewriter.known(node.sources[1]);
-  if (!a || !b || node.sources.size() != 2 || !is_integer(node.type()) || bits_of(node.type()) < 32) return;
-  const bool less = is_less(node, *a, *b);
-  const std::array verdicts{*a == *b, *a != *b, less, less || *a == *b, !less && *a != *b, !less};
-  const size_t relation = static_cast<size_t>(relation_of(node)) - static_cast<size_t>(Modifier::eq);
-  if (relation < verdicts.size()) rewriter.replace(node, Arg(truth).inverted(!verdicts[relation]));
+  if (const auto verdict = a && b ? decide(node, *a, *b) : std::nullopt)
+    rewriter.replace(node, Arg(truth).inverted(!*verdict));
 }
 
 // A whole word at a known place in a bank is an operand.
@@ -254,6 +216,10 @@ void fold_leftovers(Rewriter& rewriter, Node& node) {
   }
 }
 
+bool is_decided(const Block& block) { return block.conditional() && block.end().sources[0][0] == truth; }
+
+}  // namespace
+
 void simplify_node(Rewriter& rewriter, Node& node) {
   fold_inversions(rewriter, node);
   fold_signs(rewriter, node);
@@ -280,17 +246,15 @@ void simplify_node(Rewriter& rewriter, Node& node) {
   }
 }
 
-bool is_decided(const Block& block) { return block.conditional() && block.end().sources[0][0] == truth; }
-
-}  // namespace
-
-void simplify(Function& function) {
-  Rewriter::run(function, simplify_node);
+void simplify(Function& function, Rewriter::Rule rule) {
+  Rewriter::run(function, rule);
   while (std::ranges::any_of(function.blocks, is_decided)) {
     leave_ssa(function);
     enter_ssa(function);
-    Rewriter::run(function, simplify_node);
+    Rewriter::run(function, rule);
   }
 }
+
+void simplify(Function& function) { simplify(function, simplify_node); }
 
 }  // namespace warpsim::isa::passes
