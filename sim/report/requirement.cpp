@@ -67,6 +67,13 @@ bool holds(const Json& actual, const std::string& comparison, const std::string&
 
 }  // namespace
 
+double number_of(const Report& report, const config::Config& config, const std::string& name) {
+  const Launch& launch = report.document().launches.at(0);
+  const Field field = find_field(name, config, launch.cycles != 0, name);
+  if (!field.numeric) throw std::invalid_argument(name + " is not a number");
+  return (field.per_launch ? launch.fields() : report.document().head).value(Json::json_pointer(field.pointer), 0.0);
+}
+
 Requirement::Requirement(const std::string& text, const config::Config& config, bool timed)
     : text_(fmt::format("--require '{}'", text)) {
   // The comparison is sought from the right, because a template kernel's name has angle brackets too.

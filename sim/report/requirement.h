@@ -24,4 +24,7 @@ class Requirement {
   bool per_launch_ = true;  // Or else a field of the whole report.
 };
 
+// A field of the report or its first launch, named as in a requirement. Throws std::invalid_argument.
+double number_of(const Report& report, const config::Config& config, const std::string& name);
+
 }  // namespace warpsim::report

@@ -16,7 +16,7 @@ const CauseName& name_of(Cause cause) {
       CauseName{"divergence", "Divergence", "With the active lanes packed into full warps"},
       CauseName{"partial_warps", "Partial warps", "With full warps"},
       CauseName{"low_occupancy", "Low occupancy", "With as many warps as an SM can hold"},
-      CauseName{"too_few_blocks", "Too few blocks", "With the work spread over the whole GPU"},
+      CauseName{"too_few_blocks", "Too few blocks", "Split finely enough to fill the GPU,"},
       CauseName{"tail", "A tail", "With every SM busy to the end"},
   };
   return names.at(static_cast<size_t>(cause));

@@ -17,6 +17,7 @@ inline const Counter global_store_requests{"global_store_requests", "Warp-wide s
 inline const Counter global_store_sectors{"global_store_sectors", "Sectors that global stores touched."};
 inline const Counter global_ideal_sectors{"global_ideal_sectors",
                                           "Sectors that those loads and stores would touch if perfectly coalesced."};
+inline const Counter global_atomic_requests{"global_atomic_requests", "Warp-wide atomics on global memory."};
 inline const Counter global_atomic_sectors{"global_atomic_sectors", "Sectors that global atomics touched."};
 inline const Counter local_load_sectors{"local_load_sectors", "Sectors read from local memory: spills and arrays."};
 inline const Counter local_store_sectors{"local_store_sectors", "Sectors written to local memory."};
@@ -36,6 +37,9 @@ inline const Counter l1_hits{"l1_hit_sectors", "Sectors that L1 held, or was alr
 inline const Counter l1_misses{"l1_miss_sectors", "Sectors that it did not."};
 inline const Counter l2_hits{"l2_hit_sectors", "Sectors that L2 served without reading DRAM; writes are among them."};
 inline const Counter l2_misses{"l2_miss_sectors", "Sectors that it had to read from DRAM."};
+inline const Counter l2_write_sectors{"l2_write_sectors", "Those of L2's sectors that were stores or atomics."};
+inline const Counter l2_write_flits{"l2_write_flits",
+                                    "Flits that brought them: more than one each for parts of sectors."};
 inline const Counter dram_read_bytes{"dram_read_bytes", "Bytes read from DRAM."};
 inline const Counter dram_write_bytes{"dram_write_bytes", "Bytes written back to DRAM."};
 inline const Counter dram_row_hits{"dram_row_hits", "DRAM accesses to a row that was open."};
