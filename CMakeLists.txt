@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpsim VERSION 0.1.0 LANGUAGES C CXX)
+project(warpsim VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WARPSIM_TESTS "Build the tests" ON)
+option(WARPSIM_FUZZ "Add the libFuzzer programs, for scripts/fuzz" OFF)
 option(WARPSIM_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -11,7 +12,6 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -39,13 +39,15 @@ include(cmake/folders.cmake)
 
 foreach(folder isa isa/passes isa/ptx isa/sass isa/binary isa/spirv sim/config sim/stats sim/exec sim/memory sim/sm
                sim/gpu sim/report sim/session sim/checks sim/advice sim/debug traces traces/capture sim/report/html sim/report/diff sim/sweep
-               sim/cuda sim/opencl sim/cli)
+               sim/cuda sim/opencl sim/cli sim/api)
   add_subdirectory(${folder})
 endforeach()
 
 # The features that register themselves, for everything that holds a simulated GPU.
 add_library(warpsim_tools INTERFACE)
 target_link_libraries(warpsim_tools INTERFACE warpsim_checks warpsim_advice warpsim_debug warpsim_traces warpsim_capture warpsim_html)
+
+include(cmake/install.cmake)
 
 if(WARPSIM_TESTS)
   enable_testing()

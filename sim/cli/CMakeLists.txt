@@ -1,10 +1,6 @@
-set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
 warpsim_folder(cli SUBFOLDERS launch USES session ptx spirv diff sweep debug capture traces LIBRARIES Boost::program_options)
 
 add_executable(warpsim main/main.cpp)
 target_link_libraries(warpsim PRIVATE warpsim_cli warpsim_tools)
 add_dependencies(warpsim warpsim_runtimes)
-
-install(TARGETS warpsim DESTINATION bin)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsim DESTINATION lib)

@@ -30,5 +30,6 @@ Command diff_command();
 Command config_command();
 Command disasm_command();
 Command occupancy_command();
+Command examples_command();
 
 }  // namespace warpsim::cli

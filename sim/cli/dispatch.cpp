@@ -29,8 +29,8 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
 }  // namespace
 
 int dispatch(std::vector<std::string> words) {
-  const std::vector commands{run_command(),  exec_command(),   debug_command(),  sweep_command(),
-                             diff_command(), config_command(), disasm_command(), occupancy_command()};
+  const std::vector commands{run_command(),    exec_command(),   debug_command(),     sweep_command(),   diff_command(),
+                             config_command(), disasm_command(), occupancy_command(), examples_command()};
   const auto asks_for_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
   if (words.empty()) {
     fmt::print(stderr, "{}", overview(commands));

@@ -17,13 +17,12 @@ file(CONFIGURE OUTPUT refused.inc CONTENT "@stubs@" @ONLY)
 target_include_directories(warpsim_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # The version script chooses what is exported.
-set_target_properties(warpsim_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
 foreach(toolkit 12 13)
   set(soname libcudart.so.${toolkit})
   file(CONFIGURE OUTPUT ${soname}.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
   add_library(cudart_${toolkit} SHARED toolkits/${toolkit}.cpp)
   set_target_properties(cudart_${toolkit} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${toolkit}
-                        LIBRARY_OUTPUT_DIRECTORY ${runtime_folder} CXX_VISIBILITY_PRESET default)
+                        LIBRARY_OUTPUT_DIRECTORY ${runtime_folder})
   target_link_libraries(cudart_${toolkit} PRIVATE warpsim_cuda warpsim_tools)
   target_link_options(cudart_${toolkit} PRIVATE
                       "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${soname}.map"
@@ -31,7 +30,7 @@ foreach(toolkit 12 13)
 endforeach()
 
 add_library(loader_hook MODULE loader/hook.cpp)
-set_target_properties(loader_hook PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${runtime_folder})
+set_target_properties(loader_hook PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${runtime_folder})
 target_include_directories(loader_hook PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(loader_hook PRIVATE -fno-exceptions -fno-threadsafe-statics)
 target_link_libraries(loader_hook PRIVATE ${CMAKE_DL_LIBS})

@@ -15,6 +15,8 @@
 #include <stdexcept>
 
 #include "sim/config/input.h"
+#include "sim/session/installation.h"
+#include "sim/session/interrupt.h"
 #include "sim/session/names.h"
 
 namespace warpsim::session {
@@ -38,12 +40,6 @@ std::string command_line() {
   std::string words = config::read_file("/proc/self/cmdline");
   std::ranges::replace_if(words, [](char letter) { return letter == '\0' || letter == '\n'; }, ' ');
   return std::string(config::trim(words));
-}
-
-fs::path loader_hook() {
-  const fs::path hook = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/warpsim/loader_hook.so";
-  if (!fs::exists(hook)) throw std::runtime_error(fmt::format("{} is missing; build warpsim again", hook.string()));
-  return hook;
 }
 
 // An option and its value, each ended by a zero, which no word of a command line can hold.
@@ -72,7 +68,7 @@ std::map<std::string, std::string> open_session(const Settings& settings) {
   append_to(root / "gpu.toml", settings.config.to_toml());
   append_to(root / "stderr", identity_of_stderr());
 
-  std::string hooks = loader_hook();
+  std::string hooks = installed("lib/warpsim/loader_hook.so");
   if (hooks.find(':') != std::string::npos) {
     throw std::invalid_argument(fmt::format("{}: LD_AUDIT cannot name a path with a colon; move warpsim", hooks));
   }
@@ -115,6 +111,7 @@ std::unique_ptr<Gpu> join_session() {
       fmt::print(stderr, "warpsim: {}\n", part.failure());
     }
   };
+  interrupt_kernels_on_signals();
   Settings settings(config::Config::load(folder + "/gpu.toml"), unpack(config::read_file(folder + "/options")), folder);
   return std::make_unique<Gpu>(std::move(settings), sink, stdout);
 }

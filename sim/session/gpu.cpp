@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "sim/session/interrupt.h"
-
 namespace warpsim::session {
 namespace {
 
@@ -21,7 +19,6 @@ Gpu::Gpu(Settings chosen, Sink sink, std::FILE* out)
     progress.clear();
     std::fwrite(text.data(), 1, text.size(), out);
   };
-  interrupt_kernels_on_signals();
   for (const Feature::Parts* feature : Feature::all()) {
     if (feature->attach == nullptr) continue;
     if (std::unique_ptr<Tool> tool = feature->attach(settings, device)) tools_.push_back(std::move(tool));

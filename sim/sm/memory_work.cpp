@@ -87,6 +87,7 @@ void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe
     counts[load ? stats::local_load_sectors : stats::local_store_sectors] += sectors;
     flight.record().local_sectors += sectors;
   } else if (access.kind == Access::Kind::atomic) {
+    ++counts[stats::global_atomic_requests];
     counts[stats::global_atomic_sectors] += sectors;
     count_atomics(flight.record(), std::span(pipe.lines).subspan(first));
   } else {

@@ -1,0 +1,1 @@
+warpsim_tests(api USES library)
