@@ -64,6 +64,11 @@ inline const Integer warp_launch_interval{"sm.warp_launch_interval", Unit::cycle
                                           "Between the starts of new warps."};
 inline const Integer warp_launch_latency{"sm.warp_launch_latency", Unit::cycles, any_delay,
                                          "From a warp's start to its first instruction."};
+inline const Integer starvation_limit{
+    "sm.starvation_limit",
+    Unit::cycles,
+    {1, 1e9},
+    "Warps that are ready for this long and never issue go first for as long again, whatever the scheduler."};
 inline const Integer exit_latency{"sm.exit_latency", Unit::cycles, any_delay, "From a warp's exit to its release."};
 }  // namespace sm
 

@@ -44,6 +44,8 @@ class CachePolicy {
   // The line is being put in `way`. Returns the position that it takes.
   virtual size_t on_fill(const CacheAccess& access, Set set, Way& way) = 0;
 
+  // The cache starts afresh: L1 for each launch, and L2 for each one with cold caches.
+  virtual void on_reset() {}
   virtual void on_evict(const CacheAccess& /*cause*/, const Way& /*way*/) {}
   // Whether a read of an absent line goes past without being kept.
   virtual bool bypass(const CacheAccess& /*access*/) { return false; }
@@ -51,7 +53,7 @@ class CachePolicy {
   virtual Line prefetch(const CacheAccess& /*access*/) { return 0; }
 };
 
-inline const config::Choice l1_policy{"l1.policy", config::Policies<CachePolicy>::names, "Replacement in L1."};
-inline const config::Choice l2_policy{"l2.policy", config::Policies<CachePolicy>::names, "Replacement in L2."};
+inline const config::Choice l1_policy{"l1.policy", config::Policies<CachePolicy>::names, "What L1 keeps."};
+inline const config::Choice l2_policy{"l2.policy", config::Policies<CachePolicy>::names, "What L2 keeps."};
 
 }  // namespace warpsim::memory

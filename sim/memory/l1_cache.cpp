@@ -17,7 +17,7 @@ std::optional<L1Cache::Outcome> L1Cache::access(const L1Access& access, const Li
   if (access.kind == Request::Kind::write || access.kind == Request::Kind::reduction) return write(access, line, now);
   if (access.kind == Request::Kind::read && !access.bypass) return read(access, line, now, waiter);
   if (fetches_.size() >= max_reads_) return std::nullopt;
-  record(for_policy(access, line), line.sectors);
+  record(L1Event::Kind::uncached, for_policy(access, line), line.sectors);
   return fetch(access, line, 0, now, waiter);
 }
 
@@ -30,7 +30,7 @@ std::optional<L1Cache::Outcome> L1Cache::read(const L1Access& access, const Line
   if (missing != 0 && fetches_.size() >= max_reads_) return std::nullopt;
 
   const CacheAccess seen = for_policy(access, line);
-  record(seen, missing);
+  record(missing == 0 ? L1Event::Kind::hit : L1Event::Kind::miss, seen, missing);
   uint32_t joined = 0;
   if (found != nullptr) {
     fetches_.for_each_bringing(line.line, line.sectors, [&](uint32_t id) {
@@ -59,7 +59,7 @@ std::optional<L1Cache::Outcome> L1Cache::write(const L1Access& access, const Lin
     way.valid |= line.whole;
     way.written |= line.sectors;
   }
-  record(seen, missing);
+  record(access.kind == Request::Kind::write ? L1Event::Kind::write : L1Event::Kind::uncached, seen, missing);
   Request request{.time = now,
                   .access = line,
                   .kind = access.kind,
@@ -104,15 +104,14 @@ Way& L1Cache::keep(const CacheAccess& access, Set set, Way* found) {
   if (found != nullptr) return tags_.touch(access, set, *found);
   Way evicted{};
   Way& way = tags_.insert(access, set, evicted);
-  if (observer_ && evicted.line != 0) observer_({L1Event::Kind::eviction, evicted.line, access.warp, access.pc});
+  if (observer_ && evicted.line != 0) observer_({L1Event::Kind::eviction, evicted.line, access.sectors, access});
   return way;
 }
 
-void L1Cache::record(const CacheAccess& access, Sectors missed) {
+void L1Cache::record(L1Event::Kind kind, const CacheAccess& access, Sectors missed) {
   (*access.counts)[stats::l1_hits] += count(access.sectors & ~missed);
   (*access.counts)[stats::l1_misses] += count(missed);
-  if (observer_)
-    observer_({missed == 0 ? L1Event::Kind::hit : L1Event::Kind::miss, access.line, access.warp, access.pc});
+  if (observer_) observer_({kind, access.line, missed, access});
 }
 
 CacheAccess L1Cache::for_policy(const L1Access& access, const LineAccess& line) const {

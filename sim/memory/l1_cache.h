@@ -13,12 +13,13 @@
 namespace warpsim::memory {
 
 struct L1Event {
-  enum class Kind : uint8_t { hit, miss, eviction };
+  // `hit` and `miss` are reads. `uncached` are atomics, and reads that must come from L2.
+  enum class Kind : uint8_t { hit, miss, write, uncached, eviction };
 
   Kind kind;
   Line line;
-  uint32_t warp;  // The one whose access it is, or whose miss evicted the line.
-  uint32_t pc;
+  Sectors absent;             // Those of the access's sectors that L1 did not hold.
+  const CacheAccess& access;  // For an eviction, the one that caused it.
 };
 
 // What the lines of one instruction have in common.
@@ -82,7 +83,7 @@ class L1Cache {
   Outcome fetch(const L1Access& access, const LineAccess& line, Sectors kept, Cycle now, uint32_t waiter);
   void prefetch(const L1Access& access, Line line, Cycle now);
   Way& keep(const CacheAccess& access, Set set, Way* found);
-  void record(const CacheAccess& access, Sectors missed);
+  void record(L1Event::Kind kind, const CacheAccess& access, Sectors missed);
   [[nodiscard]] CacheAccess for_policy(const L1Access& access, const LineAccess& line) const;
 
   Port& port_;

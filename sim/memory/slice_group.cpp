@@ -125,9 +125,10 @@ void SliceGroup::read(Visit& visit) {
     cross(visit, 1 + count(wanted));
   }
   TagArray& tags = visit.home.tags;
+  const Set set = tags.set(visit.set);
+  Way* const found = TagArray::find(set, visit.access.line);
   Way bypassed{.line = visit.access.line};
-  const bool bypass = tags.policy().bypass(visit.access) && !TagArray::find(tags.set(visit.set), visit.access.line);
-  Way& way = bypass ? bypassed : line_in(visit.home, visit);
+  Way& way = found == nullptr && tags.policy().bypass(visit.access) ? bypassed : keep(tags, set, found, visit);
   if ((wanted & ~way.valid) != 0) {
     fill(visit, way, wanted);
     prefetch(visit);
@@ -233,9 +234,13 @@ void SliceGroup::complete(Worker worker) {
 
 Way& SliceGroup::line_in(Slice& slice, const Visit& visit) {
   const Set set = slice.tags.set(visit.set);
-  if (Way* way = TagArray::find(set, visit.access.line)) return slice.tags.touch(visit.access, set, *way);
+  return keep(slice.tags, set, TagArray::find(set, visit.access.line), visit);
+}
+
+inline Way& SliceGroup::keep(TagArray& tags, Set set, Way* found, const Visit& visit) {
+  if (found != nullptr) return tags.touch(visit.access, set, *found);
   Way evicted{};
-  Way& way = slice.tags.insert(visit.access, set, evicted);
+  Way& way = tags.insert(visit.access, set, evicted);
   if (evicted.written != 0) write_back(visit, evicted);
   return way;
 }
@@ -307,7 +312,7 @@ void SliceGroup::to_dram(const Visit& visit, Line line, Sectors sectors, bool wr
 }
 
 void SliceGroup::clear() {
-  for (Slice& slice : slices_) slice.tags.clear();
+  for (Slice& slice : slices_) slice.tags.reset(slice.tags.lines() * line_bytes);
 }
 
 void SliceGroup::install(Line line, stats::Counts& counts) {

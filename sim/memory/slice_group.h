@@ -84,6 +84,7 @@ class SliceGroup {
   void reply(const Request& request, Cycle arrival, Worker worker);
 
   Way& line_in(Slice& slice, const Visit& visit);
+  Way& keep(TagArray& tags, Set set, Way* found, const Visit& visit);
   void fill(const Visit& visit, Way& way, Sectors wanted);
   void prefetch(const Visit& visit);
   void mark_written(const Visit& visit, Way& way);

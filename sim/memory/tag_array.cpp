@@ -15,6 +15,7 @@ void TagArray::reset(uint64_t bytes) {
   way_count_ = static_cast<uint32_t>(std::min<uint64_t>(most_ways_, lines));
   set_count_ = Divisor(lines / way_count_);
   clear();
+  policy_->on_reset();
 }
 
 Way& TagArray::insert(const CacheAccess& access, Set set, Way& evicted) {

@@ -11,7 +11,8 @@ SubCore::SubCore(const config::Config& config, unsigned number)
       read_window_(config[config::sm::read_window]),
       xu_backlog_(config[config::xu_queue] * config[config::xu.interval]),
       wake_list_(warps_.size()),
-      register_time_(memory::to_ticks(config[config::lsu::interval])) {
+      register_time_(memory::to_ticks(config[config::lsu::interval])),
+      starvation_limit_(config[config::sm::starvation_limit]) {
   queue_of(Unit::short_queue).departures.resize(config[config::lsu::short_queue]);
   queue_of(Unit::global_queue).departures.resize(config[config::lsu::queue]);
   queue_of(Unit::texture_queue).departures.resize(config[config::texture::queue]);
@@ -30,7 +31,10 @@ ResidentWarp& SubCore::admit(uint64_t age) {
   return warp;
 }
 
-void SubCore::dismiss(ResidentWarp& warp) { occupied_ &= ~(WarpSet{1} << warp.place); }
+void SubCore::dismiss(ResidentWarp& warp) {
+  occupied_ &= ~(WarpSet{1} << warp.place);
+  starved_ &= occupied_;
+}
 
 std::optional<Stall> SubCore::obstacle(const ResidentWarp& warp, Cycle cycle) const {
   const auto unit = static_cast<size_t>(warp.op->unit);
@@ -52,11 +56,22 @@ void SubCore::prefetch() const {
     memory::prefetch(queue.departures.data(), queue.departures.data() + queue.departures.size());
 }
 
-WarpSet SubCore::throttle(WarpSet ready, Cycle now) {
-  if (scheduler_->tick_period != 0 && now >= next_tick_) {
-    scheduler_->tick(now, warps_);
-    next_tick_ = now + scheduler_->tick_period;
+// The warps that have been ready for longer than the limit.
+WarpSet SubCore::starving(Cycle now) {
+  next_starvation_check_ = now + starvation_limit_;
+  return now < starvation_limit_ ? 0 : wake_list_.ready_before(now - starvation_limit_ + 1);
+}
+
+// Which of the ready warps the scheduler may pick. If none, it plans when to try again.
+WarpSet SubCore::restrict_choice(WarpSet ready, Cycle now) {
+  if (now >= next_starvation_check_) starved_ = starving(now);
+  if (now >= next_tick_) {
+    if (scheduler_->tick_period != 0) scheduler_->tick(now, warps_);
+    next_tick_ = scheduler_->tick_period != 0 ? now + scheduler_->tick_period : never;
   }
+  const Cycle review = std::min(next_tick_, next_starvation_check_);
+  next_review_ = starved_ != 0 ? now : review;
+  if ((ready & starved_) != 0) return ready & starved_;
   if ((ready & scheduler_->allowed) != 0) return ready & scheduler_->allowed;
 
   bool can_progress = false;
@@ -68,9 +83,8 @@ WarpSet SubCore::throttle(WarpSet ready, Cycle now) {
   if (!can_progress) return ready;
   // Whatever wakes an allowed warp calls plan() again.
   dispatch_opens_ = now + 1;
-  const Cycle allowed = wake_list_.next_of(scheduler_->allowed, dispatch_opens_).cycle;
-  const Cycle retry = std::min(allowed, scheduler_->tick_period != 0 ? next_tick_ : never);
-  due_ = retry == never ? WakeList::Due{} : wake_list_.next_of(~WarpSet{0}, retry);
+  const Cycle allowed = wake_list_.next_of(scheduler_->allowed | starved_, dispatch_opens_).cycle;
+  due_ = wake_list_.next_of(~WarpSet{0}, std::min(allowed, review));
   return 0;
 }
 

@@ -88,7 +88,8 @@ class SubCore {
   }();
 
   Queue& queue_of(Unit unit) { return queues_[static_cast<size_t>(unit) - static_cast<size_t>(Unit::short_queue)]; }
-  WarpSet throttle(WarpSet ready, Cycle now);
+  WarpSet starving(Cycle now);
+  WarpSet restrict_choice(WarpSet ready, Cycle now);
   void charge_wait(ResidentWarp& warp, Cycle now);
   Cycle book_unit(const TimedOp& op, Cycle now);
   void close(Unit unit, Cycle now, Cycle until) {
@@ -100,7 +101,7 @@ class SubCore {
   Cycle dispatch_opens_ = 0;
   memory::Resource slots_;  // Issue slots, with those that loads borrow.
   Cycle slack_;
-  Cycle next_tick_ = 0;
+  Cycle next_review_ = 0;  // Until then, and while none is throttled, the scheduler has a free choice.
   const ResidentWarp* last_warp_ = nullptr;
   std::unique_ptr<WarpScheduler> scheduler_;
   std::vector<ResidentWarp> warps_;
@@ -118,6 +119,10 @@ class SubCore {
   std::array<Queue, 3> queues_;
   memory::Resource queue_exit_;
   memory::Ticks register_time_;
+  Cycle next_tick_ = 0;
+  Cycle starvation_limit_;
+  Cycle next_starvation_check_ = 0;
+  WarpSet starved_ = 0;  // At the last check.
 };
 
 // The rest is inline because it runs for every instruction.
@@ -125,8 +130,8 @@ class SubCore {
 [[gnu::always_inline]] inline ResidentWarp* SubCore::select(Cycle now) {
   wake_list_.catch_up(now);
   WarpSet ready = due_.warps;
-  if (scheduler_->tick_period != 0 || (ready & ~scheduler_->allowed) != 0) [[unlikely]] {
-    ready = throttle(ready, now);
+  if (now >= next_review_ || (ready & ~scheduler_->allowed) != 0) [[unlikely]] {
+    ready = restrict_choice(ready, now);
     if (ready == 0) return nullptr;
   }
   ResidentWarp& warp = warps_[scheduler_->pick({now, ready, warps_, ages_.data()})];

@@ -24,6 +24,8 @@ class ReadyWarps {
   [[nodiscard]] Cycle now() const { return now_; }
   [[nodiscard]] WarpSet set() const { return ready_; }
   [[nodiscard]] bool contains(unsigned place) const { return ((ready_ >> place) & 1U) != 0; }
+  // Only those of `warps`, of which one must be ready.
+  [[nodiscard]] ReadyWarps among(WarpSet warps) const { return {now_, ready_ & warps, warps_, ages_}; }
   // Any warp of the sub-core: see its age, block, reason and op. A policy's own counters go in its tally.
   [[nodiscard]] const ResidentWarp& operator[](unsigned place) const { return warps_[place]; }
 
@@ -60,14 +62,15 @@ class WarpScheduler {
 
   virtual void on_start(const ResidentWarp& /*warp*/) {}
   virtual void on_exit(const ResidentWarp& /*warp*/) {}
-  // Every access to the SM's L1, if `watches_l1`. An event's `warp` is a ResidentWarp::slot.
+  // Every access to the SM's L1, if `watches_l1`. Its `warp` is a ResidentWarp::slot.
   virtual void on_l1(const memory::L1Event& /*event*/) {}
   // Before a pick, if `tick_period` cycles have passed since the last tick.
   virtual void tick(Cycle /*now*/, std::span<const ResidentWarp> /*warps*/) {}
 
-  // Throttling: only these may issue, for as long as any of them is neither waiting at a barrier nor gone.
+  // Throttling: only these may issue, for as long as any of them is neither waiting at a barrier nor gone. It cannot
+  // hang a kernel, nor can an unfair `pick`: see sm.starvation_limit.
   WarpSet allowed = ~WarpSet{0};
-  Cycle tick_period = 0;  // 0 for no ticks.
+  Cycle tick_period = 0;  // 0 for no ticks. Set it in the constructor, or in a tick.
   bool watches_l1 = false;
 };
 
