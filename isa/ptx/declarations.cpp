@@ -51,6 +51,7 @@ Declaration parse_qualifiers(Lexer& lexer) {
       declaration.type = *type;
     } else if (word == ".ptr" || (of_pointee && space_named(word))) {
       of_pointee = true;
+      declaration.points_to_constant |= word == ".const";
     } else {
       lexer.place().fail(fmt::format("`{}` is not a type or a qualifier", word));
     }

@@ -20,6 +20,12 @@ bool is_stored(const Symbol& symbol) {
          (declaration->space == Space::global || declaration->space == Space::constant);
 }
 
+bool takes_constant_pointers(const Module& module) {
+  return std::ranges::any_of(module.routines, [](const Routine& routine) {
+    return std::ranges::any_of(routine.parameters, &Declaration::points_to_constant);
+  });
+}
+
 // Reads an initialiser into a variable. Braces may stop short at any level, and the rest is zero.
 class Initialiser {
  public:
@@ -91,9 +97,11 @@ class Initialiser {
 Linker::Linker(std::vector<Source> sources, const Options& options)
     : sources_(std::move(sources)), own_names_(sources_.size()) {
   for (const Source& source : sources_) modules_.push_back(parse_module(source));
+  constants_in_global_ = options.constants_in_global || std::ranges::any_of(modules_, takes_constant_pointers);
   uint32_t routines = 0;
-  for (const Module& module : modules_) {
-    for (const Declaration& variable : module.variables) {
+  for (Module& module : modules_) {
+    for (Declaration& variable : module.variables) {
+      if (constants_in_global_ && variable.space == Space::constant) variable.space = Space::global;
       declare({.module = &module, .declaration = &variable}, variable.name, variable.linkage);
     }
     for (const Routine& routine : module.routines) {

@@ -35,6 +35,7 @@ class Linker {
   [[nodiscard]] const Symbol* find(const Module& from, std::string_view name) const;
   [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
   [[nodiscard]] const std::vector<const Symbol*>& kernels() const { return kernels_; }
+  [[nodiscard]] bool constants_in_global() const { return constants_in_global_; }
   // The functions whose address some code or variable takes. This reads every body.
   [[nodiscard]] std::vector<const Symbol*> pointer_targets() const;
 
@@ -47,6 +48,7 @@ class Linker {
 
   std::vector<Source> sources_;
   std::vector<Module> modules_;
+  bool constants_in_global_ = false;
   std::deque<Symbol> symbols_;
   std::vector<Names> own_names_;  // By module.
   Names shared_names_;

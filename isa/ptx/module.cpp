@@ -54,6 +54,14 @@ std::string parse_string(Lexer& lexer) {
   const std::string_view quoted = lexer.expect(Token::Kind::string, "a string");
   std::string text;
   for (size_t at = 1; at + 1 < quoted.size(); ++at) {
+    // LLVM writes each byte that is not ASCII as three octal digits.
+    const std::string_view digits = quoted.substr(at + 1, 3);
+    uint8_t byte = 0;
+    if (quoted[at] == '\\' && std::from_chars(digits.begin(), digits.end(), byte, 8).ptr - digits.begin() == 3) {
+      text += static_cast<char>(byte);
+      at += digits.size();
+      continue;
+    }
     const bool escapes = quoted[at] == '\\' && (quoted[at + 1] == '\\' || quoted[at + 1] == '"');
     text += quoted[escapes ? ++at : at];
   }

@@ -18,6 +18,8 @@ struct Source {
 
 struct Options {
   uint32_t max_registers = 255;
+  // Makes .const mean global memory that is only read. So does a kernel parameter that is `.ptr .const`, as with ptxas.
+  bool constants_in_global = false;
   // What ptxas made of the same PTX, where that is known.
   std::map<std::string, uint32_t> kernel_registers;  // By kernel: the budget, and what occupancy counts.
   std::map<std::string, uint32_t> bank_offsets;      // By constant variable.

@@ -54,8 +54,9 @@ struct Declaration {
   uint32_t alignment = 1;
   uint32_t family = 0;  // %r<8> declares %r0 to %r7.
   bool managed = false;
-  std::vector<uint64_t> extents;  // Of an array. 0 where it is not given.
-  std::string_view initialiser;   // From its first token on.
+  bool points_to_constant = false;  // A kernel's parameter that is `.ptr .const`.
+  std::vector<uint64_t> extents;    // Of an array. 0 where it is not given.
+  std::string_view initialiser;     // From its first token on.
 
   [[nodiscard]] uint64_t size() const;
 };

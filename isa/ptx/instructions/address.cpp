@@ -75,7 +75,7 @@ std::optional<Space> take_space(Translator& t) {
   if (t.take_one_of({"shared", "shared::cta", "shared::cluster"})) return Space::shared;
   if (t.take_one_of({"param", "param::entry", "param::func"})) return Space::param;
   if (t.take("local")) return Space::local;
-  if (t.take("const")) return Space::constant;
+  if (t.take("const")) return t.lowering().linker().constants_in_global() ? Space::global : Space::constant;
   return std::nullopt;
 }
 

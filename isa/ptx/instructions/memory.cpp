@@ -43,6 +43,7 @@ std::optional<ParameterPart> parameter_part(Translator& t, size_t operand, std::
 
 void load(Translator& t) {
   t.expect_operands(take_cache_hints(t) ? 3 : 2);
+  const bool constant = t.has("const");
   const std::optional<Space> space = take_space(t);
   const Shape shape = take_shape(t);
   if (const auto part = parameter_part(t, 1, space, shape.bits)) {
@@ -54,6 +55,7 @@ void load(Translator& t) {
   const Address address = read_address(t, 1, space);
   const Arg value = t.function().fresh_words(shape.words());
   Node& node = t.emit_as(Opcode::ld, {value}, address.followed_by(), address.space | take_ordering(t));
+  if (constant && space == Space::global) node.modifiers.add(Modifier::nc);
   node.types = {passes::bit_type_of(shape.bits)};
   if (shape.bits >= 32) return t.write_packed(t.operand(0), value, t.type(), shape.count);
 
