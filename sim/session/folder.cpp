@@ -73,7 +73,10 @@ std::map<std::string, std::string> open_session(const Settings& settings) {
     throw std::invalid_argument(fmt::format("{}: LD_AUDIT cannot name a path with a colon; move warpsim", hooks));
   }
   if (const char* others = std::getenv("LD_AUDIT")) hooks += fmt::format(":{}", others);
-  return {{session_variable, root}, {"LD_AUDIT", hooks}};
+
+  // OpenCL's loaders find platforms in the .icd files of one folder, and Khronos's also in a list of libraries.
+  append_to(root / "warpsim.icd", installed("lib/warpsim/opencl_icd.so") + '\n');
+  return {{session_variable, root}, {"LD_AUDIT", hooks}, {"OCL_ICD_VENDORS", root / ""}, {"OCL_ICD_FILENAMES", ""}};
 }
 
 void collect_session(const std::string& folder, report::Report& report) {
