@@ -1,1 +1,1 @@
-warpsim_tests(gpu USES gpu)
+warpsim_tests(gpu USES gpu ptx)
