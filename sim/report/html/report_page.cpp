@@ -83,11 +83,10 @@ Json to_json(const Kernel& kernel, const std::string& mangled) {
           {"cycles", kernel.cycles},     {"warp_instructions", kernel.warp_instructions}};
 }
 
-// A profile may be megabytes, so it is joined as text and never parsed.
 std::string to_text(const Launch& launch, size_t index) {
-  return fmt::format(R"({{"index":{},"name":{},"signature":{},"profile":{},{})", index,
+  return fmt::format(R"({{"index":{},"name":{},"signature":{},"recorded":{},{})", index,
                      report::dump(report::short_name(launch.kernel)), report::dump(exec::demangled(launch.kernel)),
-                     launch.profile.empty() ? "null" : launch.profile, launch.text.substr(1));
+                     !launch.profile.empty(), launch.text.substr(1));
 }
 
 std::string data_of(const report::Document& document, const std::vector<Kernel>& kernels) {
@@ -101,8 +100,8 @@ std::string data_of(const report::Document& document, const std::vector<Kernel>&
 }
 
 // JSON has a "<" only in strings. With none left, no text of the user's can end the script element.
-std::string safe_in_script(std::string_view json) {
-  std::string result;
+std::string data_element(const std::string& id, std::string_view json) {
+  std::string result = fmt::format(R"(<script id="{}" type="application/json">)", id);
   for (const char c : json) {
     if (c == '<') {
       result += "\\u003c";
@@ -110,7 +109,7 @@ std::string safe_in_script(std::string_view json) {
       result += c;
     }
   }
-  return result;
+  return result + "</script>\n";
 }
 
 void write_page(const session::Settings& settings, report::Report& report) {
@@ -120,8 +119,11 @@ void write_page(const session::Settings& settings, report::Report& report) {
   const std::vector<Kernel> kernels = heaviest_kernels(document.launches);
   const std::string subject =
       kernels.empty() ? "Report" : report::short_name(document.launches[kernels[0].heaviest].kernel);
-  const std::string data = safe_in_script(data_of(document, kernels));
-  const std::string body = fmt::format(fmt::runtime(web_file("report.html")), fmt::arg("data", data));
+  std::string body = std::string(web_file("report.html")) + data_element("data", data_of(document, kernels));
+  for (size_t index = 0; index < document.launches.size(); ++index) {
+    const std::string& profile = document.launches[index].profile;
+    if (!profile.empty()) body += data_element(fmt::format("profile-{}", index), profile);
+  }
   report::write_output(*path, [&](std::ostream& out) { out << page({subject + " · warpsim", body, files()}); });
 }
 

@@ -1,15 +1,22 @@
 // The data that report_page.cpp embeds, and the list of views that show it.
 "use strict";
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const embedded = (id) => JSON.parse(document.getElementById(id).textContent);
+const data = embedded("data");
 const { report } = data;
 const terms = new Map(Object.entries(data.terms));
+
+// A launch's `profile` may be megabytes, so it is parsed when a view first asks for it.
+for (const launch of data.launches.filter((each) => each.recorded)) {
+  let profile;
+  Object.defineProperty(launch, "profile", { get: () => (profile ??= embedded(`profile-${launch.index}`)) });
+}
 
 const isTimed = (launch) => launch.cycles > 0;
 const weightOf = (launch) => launch.cycles ?? launch.warp_instructions;
 const launchNumbered = (index) => data.launches.find((launch) => launch.index === index);
 
-// Each is { id, title, render, wide?, shown?, needs? }. `render(launch, where)` gives its elements, where `where` has
+// Each is { id, title, render, shown?, needs?, keyHints? }. `render(launch, where)` gives its elements, where `where` has
 // the rest of the address. `needs` are functions of the launch that give, if it lacks something, the reason.
 const views = [];
 
@@ -26,8 +33,8 @@ function needsTiming(launch) {
 }
 
 function needsProfile(launch) {
-  if (launch.profile) return null;
-  const others = data.launches.filter((other) => other.profile && other.kernel === launch.kernel);
+  if (launch.recorded) return null;
+  const others = data.launches.filter((other) => other.recorded && other.kernel === launch.kernel);
   return [
     `This launch was not recorded in detail. To record it, run again with --record-launch ${launch.index}.`,
     others.length > 0 && [" ", html("a", { href: address("source", others[0]) }, `Launch ${others[0].index}`)],

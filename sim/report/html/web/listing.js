@@ -55,7 +55,7 @@ class Listing {
       { id: `${this.id}-${line.place}`, role: "option", onclick: () => this.choose(line), ...state },
       html("span.place", `${line.place}`),
       html("span.text.clipped", coloured(line.text)),
-      this.columns.map((column) => this.cell(column, line.figures && column.of(line.figures))),
+      line.figures && this.columns.map((column) => this.cell(column, column.of(line.figures))),
     );
   }
 }

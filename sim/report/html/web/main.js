@@ -40,6 +40,13 @@ function frameKeys(view, launch) {
   return { ...digits, "[": go(view, neighbour(-1)), "]": go(view, neighbour(1)), t: toggleTheme };
 }
 
+// `ofView` has what the keys do, by the keys with spaces between them.
+function keyHints(ofView) {
+  const hints = { ...ofView, "1–9": "views", ...(data.launches.length > 1 && { "[ ]": "launches" }), t: "theme" };
+  const hint = ([keys, does]) => html("span", keys.split(" ").map((key) => [html("kbd", key), " "]), does);
+  return html("p.row.legend.muted", Object.entries(hints).map(hint));
+}
+
 function show() {
   const where = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const view = tabs.find(({ id }) => id === where.view) ?? tabs[0];
@@ -47,13 +54,11 @@ function show() {
   const focused = document.activeElement.id;
 
   viewKeys = {};
-  document.body.classList.toggle("wide", Boolean(view.wide));
   refill(document.getElementById("masthead"), masthead(view, launch));
   refill(document.querySelector("nav"), tabs.map((each) => tab(each, view, launch)));
   const lack = view.needs?.reduce((found, need) => found ?? need(launch), null);
   const content = lack ? card(`No ${view.title.toLowerCase()} to show`, html("p", lack)) : view.render(launch, where);
-  const hints = [[["1", "…", `${Math.min(tabs.length, 9)}`], "views"], [["[", "]"], "launches"], [["t"], "theme"]];
-  refill(document.querySelector("main"), content, !view.wide && keyHints(hints));
+  refill(document.querySelector("main"), content, keyHints(lack ? {} : view.keyHints));
 
   document.onkeydown = onKeys({ ...frameKeys(view, launch), ...viewKeys });
   document.getElementById(focused)?.focus();

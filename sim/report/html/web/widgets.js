@@ -23,7 +23,6 @@ const note = (...parts) => html("p.muted.small", parts);
 const swatch = (colour) => html("span.swatch", { style: { background: colour } });
 const seriesColour = (index) => `var(--series-${index % 6})`;
 const legend = (entries) => html("div.row.legend", entries.map(([colour, label]) => html("span", swatch(colour), label)));
-const keyHints = (hints) => note(hints.map(([keys, does]) => [keys.map((key) => [html("kbd", key), " "]), `${does}\u2003 `]));
 
 function tile(id, label, figure, detail) {
   return html("div.card", html("span.muted.small", label), html("span.figure", { id }, figure), note(detail));
@@ -36,9 +35,9 @@ function bar(...pieces) {
   return html("span.bar", pieces.map(piece));
 }
 
-// A bar to each row of { label, fraction, colour, figure }.
+// A bar to each row of { label, aside, fraction, colour, figure }.
 function meters(rows) {
-  return html("div.meters", rows.map((row) => [html("span", row.label), bar(row), html("span.number", row.figure)]));
+  return html("div.meters", rows.map((row) => [html("span", row.label, html("span.aside", row.aside)), bar(row), html("span.number", row.figure)]));
 }
 
 // `columns` are { title, of, kind }: `of` gives an item's cell, and `kind` is its class.
@@ -84,8 +83,15 @@ function coloured(text) {
   });
 }
 
+// A link to the timeline at an instruction, if a recorded warp issued it.
+function watchLink(launch, pc) {
+  const issues = (warp) => warp.steps.some(([, at, active]) => at === pc && active !== 0);
+  if (!launch.profile?.recording?.warps.some(issues)) return null;
+  return html("a.small", { href: address("timeline", launch, { pc }) }, "Watch it run");
+}
+
 // "file.cu:12", as a link to the source view if that has the launch's code.
 function placeLink(launch, { file, line }) {
   const place = `${baseName(file)}:${line}`;
-  return launch?.profile ? html("a", { href: address("source", launch, { file, line }) }, place) : place;
+  return launch?.recorded ? html("a", { href: address("source", launch, { file, line }) }, place) : place;
 }

@@ -75,7 +75,11 @@ class TimelinePlot {
   }
 
   rowHeight() {
-    return clamp(Math.floor((innerHeight - 350) / this.rows.length), 7, 24);
+    return clamp(Math.floor((innerHeight - 390) / this.rows.length), 7, 28);
+  }
+
+  hasRoomForText() {
+    return this.rowHeight() >= 12;
   }
 
   topOf(row) {
@@ -170,7 +174,7 @@ class TimelinePlot {
     for (const step of steps.filter((each) => each.issued)) {
       const x = Math.round(xOf(step.cycle));
       if (width < 1) counts.set(x, (counts.get(x) ?? 0) + 1);
-      if (width < 16 || height < 11) continue;
+      if (width < 16 || !this.hasRoomForText()) continue;
       const name = this.recording.operation(step);
       if (pen.fits(name, width)) pen.text("var(--card)", name, x + width / 2, y + height / 2 + 0.5, "center");
       pen.box("var(--card)", x, y, 1, height);

@@ -2,7 +2,7 @@
 "use strict";
 {
   const [LEFT, TOP] = [56, 20];
-  const MAP_HEIGHT = 528;
+  const MAP_HEIGHT = 400;
   const ROW_HEIGHT = 18;
 
   // Each SM's spans. A span's wave is how many blocks came before it in its row.
@@ -66,9 +66,8 @@
         for (const span of bySm[sm]) {
           const [x, y] = [xOf(span.start), TOP + place * height + span.row * rowHeight];
           const width = Math.max(0.5, xOf(span.end) - x - 0.5);
-          const top = Math.round(y);
-          const thick = Math.round(y + rowHeight) - top;
-          pen.box(seriesColour(span.wave % 2 ? 2 : 0), x, top, width, thick > 3 ? thick - 1 : thick);
+          const thick = rowHeight > 3 ? Math.floor(rowHeight) - 1 : Math.ceil(rowHeight);
+          pen.box(seriesColour(span.wave % 2 ? 2 : 0), x, Math.floor(y), width, thick);
           const name = rowHeight >= 12 && coordinates(span.first, launch.grid);
           if (name && pen.fits(name, width)) pen.text("var(--card)", name, x + 3, y + rowHeight / 2);
         }
@@ -90,7 +89,7 @@
     const spans = used.flat();
     return [
       tile("blocks", term("block", "Blocks"), commas(volume(launch.grid)), `the GPU holds ${commas(room)} at once`),
-      tile("waves", term("wave", "Waves"), threeDigits(volume(launch.grid) / room), "blocks over that room"),
+      tile("waves", term("wave", "Waves"), threeDigits(volume(launch.grid) / room), "the blocks, divided by that"),
       tile("sms", term("sm", "SMs used"), commas(used.length), `of ${commas(bySm.length)}`),
       tile("block_cycles", "A block lasts", commas(ratio(sum(spans, (span) => span.end - span.start), sum(spans, (span) => span.blocks))), "cycles, on average"),
       tile("tail", term("tail", "Tail"), commas(most(ends, (end) => most(ends) - end)), "cycles from first SM done to last"),
@@ -127,10 +126,10 @@
     return [
       html("div.tiles", tiles(launch, bySm)),
       card("Blocks over SMs and time", note(glossed(intro)), fullness(launch, bySm.flat()), map),
-      card(heading, single, keyHints([[["j", "k"], "or a click above choose the SM"]])),
+      card(heading, note("Click above to choose another."), single),
     ];
   }
 
   const needsBlocks = (launch) => (launch.profile.blocks?.spans.length > 0 ? null : "No block of this launch ran.");
-  views.push({ id: "blocks", title: "Blocks", needs: [needsTiming, needsProfile, needsBlocks], render });
+  views.push({ id: "blocks", title: "Blocks", needs: [needsTiming, needsProfile, needsBlocks], keyHints: { "j k": "SM" }, render });
 }

@@ -19,7 +19,7 @@
   ];
 
   function render(launch) {
-    const { profile, counters = {}, stalls = {}, utilization, limit, name, signature, index, ...rest } = launch;
+    const { recorded, counters = {}, stalls = {}, utilization, limit, name, signature, index, ...rest } = launch;
     const { version, gpu, changes, mode, config } = report;
     const groups = [
       ["Counters", flattened(counters)],
@@ -34,12 +34,12 @@
       const found = groups.map(([title, rows]) => [title, rows.filter(matches)]).filter(([, rows]) => rows.length > 0);
       refill(results, found.map(([title, rows]) => card(title, table(COLUMNS, rows))), found.length === 0 && note("Nothing matches."));
     }
-    const field = { type: "search", placeholder: "Filter by name or meaning ( / )", "aria-label": "Filter" };
+    const field = { type: "search", placeholder: "Filter by name or meaning", "aria-label": "Filter" };
     const search = html("input", field, { oninput: () => filter(search.value) });
     viewKeys = { "/": () => search.focus() };
     filter("");
     return [search, results];
   }
 
-  views.push({ id: "details", title: "Details", render });
+  views.push({ id: "details", title: "Details", keyHints: { "/": "filter" }, render });
 }

@@ -9,12 +9,12 @@
   const linkTo = (launch, label) => (launch ? html("a", { href: address("summary", launch) }, label) : label);
   const named = (item, launch) => [swatch(kernelColour(item.kernel)), linkTo(launch, item.name)];
   const timed = () => report.total.cycles > 0;
-  const cycles = { title: term("cycles", "Cycles"), kind: "number", of: (item) => commas(item.cycles ?? 0) };
-  const instructions = {
+  const cycles = () => ({ title: term("cycles", "Cycles"), kind: "number", of: (item) => commas(item.cycles ?? 0) });
+  const instructions = () => ({
     title: term("warp_instructions", "Warp instructions"),
     kind: "number",
     of: (item) => commas(item.warp_instructions),
-  };
+  });
 
   function kernels() {
     const total = weightOf(report.total);
@@ -24,8 +24,8 @@
       { title: "Launches", kind: "number", of: (kernel) => commas(kernel.launches) },
       { title: "Share", kind: "number", of: (kernel) => share(weight(kernel), total) },
       { title: "", of: (kernel) => bar({ fraction: ratio(weight(kernel), total), colour: kernelColour(kernel.kernel) }) },
-      timed() && cycles,
-      instructions,
+      timed() && cycles(),
+      instructions(),
       timed() && { title: "Its heaviest launch", kind: "number", of: (kernel) => launchNumbered(kernel.heaviest)?.limit?.title },
     ];
     return card("Kernels", fill(table(columns.filter(Boolean), data.kernels), [{ id: "kernels" }]));
@@ -36,7 +36,8 @@
     const launches = data.launches.filter((launch) => isTimed(launch) && launch.program === current.program);
     if (launches.length === 0) return null;
     const rows = [...new Set(launches.map((launch) => launch.stream))].sort((a, b) => a - b).slice(0, MOST_STREAMS);
-    const span = [Math.min(...launches.map((each) => each.start_cycle)), most(launches, (each) => each.start_cycle + each.cycles)];
+    const origin = Math.min(...launches.map((each) => each.start_cycle));
+    const span = [0, most(launches, (each) => each.start_cycle + each.cycles) - origin];
     let boxes = [];
 
     function draw(pen) {
@@ -44,8 +45,8 @@
       pen.cycleAxis(...span, xOf);
       rows.forEach((stream, row) => pen.text("var(--muted)", `Stream ${stream}`, 0, TOP + (row + 0.45) * STREAM_HEIGHT));
       boxes = launches.filter((launch) => rows.includes(launch.stream)).map((launch) => {
-        const [x, y] = [xOf(launch.start_cycle), TOP + rows.indexOf(launch.stream) * STREAM_HEIGHT];
-        const width = Math.max(1, xOf(launch.start_cycle + launch.cycles) - x - 1);
+        const [x, y] = [xOf(launch.start_cycle - origin), TOP + rows.indexOf(launch.stream) * STREAM_HEIGHT];
+        const width = Math.max(1, xOf(launch.start_cycle - origin + launch.cycles) - x - 1);
         pen.box(kernelColour(launch.kernel), x, y, width, STREAM_HEIGHT - 4);
         if (pen.fits(launch.name, width - 4)) pen.text("var(--card)", launch.name, x + 4, y + 10);
         return { launch, x, y, width };
@@ -59,7 +60,7 @@
       { label: "Launches by stream and cycle", height, draw, describe: (x, y) => caption(at(x, y)) },
       { onclick: (event) => open(at(event.offsetX, event.offsetY)) },
     );
-    return card([term("stream", "Streams"), " over time, in cycles"], picture);
+    return card([term("stream", "Streams"), " over time"], note("In cycles from the start of the first launch."), picture);
   }
 
   function list() {
@@ -68,11 +69,11 @@
       { title: "Kernel", kind: "clipped", of: (launch) => named(launch, launch) },
       { title: term("grid", "Grid"), kind: "number", of: (launch) => shape(launch.grid) },
       { title: term("block", "Block"), kind: "number", of: (launch) => shape(launch.block) },
-      timed() && cycles,
-      instructions,
+      timed() && cycles(),
+      instructions(),
       timed() && { title: term("achieved_pct", "Occupancy"), kind: "number", of: (launch) => percent(launch.occupancy.achieved_pct ?? 0) },
       timed() && { title: term("stall", "Stalls"), of: (launch) => stallBar(launch.stalls) },
-      { title: term("recorded", "Recorded"), kind: "number", of: (launch) => launch.profile && "✓" },
+      { title: term("recorded", "Recorded"), kind: "number", of: (launch) => launch.recorded && "✓" },
     ];
     const partial = data.launches.length < report.total.launches;
     return card(
@@ -90,7 +91,7 @@
     const verdict = html(
       "section.card.verdict",
       html("h2", counted(total.launches, "launch"), timed() && ` in ${counted(total.cycles, "cycle")}`),
-      html("p", linkTo(launchNumbered(top.heaviest), top.name), ` takes ${topShare}. `, topLimit && glossed(topLimit.text)),
+      html("p", linkTo(launchNumbered(top.heaviest), top.name), ` takes ${topShare}. `, topLimit && glossed(`${topLimit.title}. ${topLimit.text}`)),
     );
     return [verdict, kernels(), streams(launch), list()];
   }

@@ -27,8 +27,9 @@
       shared_memory: `${size(launch.shared_bytes_per_block)} a block`,
     };
     const row = ([resource, blocks]) => ({
-      label: [term(`block_limits.${resource}`, inWords(resource)), " ", html("span.muted.small", needs[resource])],
-      fraction: blocks / report.config["sm.max_blocks"],
+      label: term(`block_limits.${resource}`, inWords(resource)),
+      aside: needs[resource],
+      fraction: blocks / most(Object.values(room)),
       colour: resource === limiter ? "var(--series-1)" : "var(--series-0)",
       figure: counted(blocks, "block"),
     });
@@ -68,7 +69,7 @@
       svg("circle.point", { cx: xOf(current), cy: yOf(launch.occupancy.theoretical_pct), r: 6, fill: "var(--series-1)" },
         { tabindex: 0, tip: `This launch: ${label(current)}, ${percent(launch.occupancy.theoretical_pct)}` }),
     ];
-    return chart({ width: 370, height: 240, x, y }, marks);
+    return chart({ width: 420, height: 250, x, y }, marks);
   }
 
   function curves(launch) {

@@ -2,13 +2,19 @@
 "use strict";
 {
   const LEVELS = { dram: "DRAM", l2: "L2", l1: "L1" };
+  const RADII = { dram: 10, l2: 7, l1: 4.5 }; // So that dots which coincide all show.
+  const GUIDE = [
+    "Each dot is this launch, placed by its traffic at one level of memory.",
+    "A dot near its sloping roof is limited by that memory. Reusing data moves it to the right, where the roof is higher.",
+    "Near the flat roof, arithmetic is the limit. If every dot is far below, the warps are waiting, or are too few.",
+  ];
   const levelColour = (level) => seriesColour([1, 2, 3][Object.keys(LEVELS).indexOf(level)]);
 
   // The kinds of work that the launch did, most first. Instructions serve for a kernel that only has integers.
   function kindsOf(launch) {
     const { flops, peak_flops_per_cycle: peaks } = launch.profile.roofline;
     const kinds = Object.keys(flops).map((id) => ({ id, name: id === "tensor" ? "Tensor" : id.toUpperCase(), unit: "FLOP", done: flops[id], peak: peaks[id] }));
-    const instructions = { id: "instructions", name: "Instructions", unit: "op", done: launch.thread_instructions, peak: launch.peak.ipc * WARP_SIZE };
+    const instructions = { id: "instructions", name: "Instructions", unit: "OP", done: launch.thread_instructions, peak: launch.peak.ipc * WARP_SIZE };
     return [...kinds.filter((kind) => kind.done > 0).sort((a, b) => b.done / b.peak - a.done / a.peak), instructions];
   }
 
@@ -19,7 +25,7 @@
     const peak = kind.peak * gigahertz;
     const levels = Object.entries(LEVELS).map(([id, name]) => {
       const [bandwidth, intensity] = [peaks[id] * gigahertz, ratio(kind.done, bytes[id])];
-      return { id, name, bytes: bytes[id], bandwidth, intensity, roof: Math.min(peak, bandwidth * intensity) };
+      return { id, name, bandwidth, intensity, roof: Math.min(peak, bandwidth * intensity) };
     });
     return { peak, rate: kind.done / launch.nanoseconds, levels, used: levels.filter((level) => level.intensity > 0) };
   }
@@ -50,10 +56,10 @@
       const text = `${level.name}: ${threeDigits(level.intensity)} ${kind.unit}s a byte, at ${share(rate, level.roof)} of its roof`;
       return [
         svg("line", { x1: cx, x2: cx, y1: cy, y2: yOf(level.roof), stroke: colour, "stroke-dasharray": "3 4" }),
-        svg("circle.point", { cx, cy, r: 7, fill: colour, tip: text, tabindex: 0 }),
+        svg("circle.point", { cx, cy, r: RADII[level.id], fill: colour, tip: text, tabindex: 0 }),
       ];
     };
-    return chart({ width: 900, height: 400, x, y }, (xOf, yOf) => [
+    return chart({ width: 860, height: 520, x, y }, (xOf, yOf) => [
       levels.map((level) => roof(level, xOf, yOf)),
       svg("line.curve", { x1: xOf(Math.min(...ridges)), x2: xOf(x.span[1]), y1: yOf(peak), y2: yOf(peak) }),
       svg("text", { x: xOf(x.span[1]) - 6, y: yOf(peak) - 7, "text-anchor": "end" }, `${kind.name} ${perSecond(peak, kind.unit)}`),
@@ -63,10 +69,9 @@
 
   function figures(kind, { rate, used }) {
     const columns = [
-      { title: "Against", of: (level) => [swatch(levelColour(level.id)), term(level.id, level.name)] },
-      { title: "Traffic", kind: "number", of: (level) => size(level.bytes) },
+      { title: "Level", of: (level) => [swatch(levelColour(level.id)), term(level.id, level.name)] },
       { title: term("intensity", `${kind.unit}s a byte`), kind: "number", of: (level) => threeDigits(level.intensity) },
-      { title: "Roof there", kind: "number", of: (level) => perSecond(level.roof, kind.unit) },
+      { title: "Roof", kind: "number", of: (level) => perSecond(level.roof, kind.unit) },
       { title: "Reached", kind: "number", of: (level) => share(rate, level.roof) },
     ];
     return used.length > 0 ? table(columns, used) : note("This launch moved no data, so only the flat roof limits it.");
@@ -80,14 +85,15 @@
       const onclick = () => (location.hash = address("roofline", launch, { kind: id }));
       return html("button", { id: `kind-${id}`, "aria-pressed": `${id === kind.id}`, onclick }, name);
     };
-    return card(
-      [term("roofline", "Roofline"), ": ", html("span", { id: "rate" }, perSecond(measured.rate, kind.unit)), `, ${share(measured.rate, measured.peak)} of the peak`],
-      note("Each dot is this launch, by its traffic at one level of memory. A dot near its sloping roof is limited by " +
-        "that memory, and one near the flat roof by arithmetic. If all are far below, the warps are waiting."),
+    const picture = html("div.scrolls", fill(plot(kind, measured), [{ style: { "min-width": "620px" } }]));
+    const reading = card(
+      [html("span", { id: "rate" }, perSecond(measured.rate, kind.unit)), `, ${share(measured.rate, measured.peak)} of the peak`],
       kinds.length > 1 && html("div.joined", kinds.map(button)),
-      html("div.scrolls", fill(plot(kind, measured), [{ style: { "min-width": "620px" } }])),
       figures(kind, measured),
+      GUIDE.map((text) => html("p.muted", glossed(text))),
+      kind.id === "instructions" && html("p.muted", "An OP here is one instruction of one thread, of any kind."),
     );
+    return html("div.beside", card(term("roofline", "Roofline"), picture), reading);
   }
 
   const needsWork = (launch) => (launch.thread_instructions > 0 ? null : "This launch ran no instructions.");

@@ -57,15 +57,16 @@
         of: (figures) => figures.bank_conflicts > 0 && flagged(true, compact(figures.bank_conflicts)),
       },
       isTimed(launch) && { title: term("stall", "Stalls"), width: 42, of: (figures) => share(figures.warpCycles, launch.warp_cycles) },
-      isTimed(launch) && { title: "", width: 72, of: (figures) => stallBar(figures.stalls, greatest) },
+      isTimed(launch) && { title: "", width: 60, of: (figures) => stallBar(figures.stalls, greatest) },
     ].filter(Boolean);
   }
 
-  function describe(launch, title, { text, figures }) {
-    const heading = html("div.row", html("h2", title), html("code", coloured(text.trim())));
+  // `pc` is the line's costliest instruction.
+  function describe(launch, title, { text, figures, code }, pc) {
+    const heading = html("div.row", html("h2", title), html("code", coloured(text.trim())), watchLink(launch, pc));
     if (!figures) return [heading, note("Nothing ran here.")];
     const facts = [
-      `${counted(figures.executions, "execution")} by a warp, with ${threeDigits(activeLanes(figures))} lanes active.`,
+      `Warps ran ${code?.length > 1 ? `its ${code.length} instructions` : "it"} ${counted(figures.executions, "time")} in all, with ${threeDigits(activeLanes(figures))} lanes active.`,
       figures.divergent_branches > 0 && `It split a warp ${counted(figures.divergent_branches, "time")}.`,
       figures.sectors > 0 && `A request touched ${perRequest(figures, "sectors")} sectors, and needed ${perRequest(figures, "ideal_sectors")}.`,
       figures.bank_conflicts > 0 && `${counted(figures.bank_conflicts, "bank conflict")}.`,
@@ -103,29 +104,31 @@
       const source = line.instruction ? line.source : line;
       if (source) showFile(source.file, source);
       else left.show(left.lines, [], null);
-      right.show(isa, source?.code ?? [line], line.instruction ? line : byCost(line.code)[0] ?? line.code[0]);
+      const instruction = line.instruction ? line : (byCost(line.code)[0] ?? line.code[0]);
+      right.show(isa, source?.code ?? [line], instruction);
       const title = line.instruction ? `Instruction ${line.place}` : `${baseName(sources[line.file].file)}:${line.place}`;
-      refill(detail, describe(launch, title, line));
+      refill(detail, describe(launch, title, line, instruction?.place));
     }
 
     const hasSource = files.some((file) => file.length > 0);
     const hottest = byCost(hasSource ? files.flat() : isa);
-    let rank = 0;
+    let rank = -1;
     const step = (by) => () => hottest.length > 0 && select(hottest[(rank = clamp(rank + by, 0, hottest.length - 1))]);
     viewKeys = { n: step(1), p: step(-1) };
 
     const file = files[sources.findIndex((source) => source.file === where.file)];
     if (hasSource) showFile(0);
-    select(isa[where.pc] ?? file?.find((line) => line.place === Number(where.line)) ?? hottest[0] ?? isa[0]);
+    const blamed = isa[launch.advice?.[0]?.pc];
+    select(file?.find((line) => line.place === Number(where.line)) ?? blamed?.source ?? blamed ?? hottest[0] ?? isa[0]);
 
     const isaBar = html("div.row", html("h2", term("isa", "ISA")), note(counted(isa.length, "instruction")));
     return [
       !hasSource && note("This kernel has no line numbers. Compile it with -lineinfo to see its source here."),
-      html("div.panes", hasSource && html("section.card.pane", fileBar, left.node), html("section.card.pane", isaBar, right.node)),
+      html("div.panes", { class: hasSource && "both" }, hasSource && html("section.card.pane", fileBar, left.node), html("section.card.pane", isaBar, right.node)),
       detail,
-      keyHints([[["n", "p"], "next and previous costliest line"], [["↑", "↓"], "move within a pane"]]),
     ];
   }
 
-  views.push({ id: "source", title: "Source", wide: true, needs: [needsProfile], render });
+  const keyHints = { "n p": "lines by cost", "↑ ↓": "move in a pane" };
+  views.push({ id: "source", title: "Source", needs: [needsProfile], keyHints, render });
 }

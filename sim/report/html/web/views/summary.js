@@ -19,7 +19,7 @@
     const lanes = ratio(launch.thread_instructions, launch.warp_instructions).toFixed(1);
     const always = [
       tile("warp_instructions", term("warp_instructions", "Warp instructions"), commas(launch.warp_instructions),
-        counted(launch.thread_instructions, "thread instruction")),
+        `${compact(launch.thread_instructions)} by threads`),
       tile("active_lanes", term("active_lanes", "Active lanes"), lanes, `of ${WARP_SIZE}, on average`),
     ];
     if (!isTimed(launch)) {
@@ -38,12 +38,14 @@
     ];
   }
 
+  const worth = ({ speedup, simulated }) => `worth ${simulated ? "" : "up to "}${speedup.toFixed(2)}×`;
+
   function finding(launch, advice) {
     const text = sourceText(launch, advice.file, advice.line) ?? launch.profile?.code[advice.pc]?.text;
-    const gain = advice.explained && html("span.pill.good", `${advice.explained.speedup.toFixed(2)}× without it`);
+    const gain = advice.explained && html("span.pill.good", worth(advice.explained));
     return html(
       "section.card.advice",
-      html("div.row", html("h2.warn", advice.title), advice.line > 0 && html("span.mono", placeLink(launch, advice)), gain),
+      html("div.row", html("h2.warn", advice.title), advice.line > 0 && html("span.mono", placeLink(launch, advice)), gain, watchLink(launch, advice.pc)),
       text && html("code.quote.clipped", coloured(text.trim())),
       html("p", glossed(advice.evidence), advice.explained && ` ${advice.explained.text}`),
       html("p", html("b", "Try: "), glossed(advice.cure)),
@@ -53,7 +55,8 @@
   function utilization(launch) {
     const units = Object.entries(launch.utilization).filter(([, pct]) => pct > 0).sort((a, b) => b[1] - a[1]);
     const row = ([unit, pct]) => ({
-      label: term(`unit.${unit}`, unit),
+      label: inWords(unit).replace(/^(\w{1,4})\b/, (letters) => letters.toUpperCase()),
+      aside: terms.get(`unit.${unit}`),
       fraction: pct / 100,
       colour: unit === launch.limit.kind ? "var(--series-1)" : "var(--series-0)",
       figure: percent(pct),
@@ -65,6 +68,7 @@
     const ranked = stallsByRank(launch.stalls).filter(([reason], i) => i < MOST_STALL_ROWS || reason === "selected");
     const row = ([reason, cycles]) => ({
       label: stallLabel(reason),
+      aside: terms.get(reason),
       fraction: cycles / launch.warp_cycles,
       colour: stallColour(reason),
       figure: html("span", { id: `stall-${reason}` }, share(cycles, launch.warp_cycles)),
@@ -79,7 +83,7 @@
       { title: "Line", kind: "mono", of: (line) => placeLink(launch, line) },
       { title: "", kind: "clipped", of: ({ file, line }) => html("code", coloured(sourceText(launch, file, line)?.trim() ?? "")) },
       { title: term("warp_cycles", "Warp-cycles"), kind: "number", of: (line) => share(stallTotal(line.stalls), launch.warp_cycles) },
-      { title: "", of: (line) => fill(stallBar(line.stalls, greatest), [{ style: { width: "160px" } }]) },
+      { title: "", of: (line) => stallBar(line.stalls, greatest) },
       { title: "Mostly", of: (line) => html("span.number", stallsByRank(line.stalls).slice(0, 1).map(([reason]) => stallLabel(reason))) },
     ];
     return card("Lines where warps wait most", table(columns, launch.lines.slice(0, 6)));

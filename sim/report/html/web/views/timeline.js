@@ -20,8 +20,11 @@
       const onchange = () => this.moveTo(this.cursor.row, Math.round(Number(this.cycleField.value)));
       this.cycleField = html("input", { id: "cycle", type: "number", "aria-label": "Cycle", onchange });
       this.playButton = html("button.primary", { id: "play", onclick: () => this.togglePlay() }, "Play");
+      this.schedulers = [null, ...new Set(this.recording.rows.map((row) => row.scheduler))];
+      const choices = this.schedulers.map((n) => [n, n === null ? "All schedulers" : `Scheduler ${n}`]);
+      this.schedulerField = chooser("Warps shown", choices, null, (n) => this.showScheduler(n));
       this.panel = html("section.card", { id: "step" });
-      this.census = html("div", { style: { "min-height": "40px" } });
+      this.census = html("div");
     }
 
     moveTo(row, cycle) {
@@ -30,7 +33,7 @@
       this.cycleField.value = cursor.cycle;
       refill(this.panel, stepPanel(this.launch, recording, cursor));
       const counts = recording.census(cursor.cycle);
-      const entry = (reason) => [stallColour(reason), [term(reason, reason), counts[reason] > 0 && html("b", ` ${counts[reason]}`)]];
+      const entry = (reason) => [stallColour(reason), [term(reason, reason), html("b", counts[reason]?.toString())]];
       refill(this.census, legend(recording.reasons.filter((reason) => this.launch.stalls[reason] > 0).map(entry)));
       this.plot.follow();
     }
@@ -57,7 +60,19 @@
     showScheduler(scheduler) {
       const rows = this.recording.rows.filter((row) => scheduler === null || row.scheduler === scheduler);
       this.plot.rows = rows;
+      this.schedulerField.selectedIndex = this.schedulers.indexOf(scheduler);
       this.moveTo(rows.includes(this.cursor.row) ? this.cursor.row : rows[0], this.cursor.cycle);
+    }
+
+    // Near enough to read each issue's operation, which may leave room for only one scheduler's warps.
+    zoomToCycles() {
+      if (!this.plot.hasRoomForText()) this.showScheduler(this.cursor.row.scheduler);
+      this.plot.centre(this.cursor.cycle, this.plot.main.clientWidth / 36);
+    }
+
+    zoomToAll() {
+      this.showScheduler(null);
+      this.plot.look(0, Infinity);
     }
 
     togglePlay() {
@@ -108,8 +123,8 @@
       zooms: [
         ["zoom-out", "−", "Zoom out", "-", () => plot.zoom(1 / 2)],
         ["zoom-in", "+", "Zoom in", "+", () => plot.zoom(2)],
-        ["zoom-all", "All", "Show every cycle", "a", () => plot.zoom(0.5 ** 40)],
-        ["zoom-cycles", "Cycles", "Zoom to single cycles", "c", () => plot.centre(player.cursor.cycle, plot.main.clientWidth / 36)],
+        ["zoom-all", "All", "Show every cycle", "a", () => player.zoomToAll()],
+        ["zoom-cycles", "Cycles", "Zoom to single cycles", "c", () => player.zoomToCycles()],
       ],
     };
   }
@@ -118,7 +133,6 @@
     const button = ([id, label, does, key, onclick]) =>
       html("button", { id, onclick, "aria-label": does, tip: `${does} (${key.replace("ArrowLeft", "←").replace("ArrowRight", "→")})` }, label);
     const joined = (group) => html("span.joined", group.map(button));
-    const schedulers = [...new Set(player.recording.rows.map((row) => row.scheduler))].map((n) => [n, `Scheduler ${n}`]);
     return html(
       "div.row",
       player.playButton,
@@ -127,7 +141,7 @@
       html("label.row", html("span.muted", "Cycle"), player.cycleField),
       joined(groups.seeks),
       joined(groups.zooms),
-      chooser("Warps shown", [[null, "All schedulers"], ...schedulers], null, (n) => player.showScheduler(n)),
+      player.schedulerField,
     );
   }
 
@@ -150,9 +164,8 @@
     };
     player.open(where.pc ? Number(where.pc) : launch.advice?.[0]?.pc);
 
-    const hints = [[["←", "→"], "instruction"], [["Shift"], "with them, cycle"], [["↑", "↓"], "warp"], [["Space"], "play"], [["+", "−"], "or the wheel zoom"]];
     const plots = html("section.card", player.plot.overview, player.plot.main, player.census, extent(player.recording));
-    return [toolbar(player, groups), html("div.player", plots, player.panel), keyHints(hints)];
+    return [toolbar(player, groups), html("div.player", plots, player.panel)];
   }
 
   function needsRecording({ profile }) {
@@ -160,5 +173,6 @@
     return "No warp was recorded. Choose an SM and cycles in which some ran, with --record-sm and --record-cycles.";
   }
 
-  views.push({ id: "timeline", title: "Timeline", wide: true, needs: [needsTiming, needsProfile, needsRecording], render });
+  const keyHints = { "← →": "instruction", "Shift+← Shift+→": "cycle", "↑ ↓": "warp", Space: "play", "+ −": "or the wheel, zoom" };
+  views.push({ id: "timeline", title: "Timeline", needs: [needsTiming, needsProfile, needsRecording], keyHints, render });
 }
