@@ -1,1 +1,2 @@
 warpsim_folder(debug USES session)
+add_subdirectory(console)

@@ -1,0 +1,2 @@
+find_library(LIBEDIT edit REQUIRED)
+warpsim_folder(debug_console USES debug LIBRARIES ${LIBEDIT})

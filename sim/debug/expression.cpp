@@ -1,0 +1,322 @@
+// The parser. Integers are worked on in 64 bits, and floats as doubles.
+#include "sim/debug/expression.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <stdexcept>
+
+#include "sim/debug/tokens.h"
+#include "sim/session/parameters.h"
+
+namespace warpsim::debug {
+namespace {
+
+constexpr size_t most_tokens = 400;  // This bounds the nesting too.
+
+struct Operator {
+  enum class Kind : uint8_t { arithmetic, comparison, logical };
+
+  std::string_view symbol;
+  int precedence;
+  Kind kind;
+  Number (*on_numbers)(Number, Number);  // Null if it is for integers only.
+  uint64_t (*on_bits)(Number, Number);   // Null if on_numbers does for integers too.
+};
+
+Number divisor(Number value) {
+  if (value == 0) throw std::invalid_argument("division by zero");
+  return value;
+}
+
+template <class Operation>
+Number on_numbers(Number a, Number b) {
+  return Operation()(a, b);
+}
+
+template <class Operation>
+uint64_t on_bits(Number a, Number b) {
+  return Operation()(wrapped(a), wrapped(b));
+}
+
+using enum Operator::Kind;
+constexpr std::array<Operator, 18> operators{{
+    {"||", 1, logical, nullptr, nullptr},
+    {"&&", 2, logical, nullptr, nullptr},
+    {"|", 3, arithmetic, nullptr, on_bits<std::bit_or<>>},
+    {"^", 4, arithmetic, nullptr, on_bits<std::bit_xor<>>},
+    {"&", 5, arithmetic, nullptr, on_bits<std::bit_and<>>},
+    {"==", 6, comparison, on_numbers<std::equal_to<>>, nullptr},
+    {"!=", 6, comparison, on_numbers<std::not_equal_to<>>, nullptr},
+    {"<", 7, comparison, on_numbers<std::less<>>, nullptr},
+    {"<=", 7, comparison, on_numbers<std::less_equal<>>, nullptr},
+    {">", 7, comparison, on_numbers<std::greater<>>, nullptr},
+    {">=", 7, comparison, on_numbers<std::greater_equal<>>, nullptr},
+    {"<<", 8, arithmetic, nullptr, [](Number a, Number b) { return wrapped(b) < 64 ? wrapped(a) << wrapped(b) : 0; }},
+    {">>", 8, arithmetic, nullptr,
+     [](Number a, Number b) {
+       return wrapped(std::floor(std::ldexp(a, -static_cast<int>(std::min<uint64_t>(wrapped(b), 64)))));
+     }},
+    {"+", 9, arithmetic, on_numbers<std::plus<>>, on_bits<std::plus<>>},
+    {"-", 9, arithmetic, on_numbers<std::minus<>>, on_bits<std::minus<>>},
+    {"*", 10, arithmetic, on_numbers<std::multiplies<>>, on_bits<std::multiplies<>>},
+    {"/", 10, arithmetic, on_numbers<std::divides<>>, [](Number a, Number b) { return wrapped(a / divisor(b)); }},
+    {"%", 10, arithmetic, nullptr, [](Number a, Number b) { return wrapped(std::fmod(a, divisor(b))); }},
+}};
+
+const Operator* operator_of(std::string_view symbol) {
+  const auto* const found = std::ranges::find(operators, symbol, &Operator::symbol);
+  return found == operators.end() ? nullptr : found;
+}
+
+// A float beside an f32 or an integer is taken as an f32, so that `x == 0.1` can be true of one.
+const Element& common_type(const Element& a, const Element& b) {
+  if (a.is_float() && b.is_float()) return a.bytes <= b.bytes ? a : b;
+  if (a.is_float() || b.is_float()) return a.is_float() ? a : b;
+  return Element::named(a.name == "u64" || b.name == "u64" ? "u64" : "i64");
+}
+
+Expression combine(const Operator& op, const Expression& left, const Expression& right) {
+  const Element& type = common_type(*left.type, *right.type);
+  Expression result{.type = op.kind == arithmetic ? &type : &Element::named("i32"),
+                    .by_lane = left.by_lane || right.by_lane};
+  if (op.kind == logical) {
+    result.value = [a = left.value, b = right.value, decides = op.symbol == "||"](const Thread& thread) -> Number {
+      return (a(thread) != 0) == decides ? decides : b(thread) != 0;
+    };
+  } else if (type.is_float()) {
+    if (op.on_numbers == nullptr) throw std::invalid_argument(fmt::format("{} needs integers", op.symbol));
+    result.value = [&op, &type, a = left.value, b = right.value](const Thread& thread) {
+      return type.stored(op.on_numbers(type.stored(a(thread)), type.stored(b(thread))));
+    };
+  } else {
+    result.value = [&op, &type, a = left.value, b = right.value](const Thread& thread) {
+      return op.on_bits == nullptr ? op.on_numbers(a(thread), b(thread))
+                                   : from_bits(op.on_bits(a(thread), b(thread)), type);
+    };
+  }
+  return result;
+}
+
+Expression apply(std::string_view symbol, const Expression& first, const Expression& second) {
+  const Expression left = decayed(first);
+  const Expression right = decayed(second);
+  const Operator& op = *operator_of(symbol);
+  if (symbol == "+" && left.pointee == nullptr && right.pointee != nullptr) return apply(symbol, right, left);
+  if (left.pointee == nullptr || (symbol != "+" && symbol != "-")) return combine(op, left, right);
+  const Expression size = constant(left.pointee->bytes, Element::named("i64"));
+  if (right.pointee != nullptr && symbol == "-") {
+    Expression bytes = combine(op, left, right);
+    bytes.value = [difference = bytes.value](const Thread& thread) -> Number {
+      return static_cast<int64_t>(wrapped(difference(thread)));
+    };
+    bytes.type = size.type;
+    return apply("/", bytes, size);
+  }
+  if (right.pointee != nullptr || right.type->is_float()) throw std::invalid_argument("an index must be an integer");
+  Expression moved = combine(op, left, apply("*", right, size));
+  moved.pointee = left.pointee;
+  return moved;
+}
+
+Expression dereferenced(const Expression& operand) {
+  const Expression pointer = decayed(operand);
+  if (pointer.pointee == nullptr) {
+    throw std::invalid_argument(
+        "that is not a pointer. Cast it, as in (float*)$r2:3; and give an array of several dimensions one index");
+  }
+  return object_at(pointer, *pointer.pointee);
+}
+
+Expression transformed(const Expression& operand, const Element& type, std::function<Number(Number)> change) {
+  return {.value = [from = operand.value,
+                    change = std::move(change)](const Thread& thread) { return change(from(thread)); },
+          .type = &type,
+          .by_lane = operand.by_lane};
+}
+
+const Element* type_named(const std::string& name) {
+  const auto found =
+      std::ranges::find(Element::all(), name.starts_with('s') ? "i" + name.substr(1) : name, &Element::name);
+  if (found != Element::all().end()) return &*found;
+  return session::element_of_cpp(name == "unsigned" ? "unsigned int" : name == "half" ? "__half" : name);
+}
+
+class Parser {
+ public:
+  Parser(std::string_view text, const Thread& thread) : tokens_(tokens_of(text)), thread_(thread) {
+    if (tokens_.size() > most_tokens)
+      throw std::invalid_argument(fmt::format("an expression may have {} words and signs at most", most_tokens));
+  }
+
+  Expression whole() {
+    Expression result = binary(0);
+    if (accept("@")) result = repeated(result, binary(0));
+    if (peek() == "=") throw std::invalid_argument("nothing can be changed, since the run must repeat; == compares");
+    if (next_ != tokens_.size()) fail("the end");
+    return result;
+  }
+
+ private:
+  [[nodiscard]] std::string_view peek(size_t ahead = 0) const {
+    return next_ + ahead < tokens_.size() ? tokens_[next_ + ahead] : "";
+  }
+  bool accept(std::string_view token) { return peek() == token && ++next_ != 0; }
+  void require(std::string_view token) {
+    if (!accept(token)) fail(token);
+  }
+  [[noreturn]] void fail(std::string_view wanted) const {
+    throw std::invalid_argument(peek().empty() ? fmt::format("expected {} at the end", wanted)
+                                               : fmt::format("expected {} at '{}'", wanted, peek()));
+  }
+
+  [[nodiscard]] Expression repeated(const Expression& first, const Expression& count) const {
+    const Number wanted = count.value(thread_);
+    if (!first.address || !(wanted >= 1 && wanted <= UINT32_MAX))
+      throw std::invalid_argument("@ needs something in memory and a count, as in values[0]@8");
+    return object_at({.value = first.address, .by_lane = first.by_lane}, *first.type, wrapped(wanted));
+  }
+
+  Expression binary(int above) {
+    Expression left = unary();
+    for (const Operator* op = operator_of(peek()); op != nullptr && op->precedence > above; op = operator_of(peek())) {
+      ++next_;
+      left = apply(op->symbol, left, binary(op->precedence));
+    }
+    return left;
+  }
+
+  Expression unary() {
+    const Expression zero = constant(0, Element::named("i32"));
+    if (accept("-")) return apply("-", zero, unary());
+    if (accept("!")) return apply("==", zero, unary());
+    if (accept("~")) return apply("^", constant(-1, *zero.type), unary());
+    if (accept("*")) return dereferenced(unary());
+    if (accept("&")) {
+      Expression object = unary();
+      if (!object.address) throw std::invalid_argument("& needs something in memory");
+      object.count = 1;
+      return decayed(object);
+    }
+    if (std::optional<Expression> converted = cast()) return *converted;
+    return postfix(primary());
+  }
+
+  // (float), (unsigned char*) or (shared int*), with what follows.
+  std::optional<Expression> cast() {
+    if (peek() != "(") return std::nullopt;
+    const isa::Space space = peek(1) == "shared"  ? isa::Space::shared
+                             : peek(1) == "local" ? isa::Space::local
+                                                  : isa::Space::global;
+    size_t length = space == isa::Space::global ? 1 : 2;
+    std::string name;
+    for (; is_name(peek(length)); ++length) {
+      if (peek(length) != "const") name += (name.empty() ? "" : " ") + std::string(peek(length));
+    }
+    const Element* const type = type_named(name);
+    const bool pointer = peek(length) == "*";
+    if (type == nullptr || peek(length + (pointer ? 1 : 0)) != ")") return std::nullopt;
+    next_ += length + (pointer ? 2 : 1);
+    const Expression operand = decayed(unary());
+    if (!pointer)
+      return transformed(operand, *type, [type](Number x) {
+        return type->is_float() ? type->stored(x) : from_bits(wrapped(x), *type);
+      });
+    Expression result = transformed(operand, Element::named("u64"),
+                                    [space](Number x) -> Number { return generic_address(space, wrapped(x)); });
+    result.pointee = type;
+    return result;
+  }
+
+  Expression postfix(Expression operand) {
+    if (accept("[")) {
+      const Expression index = binary(0);
+      require("]");
+      return postfix(dereferenced(decayed(operand).pointee == nullptr ? operand : apply("+", operand, index)));
+    }
+    if (!accept(".")) return operand;
+    const Element* const type = type_named(std::string(peek()));
+    if (type == nullptr) fail("a type such as f32");
+    ++next_;
+    if (operand.address) {
+      return postfix(object_at({.value = operand.address, .by_lane = operand.by_lane}, *type,
+                               operand.count * operand.type->bytes / type->bytes));
+    }
+    return postfix(transformed(operand, *type,
+                               [type, from = operand.type](Number x) { return from_bits(bits_of(x, *from), *type); }));
+  }
+
+  Expression primary() {
+    if (accept("(")) {
+      Expression inner = binary(0);
+      require(")");
+      return inner;
+    }
+    std::string word(peek());
+    if (word.empty() || (!is_name(word) && std::isdigit(static_cast<unsigned char>(word.front())) == 0))
+      fail("a value");
+    ++next_;
+    if (!is_name(word)) return number(word);
+    const bool is_axis = peek() == "." && (peek(1) == "x" || peek(1) == "y" || peek(1) == "z");
+    if (is_axis || peek() == ":") {
+      word += fmt::format("{}{}", peek(), peek(1));
+      next_ = std::min(next_ + 2, tokens_.size());
+    }
+    return look_up(word, thread_);
+  }
+
+  static Expression number(const std::string& word) {
+    const bool whole = word.starts_with("0x") || word.find_first_of(".e") == std::string::npos;
+    const Number value = Element::named(whole ? "u64" : "f64").parse(word);
+    return constant(value, Element::named(!whole              ? "f64"
+                                          : value > INT64_MAX ? "u64"
+                                          : value > INT32_MAX ? "i64"
+                                                              : "i32"));
+  }
+
+  std::vector<std::string_view> tokens_;
+  size_t next_ = 0;
+  const Thread& thread_;
+};
+
+}  // namespace
+
+Expression parse_expression(std::string_view text, const Thread& thread) { return Parser(text, thread).whole(); }
+
+Expression constant(Number value, const Element& type) {
+  return {.value = [value](const Thread&) { return value; }, .type = &type};
+}
+
+Expression object_at(Expression address, const Element& type, uint64_t count) {
+  const auto load = [&type, at = address.value](const Thread& thread) {
+    if (const std::optional<Number> value = thread.load(wrapped(at(thread)), type)) return *value;
+    throw std::invalid_argument("an atomic on it is on its way to L2, so its value is not settled yet");
+  };
+  return {
+      .value = load, .type = &type, .address = std::move(address.value), .count = count, .by_lane = address.by_lane};
+}
+
+Expression decayed(Expression expression) {
+  if (expression.count == 0) return expression;
+  return {.value = std::move(expression.address),
+          .type = &Element::named("u64"),
+          .pointee = expression.type,
+          .by_lane = expression.by_lane};
+}
+
+uint64_t wrapped(Number value) {
+  if (!(value >= -0x1p63L && value < 0x1p64L)) return 0;
+  return value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
+}
+
+uint64_t bits_of(Number value, const Element& type) {
+  uint64_t bits = 0;
+  type.store(reinterpret_cast<std::byte*>(&bits), value);
+  return bits;
+}
+
+Number from_bits(uint64_t bits, const Element& type) { return type.load(reinterpret_cast<const std::byte*>(&bits)); }
+
+}  // namespace warpsim::debug

@@ -1,0 +1,75 @@
+// Decides, moment by moment, whether the run has reached its goal.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "sim/debug/breakpoints.h"
+#include "sim/debug/residents.h"
+
+namespace warpsim::debug {
+
+// Says where one warp's steps end. It must be shown each instruction of that warp.
+class Stepper {
+ public:
+  explicit Stepper(Goal::Unit unit) : unit_(unit) {}
+
+  // Whether a step would end before this instruction, were it not for any calls that it passes over.
+  bool ends_before(const Moment& moment);
+  // The calls that the last instruction was within, if they are passed over.
+  [[nodiscard]] size_t depth() const { return depth_; }
+
+ private:
+  struct Call {
+    uint32_t next_pc;
+    isa::SourceLine line;
+  };
+
+  Goal::Unit unit_;
+  isa::SourceLine line_;
+  std::vector<Call> calls_;
+  size_t depth_ = 0;
+};
+
+class Journey {
+ public:
+  Journey(const Order& order, const Residents& residents);
+
+  // For the moment at which the run stands when the order comes. Each returns a reply if the run is to stop.
+  std::optional<Reply> set_out(const Moment& moment);
+  std::optional<Reply> pass(const Moment& moment);
+  void access(const Thread& thread, const isa::Footprint& footprint) { breakpoints_.access(thread, footprint); }
+
+  [[nodiscard]] const Goal& goal() const { return goal_; }
+  [[nodiscard]] bool watches() const { return breakpoints_.watches(); }
+  // A stop with the focus on the moment's own warp.
+  [[nodiscard]] Reply stop_at(const Moment& moment, std::string text = "") const;
+
+ private:
+  struct Mark {
+    Position position;
+    size_t depth;
+  };
+
+  [[nodiscard]] bool steps() const;
+  [[nodiscard]] bool in_focus(const Moment& moment) const;
+  [[nodiscard]] std::optional<Reply> at_cycle(const Moment& moment) const;
+  std::optional<Reply> at_breakpoint(const Moment& moment);
+  std::optional<Reply> at_step(const Moment& moment);
+  std::optional<Reply> forward(const Moment& moment);
+  std::optional<Reply> search(const Moment& moment);
+  std::optional<Reply> replay(const Moment& moment);
+  [[nodiscard]] Reply arrival(const Moment& moment, Reply reply) const;
+
+  Goal goal_;
+  const Residents& residents_;
+  Breakpoints breakpoints_;
+  Stepper stepper_;
+  uint64_t left_;
+  bool under_way_ = false;  // The warp that steps has come to its first instruction.
+  bool adrift_ = false;     // It has exited, so the step ends at any warp's next instruction.
+  std::deque<Mark> marks_;
+};
+
+}  // namespace warpsim::debug

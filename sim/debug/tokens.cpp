@@ -1,0 +1,51 @@
+#include "sim/debug/tokens.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "sim/config/input.h"
+
+namespace warpsim::debug {
+namespace {
+
+bool in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$'; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+size_t token_length(std::string_view text) {
+  constexpr std::array<std::string_view, 8> pairs{"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
+  if (!in_word(text.front())) return std::ranges::count(pairs, text.substr(0, 2)) != 0 ? 2 : 1;
+  const bool decimal = is_digit(text.front()) && !text.starts_with("0x");
+  size_t length = 1;
+  for (; length < text.size(); ++length) {
+    const char c = text[length];
+    const bool fraction =
+        c == '.' && (length + 1 == text.size() || is_digit(text[length + 1]) || !in_word(text[length + 1]));
+    const bool exponent_sign = (c == '-' || c == '+') && text[length - 1] == 'e';
+    if (!in_word(c) && !(decimal && (fraction || exponent_sign))) break;
+  }
+  return length;
+}
+
+}  // namespace
+
+std::vector<std::string_view> tokens_of(std::string_view text) {
+  std::vector<std::string_view> tokens;
+  for (text = config::trim(text); !text.empty(); text = config::trim(text.substr(tokens.back().size())))
+    tokens.push_back(text.substr(0, token_length(text)));
+  return tokens;
+}
+
+bool is_name(std::string_view token) { return !token.empty() && in_word(token.front()) && !is_digit(token.front()); }
+
+std::pair<std::string_view, std::string_view> first_word(std::string_view text) {
+  text = config::trim(text);
+  const size_t end = std::min(text.find_first_of(" \t"), text.size());
+  return {text.substr(0, end), config::trim(text.substr(end))};
+}
+
+std::pair<std::string_view, std::string_view> format_and_rest(std::string_view text) {
+  return text.starts_with('/') ? first_word(text.substr(1)) : std::pair(std::string_view(), text);
+}
+
+}  // namespace warpsim::debug
