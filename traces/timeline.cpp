@@ -20,9 +20,24 @@ constexpr uint64_t most_detailed_events = 400'000;    // From then on, only the 
 constexpr uint64_t most_events = 800'000;
 
 constexpr uint32_t streams_group = 0;
-constexpr uint32_t warps_group = 1;
-constexpr uint32_t blocks_group = 2;
-constexpr uint32_t most_rows_per_sm = 100;
+constexpr uint32_t warps_group(uint32_t sm) { return 1 + 2 * sm; }
+constexpr uint32_t blocks_group(uint32_t sm) { return 2 + 2 * sm; }
+constexpr uint32_t lanes_per_slot = 100;
+
+// Tracks for things that may overlap: launches that share an SM, or a warp that drains while the next has its slot.
+class Lanes {
+ public:
+  // The first that is free in time.
+  uint32_t take(uint64_t from, uint64_t until) {
+    const size_t lane = std::ranges::find_if(ends_, [&](uint64_t end) { return end <= from; }) - ends_.begin();
+    ends_.resize(std::max(ends_.size(), lane + 1));
+    ends_[lane] = until;
+    return lane;
+  }
+
+ private:
+  std::vector<uint64_t> ends_;
+};
 
 // Rates since a launch's last sample. Samples thin out as it goes on, so that a long one has only a few thousand.
 class Sampler {
@@ -128,18 +143,12 @@ class Timeline final : public Recorder {
     events_.slice({streams_group, stream}, category, name, from, until, arguments);
   }
 
-  // Launches that overlap share an SM, so each row goes on the first of its SM's tracks that is free by then.
   void add_blocks(const gpu::ObservedLaunch& launch, const BlockMap& blocks) {
     const std::string kernel = report::short_name(launch.record.kernel);
-    track_ends_.resize(blocks.rows_by_sm().size());
-    for (uint32_t sm = 0; sm < track_ends_.size(); ++sm) {
-      std::vector<uint64_t>& ends = track_ends_[sm];
+    for (uint32_t sm = 0; sm < blocks.rows_by_sm().size(); ++sm) {
       for (const BlockMap::Row& row : blocks.rows_by_sm()[sm]) {
-        const auto place = static_cast<uint32_t>(
-            std::ranges::find_if(ends, [&](uint64_t end) { return end <= row.front().start; }) - ends.begin());
-        ends.resize(std::max<size_t>(ends.size(), place + 1));
-        ends[place] = row.back().end;
-        const Track track{blocks_group + sm, place};
+        const uint32_t place = lanes_by_sm_[sm].take(row.front().start, row.back().end);
+        const Track track{blocks_group(sm), place};
         events_.name(track, fmt::format("SM {} blocks", sm), fmt::format("Row {}", place));
         for (const BlockMap::Span& span : row) {
           events_.slice(
@@ -152,9 +161,10 @@ class Timeline final : public Recorder {
 
   // Under the warp's own slice, one for each instruction: its wait and its issue, named by the longest reason.
   void add_warp(const gpu::ObservedLaunch& launch, const WarpRecording& recording, const WarpRecording::Warp& warp) {
-    const Track track{warps_group, recording.sm() * most_rows_per_sm + warp.slot};
-    events_.name(track, "Warps", fmt::format("SM {} slot {}", recording.sm(), warp.slot));
     uint64_t from = warp.stretches.front().from;
+    const uint32_t lane = lanes_by_slot_[{recording.sm(), warp.slot}].take(from, warp.stretches.back().until);
+    const Track track{warps_group(recording.sm()), warp.slot * lanes_per_slot + lane};
+    events_.name(track, fmt::format("SM {} warps", recording.sm()), fmt::format("Slot {}", warp.slot));
     events_.slice(track, "warp", fmt::format("block {} warp {}", warp.block, warp.index), from,
                   warp.stretches.back().until, fmt::format(R"("launch":{})", launch.index));
     const WarpRecording::Stretch* longest = nullptr;
@@ -180,8 +190,9 @@ class Timeline final : public Recorder {
 
   double clock_;  // In cycles a nanosecond.
   TraceEvents events_;
-  std::map<size_t, Sampler> samplers_;             // By launch.
-  std::vector<std::vector<uint64_t>> track_ends_;  // By SM.
+  std::map<size_t, Sampler> samplers_;  // By launch.
+  std::map<uint32_t, Lanes> lanes_by_sm_;
+  std::map<std::pair<uint32_t, uint32_t>, Lanes> lanes_by_slot_;
 };
 
 void check(const session::Settings& settings) {

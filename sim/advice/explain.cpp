@@ -5,18 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/advice/findings.h"
 #include "sim/report/wording.h"
 
 namespace warpsim::advice {
 namespace {
 
 using stats::Cause;
-
-// Curing these takes another shape of launch, which is another program.
-bool needs_another_grid(const Subject& subject, Cause cause) {
-  return cause == Cause::partial_warps || cause == Cause::too_few_blocks || cause == Cause::tail ||
-         (cause == Cause::low_occupancy && subject.record.occupancy.limiter == "blocks");
-}
 
 stats::Explanation explanation(const Subject& subject, Cause cause, double cycles, bool simulated) {
   const auto rounded = static_cast<uint64_t>(std::llround(cycles));
@@ -41,12 +36,12 @@ bool explain(const Subject& subject, const Checkpoint& start, bool alone, std::v
       finding.explained =
           explanation(subject, finding.cause, static_cast<double>(cycles) - subject.cycles * finding.share, false);
     } else if (const std::optional<uint64_t> without = usual ? rehearse(finding.cause) : std::nullopt) {
-      finding.explained =
-          explanation(subject, finding.cause, static_cast<double>(*without) * ratio(cycles, usual.value_or(0)), true);
+      const double scaled = static_cast<double>(*without) * ratio(cycles, usual.value_or(0));
+      finding.explained = explanation(subject, finding.cause, scaled, true);
+      finding.share = (static_cast<double>(cycles) - scaled) / subject.cycles;
     }
   }
-  std::ranges::stable_sort(
-      findings, {}, [&](const stats::Finding& each) { return each.explained ? each.explained->cycles : cycles; });
+  rank(subject, findings);
   return std::ranges::all_of(findings, [](const stats::Finding& each) { return each.explained.has_value(); });
 }
 

@@ -7,6 +7,14 @@
 
 namespace warpsim::advice {
 
+// A finding with less than this share is not worth a reader's time.
+inline constexpr double least_share = 0.08;
+
+// Whether the cure is another shape of launch. Such a finding's share is only a bound, and cannot be simulated.
+bool needs_another_grid(const Subject& subject, stats::Cause cause);
+// Puts the worst first. A bound counts for half.
+void rank(const Subject& subject, std::vector<stats::Finding>& findings);
+
 // The few that matter most, worst first.
 std::vector<stats::Finding> findings_of(const Subject& subject);
 

@@ -73,7 +73,8 @@ stats::Finding too_few_blocks(const Subject& subject) {
   const uint64_t blocks = subject.request.grid.count();
   const uint64_t warps = blocks * ((subject.request.block.count() + isa::warp_size - 1) / isa::warp_size);
   const bool sms_idle = blocks * 5 <= subject.sms * 4;
-  const bool sms_starved = waves(subject) <= 0.25 && subject.load(subject.busiest()) < saturated / 2;
+  const bool sms_starved = waves(subject) <= 0.25 && subject.load(subject.busiest()) < saturated / 2 &&
+                           subject.share_of({stats::Stall::lg_throttle, stats::Stall::drain}) < 0.25;
   // A launch that is mostly its fixed cost has too little work to spread.
   if (!(sms_idle || sms_starved) || subject.cycles < static_cast<double>(subject.timing.launch_cycles)) return {};
   return {.cause = Cause::too_few_blocks,
@@ -93,7 +94,8 @@ stats::Finding tail(const Subject& subject) {
   const double last_wave = 1 - waves(subject) / std::ceil(waves(subject));
   const double vacant =
       1 - subject.active_share * subject.timing.achieved_occupancy_pct / subject.record.occupancy.theoretical_pct;
-  const double thin = waves(subject) > 1 ? std::min(last_wave, vacant) : 0;
+  const double thin =
+      waves(subject) > 1 && subject.load(subject.busiest()) < saturated ? std::min(last_wave, vacant) : 0;
   const double idle = 1 - subject.active_share;
   const double share = std::min(std::max(thin, idle), 1 - floor_of(subject));
   if (share * ratio(subject.cycles, subject.timing.cycles) < least_idle) return {};

@@ -42,8 +42,10 @@ stats::Finding divergence(const Subject& subject) {
 
   const double lanes = ratio(subject.record.thread_instructions, subject.record.warp_instructions);
   const double idle = 1 - lanes / lanes_with_threads(subject);
-  stats::Finding finding = subject.finding(Cause::divergence, idle * issue_pressure(subject), culprit);
   const uint64_t splits = culprit.sum.divergent_branches;
+  // A few threads that leave at the edge of the data are no fault.
+  if (splits == 0 && idle < 0.25) return {};
+  stats::Finding finding = subject.finding(Cause::divergence, idle * issue_pressure(subject), culprit);
   finding.evidence = fmt::format(
       "On average {:.1f} of a warp's 32 lanes are active. {}", lanes,
       splits == 0 ? "Some leave here, and the rest run on."

@@ -26,6 +26,8 @@ std::string_view way_forward(Unit unit) {
       return "Only moving fewer bytes will make it much faster.";
     case Unit::l2:
       return "Touch fewer sectors, or reuse data in shared memory.";
+    case Unit::l2_writes:
+      return "Write whole sectors, and make fewer atomics.";
     case Unit::l1:
     case Unit::texture:
       return "Make fewer accesses, or reuse data in registers.";
@@ -36,11 +38,15 @@ std::string_view way_forward(Unit unit) {
   }
 }
 
+std::string use_of(const Subject& subject, Unit unit) {
+  const std::string overall = percent(subject.utilization[unit]);
+  if (subject.load(unit) - subject.utilization[unit] < 0.05) return overall + " of the peak";
+  return fmt::format("{} of the peak, but {} on the SMs that had work", overall, percent(subject.load(unit)));
+}
+
 stats::Limit throughput(const Subject& subject, Unit unit) {
-  const bool some_idle = unit < Unit::l2 && subject.active_share < 0.8;
   return {std::string(name_of(unit).name), fmt::format("Limited by {}", name_of(unit).meaning),
-          fmt::format("It used {} of the peak{}. {}", percent(subject.load(unit)),
-                      some_idle ? " on the SMs that had work" : "", way_forward(unit))};
+          fmt::format("It used {}. {}", use_of(subject, unit), way_forward(unit))};
 }
 
 // Warps queue for the memory system, though no unit is near its peak in bytes.
@@ -54,9 +60,9 @@ stats::Limit latency(const Subject& subject, Unit busiest) {
   const Stall wait = top_wait(subject.timing.stalls);
   const stats::StallName& reason = stats::stall_names.at(static_cast<size_t>(wait));
   return {"latency", "Limited by latency",
-          fmt::format("No unit was used more than {} ({}), and warps spent {} of their time on {}: {}.",
-                      percent(subject.load(busiest)), name_of(busiest).name, percent(subject.share_of({wait})),
-                      reason.name, reason.meaning)};
+          fmt::format("Warps spent {} of their time on {}: {}. The busiest unit, {}, used {}.",
+                      percent(subject.share_of({wait})), reason.name, reason.meaning, name_of(busiest).name,
+                      use_of(subject, busiest))};
 }
 
 stats::Limit limit_within(const Subject& subject) {

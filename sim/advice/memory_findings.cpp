@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "isa/types.h"
 #include "sim/advice/findings.h"
-#include "sim/config/memory_parameters.h"
+#include "sim/advice/utilization.h"
 #include "sim/config/sm_parameters.h"
 #include "sim/memory/request.h"
 #include "sim/report/wording.h"
@@ -22,7 +22,7 @@ using stats::InstructionRecord;
 using stats::Stall;
 
 bool is_atomic(const Instruction& instruction) { return instruction.opcode == isa::Opcode::atom; }
-bool is_global_atomic(const InstructionRecord& record) { return record.highest_atomic != 0; }
+bool is_global_atomic(const InstructionRecord& record) { return atomic_bytes(record) != 0; }
 bool is_constant(const Instruction& instruction) { return isa::pipe_of(instruction) == isa::Pipe::constant; }
 double extra_passes(const InstructionRecord& record) {
   return static_cast<double>(record.passes - record.ideal_passes);
@@ -47,20 +47,23 @@ double share_of_sectors(const Subject& subject, double sectors) {
   return ratio(sectors, all);
 }
 
-// Roughly how much of the time would go if global and local memory cost nothing.
-double memory_pressure(const Subject& subject) {
-  return std::max({subject.share_of({Stall::long_scoreboard, Stall::lg_throttle, Stall::drain}),
-                   subject.load(stats::Unit::l2), subject.load(stats::Unit::dram)});
+// How busy the busiest part of the memory system is.
+double memory_load(const Subject& subject) {
+  using enum stats::Unit;
+  return std::max({subject.load(l1), subject.load(l2), subject.load(l2_writes), subject.load(dram)});
+}
+
+// Whether a good part of what moved between L1 and L2 was of no use, even if every access had been to new data.
+bool wastes_traffic(const Subject& subject) {
+  uint64_t needed = 0;
+  for (const InstructionRecord& record : subject.instructions) needed += record.ideal_sectors;
+  return ratio(stats::l2_sectors.of(subject.timing.counts), needed) >= 4.0 / 3;
 }
 
 // Extra passes fill a unit that the SM's warps share, and also hold up their own warp.
 double share_of_passes(const Subject& subject, double passes, double unit_cycles, double warp_cycles) {
   return std::max(ratio(passes * unit_cycles, subject.active_cycles),
                   ratio(passes * warp_cycles, subject.timing.warp_cycles));
-}
-
-uint64_t atomic_bytes(const InstructionRecord& record) {
-  return record.highest_atomic - record.lowest_atomic + memory::line_bytes;
 }
 
 bool is_contended(const InstructionRecord& record) {
@@ -70,20 +73,15 @@ bool is_contended(const InstructionRecord& record) {
 }
 
 stats::Finding global_atomics(const Subject& subject) {
-  const config::Config& config = subject.config;
   const Culprit culprit = subject.culprit([&](const Instruction& instruction, const InstructionRecord& record) {
-    if (!is_contended(record)) return 0.0;
-    // Each slice of L2 that holds some of the words takes its atomics one after another.
-    const uint64_t slices =
-        std::clamp<uint64_t>(atomic_bytes(record) / config[config::l2::interleave], 1, config[config::l2::slices]);
-    const bool floating = isa::is_float(instruction.type());
-    return ratio(record.passes, slices) *
-           config[floating ? config::l2::float_atomic_interval : config::l2::atomic_interval];
+    return is_contended(record) ? atomic_cycles(subject.config, instruction, record) : 0;
   });
-  if (culprit.cost == 0) return {};
+  // A slice that is seldom busy keeps up, and warps need not wait for it.
+  const double busy = ratio(culprit.cost, subject.cycles);
+  if (busy < 0.15) return {};
 
   const InstructionRecord& sum = culprit.sum;
-  stats::Finding finding = subject.finding(Cause::contended_atomics, ratio(culprit.cost, subject.cycles), culprit);
+  stats::Finding finding = subject.finding(Cause::contended_atomics, busy, culprit);
   const double turns = ratio(sum.passes, sum.ideal_passes);
   finding.evidence = turns >= 2 ? fmt::format("{} go to global memory, with {:.1f} of a warp's lanes on the same word",
                                               counted(sum.enabled_lanes, "atomic"), turns)
@@ -123,9 +121,13 @@ stats::Finding uncoalesced_access(const Subject& subject) {
   });
   if (culprit.cost == 0) return {};
 
-  const double pressure = std::max(memory_pressure(subject), subject.load(stats::Unit::l1));
-  stats::Finding finding =
-      subject.finding(Cause::uncoalesced_access, share_of_sectors(subject, culprit.cost) * pressure, culprit);
+  // Extra sectors cost bandwidth, and add little to the latency. They matter less still where some other unit is
+  // busier.
+  const double load = memory_load(subject);
+  const double share =
+      share_of_sectors(subject, culprit.cost) * load * std::pow(ratio(load, subject.load(subject.busiest())), 3);
+  stats::Finding finding = subject.finding(Cause::uncoalesced_access,
+                                           wastes_traffic(subject) ? std::max(share, least_share) : share, culprit);
   const InstructionRecord& sum = culprit.sum;
   finding.evidence = fmt::format("A warp's {} touches {:.1f} sectors, where {:.1f} could hold its data.{}",
                                  verb_of(subject.kernel.code[culprit.pc]), ratio(sum.sectors, sum.requests),
@@ -183,7 +185,8 @@ stats::Finding local_memory(const Subject& subject) {
   const stats::LaunchRecord& record = subject.record;
   const bool spilt = record.spill_bytes * 2 > record.stack_bytes;
   const double traffic = share_of_sectors(subject, culprit.cost);
-  const double pressure = std::max(memory_pressure(subject), subject.load(stats::Unit::l1));
+  const double pressure =
+      std::max(memory_load(subject), subject.share_of({Stall::long_scoreboard, Stall::lg_throttle}));
   stats::Finding finding = subject.finding(spilt ? Cause::spills : Cause::local_memory, traffic * pressure, culprit);
   const std::string cost = fmt::format("That makes {}, {} of all that went through L1.",
                                        counted(static_cast<uint64_t>(culprit.cost), "sector"), percent(traffic));

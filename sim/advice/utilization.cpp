@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "isa/types.h"
+#include "sim/config/memory_parameters.h"
 #include "sim/config/sm_parameters.h"
 #include "sim/sm/op_costs.h"
 #include "sim/stats/counters.h"
@@ -43,7 +45,33 @@ class BusyCycles {
   std::array<double, sm::unit_count> cycles_{};
 };
 
+// Of a write's flits, those for another partition also take the link.
+double write_cycles(const Subject& subject) {
+  const config::Config& config = subject.config;
+  const uint64_t partitions = config[config::l2::partitions];
+  const double each = std::max(ratio(config[config::l2::flit_interval], config[config::l2::slices]),
+                               ratio(partitions - 1, partitions) / config[config::l2::link_rate]);
+  double longest = each * subject.count(stats::l2_write_flits);
+  for (size_t pc = 0; pc < subject.instructions.size(); ++pc)
+    longest = std::max(longest, atomic_cycles(config, subject.kernel.code[pc], subject.instructions[pc]));
+  return longest;
+}
+
 }  // namespace
+
+uint64_t atomic_bytes(const stats::InstructionRecord& record) {
+  return record.highest_atomic == 0 ? 0 : record.highest_atomic - record.lowest_atomic + memory::line_bytes;
+}
+
+double atomic_cycles(const config::Config& config, const isa::Instruction& instruction,
+                     const stats::InstructionRecord& record) {
+  if (atomic_bytes(record) == 0) return 0;
+  const uint64_t slices =
+      std::clamp<uint64_t>(atomic_bytes(record) / config[config::l2::interleave], 1, config[config::l2::slices]);
+  const bool floating = isa::is_float(instruction.type());
+  return ratio(record.passes, slices) *
+         config[floating ? config::l2::float_atomic_interval : config::l2::atomic_interval];
+}
 
 stats::Utilization utilization_of(const Subject& subject) {
   using enum stats::Unit;
@@ -66,6 +94,7 @@ stats::Utilization utilization_of(const Subject& subject) {
   set(l1, busy[sm::Unit::global_queue], static_cast<double>(subject.sms));
   set(texture, busy[sm::Unit::texture_queue], static_cast<double>(subject.sms));
   set(l2, stats::l2_sectors.of(timing.counts) * memory::sector_bytes, timing.peak_l2_bytes_per_cycle);
+  set(l2_writes, write_cycles(subject), 1);
   set(dram, subject.count(stats::dram_read_bytes) + subject.count(stats::dram_write_bytes),
       timing.peak_dram_bytes_per_cycle);
   set(dispatch, static_cast<double>(subject.request.grid.count()) * subject.config[config::launch::block_interval], 1);

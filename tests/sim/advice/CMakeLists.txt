@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+warpsim_tests(advice USES config)
+target_link_libraries(advice_test PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(advice_test PRIVATE WARPSIM_PROGRAM="$<TARGET_FILE:warpsim>")
+add_dependencies(advice_test warpsim)

@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+warpsim_tests(traces USES config)
+target_link_libraries(traces_test PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(traces_test PRIVATE WARPSIM_PROGRAM="$<TARGET_FILE:warpsim>")
+add_dependencies(traces_test warpsim)
