@@ -165,7 +165,7 @@ std::string memory(Stop& stop, std::string_view /*arguments*/) {
   exec::Launch& launch = thread.warp().block().launch();
   text += fmt::format("The block's shared memory: {}\n",
                       report::counted(launch.shared_end() - isa::abi::shared_start, "byte"));
-  for (const isa::SharedVariable& variable : thread.kernel().shared_variables) {
+  for (const isa::SharedVariable& variable : shared_variables_of(*thread.request.kernel)) {
     text += fmt::format("  {:<14} {:>13} bytes  {}\n",
                         thread.name_of(generic_address(isa::Space::shared, variable.address)),
                         report::with_commas(variable.size), exec::demangled(variable.name));

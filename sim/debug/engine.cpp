@@ -59,6 +59,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
   void found(const exec::Warp& /*warp*/, std::string_view message) override { finding_ = message; }
 
   void after(const exec::Execution& execution) override {
+    if (residents_.following()) residents_.note_issue(execution.warp, execution.pc);
     Moment moment = moment_of(Kind::after, execution.warp, execution.pc, execution.lanes);
     moment.message = finding_;
     pass(moment);
@@ -142,7 +143,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
   Order hold(const Channel& channel, const Moment& moment, Reply reply) {
     std::fflush(stdout);
     Stop stop{moment, residents_, reply.position};
-    reply.text += issues_text(stop) + location_text(stop);
+    reply.text = issues_text(stop) + reply.text + location_text(stop);
     channel.send(reply);
     for (;;) {
       Order order = next_order(channel);

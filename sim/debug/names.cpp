@@ -84,7 +84,7 @@ void add_buffers(const Thread& thread, Names& names) {
 
 std::optional<Expression> program_variable(const std::string& name, const Thread& thread) {
   const isa::Kernel& kernel = thread.kernel();
-  for (const isa::SharedVariable& each : kernel.shared_variables) {
+  for (const isa::SharedVariable& each : shared_variables_of(*thread.request.kernel)) {
     if (plain_name(each.name) == name && each.size != 0)
       return variable(generic_address(isa::Space::shared, each.address), each.size, declared_type(kernel, name));
   }
@@ -182,6 +182,8 @@ Expression look_up(const std::string& name, const Thread& thread) {
 
   std::vector<std::string> known;
   std::ranges::transform(names, std::back_inserter(known), &Names::value_type::first);
+  if (declaration_of(thread.kernel(), word))
+    throw std::invalid_argument(fmt::format("the code does not say where {} is; try `shared[i]`, or --code ptx", name));
   const std::string hint = word.size() > 3 ? config::did_you_mean(word, known) : "";
   throw std::invalid_argument(fmt::format(
       "nothing is called '{}'{}", name,

@@ -67,19 +67,20 @@ void Residents::issuing(const sm::Sm& /*sm*/, const sm::ResidentWarp& warp, Cycl
 }
 
 void Residents::issued(const sm::Issue& issue) {
+  if (issue.op.kind == sm::TimedOp::Kind::filler) return note_issue(*issue.warp.state, issue.op.pc, "  (a part of it)");
+  History& history = history_of(issue.warp);
+  history.spans.assign(1, {Stall::selected, issue.cycle + 1});
+  issue.op.results.for_each([&](sm::Token token) { history.writers[token] = &issue.op; });
+  history.writers[issue.op.sources] = &issue.op;
+}
+
+void Residents::note_issue(const exec::Warp& warp, uint32_t pc, std::string_view remark) {
   constexpr size_t most_followed = 16;
-  const bool filler = issue.op.kind == sm::TimedOp::Kind::filler;
-  if (!filler) {
-    History& history = history_of(issue.warp);
-    history.spans.assign(1, {Stall::selected, issue.cycle + 1});
-    issue.op.results.for_each([&](sm::Token token) { history.writers[token] = &issue.op; });
-    history.writers[issue.op.sources] = &issue.op;
-  }
-  if (followed_sm_ != sm_of(issue.warp) || ++followed_count_ > most_followed) return;
-  const isa::Kernel& kernel = issue.warp.launch->launch->kernel();
-  followed_.push_back({id_of(*issue.warp.state), issue.cycle,
-                       fmt::format("{}  {}{}", place_of(kernel, issue.op.pc), instruction_text(kernel, issue.op.pc),
-                                   filler ? "  (a part of it)" : "")});
+  if (followed_sm_ != warp.core().sm()) return;
+  const isa::Kernel& kernel = warp.block().launch().kernel();
+  if (kernel.code[pc].cost.issues == 0 || ++followed_count_ > most_followed) return;
+  followed_.push_back({id_of(warp), std::ranges::max(sms_[warp.core().sm()].issues) - 1,
+                       fmt::format("{}  {}{}", place_of(kernel, pc), instruction_text(kernel, pc), remark)});
 }
 
 void Residents::follow(std::optional<uint32_t> sm) {

@@ -45,6 +45,8 @@ class Residents final : public sm::Observer {
 
   // Starts a record of the first few issues of an SM from now on, or with nothing stops it.
   void follow(std::optional<uint32_t> sm);
+  // For each instruction that takes effect. The timing model tells of it only after the debugger may have stopped.
+  void note_issue(const exec::Warp& warp, uint32_t pc, std::string_view remark = "");
   [[nodiscard]] bool following() const { return followed_sm_.has_value(); }
   [[nodiscard]] const std::vector<Issued>& followed() const { return followed_; }
   [[nodiscard]] uint64_t followed_count() const { return followed_count_; }
