@@ -9,15 +9,16 @@
 #include "isa/ptx/ptx.h"
 #include "isa/text.h"
 #include "sim/cli/nvcc.h"
+#include "sim/cli/opencl_source.h"
 #include "sim/config/input.h"
 
 namespace warpsim::cli {
 namespace {
 
 void refuse_unused_options(const Source& source, const std::string& extension, isa::CodeChoice code) {
-  if (extension == ".cu") return;
+  if (extension == ".cu" || extension == ".cl") return;
   if (!source.include_folders.empty() || !source.definitions.empty() || !source.compiler_flags.empty()) {
-    throw std::invalid_argument(source.path + ": -I, -D and --compiler-flag are for .cu files");
+    throw std::invalid_argument(source.path + ": -I, -D and --compiler-flag are for files that a compiler reads");
   }
   if (extension == ".ptx" && source.max_registers != 0 && code == isa::CodeChoice::machine) {
     throw std::invalid_argument(source.path + ": --code machine takes no --max-registers; put .maxnreg in the PTX");
@@ -34,7 +35,7 @@ OptionGroup source_options() {
           {{"-I", "FOLDER", "Look there for included files", true},
            {"-D", "NAME[=VALUE]", "Define a macro", true},
            {"--max-registers", "N", "Registers that a thread may have; the rest spill"},
-           {"--compiler-flag", "FLAG", "Pass it to nvcc, as in --compiler-flag=--use_fast_math", true}}};
+           {"--compiler-flag", "FLAG", "Pass it to the compiler, as in --compiler-flag=--use_fast_math", true}}};
 }
 
 void Source::add_options(const Arguments& arguments) {
@@ -51,16 +52,18 @@ std::string extension_of(const std::string& path) {
 
 SourceProgram::SourceProgram(const Source& source, isa::CodeChoice code) {
   const std::string extension = extension_of(source.path);
-  if (extension != ".ptx" && extension != ".isa" && extension != ".cu") {
-    throw std::invalid_argument(
-        fmt::format("{}: expected a .ptx, .isa or .cu file, or a .toml launch file. To run a compiled program, use "
-                    "`warpsim exec -- PROGRAM`",
-                    source.path));
+  if (extension != ".ptx" && extension != ".isa" && extension != ".cu" && extension != ".cl") {
+    throw std::invalid_argument(fmt::format(
+        "{}: expected a .ptx, .isa, .cu or .cl file, or a .toml launch file. To run a compiled program, use "
+        "`warpsim exec -- PROGRAM`",
+        source.path));
   }
   refuse_unused_options(source, extension, code);
   contents_ = config::read_text_file(source.path);
   if (extension == ".isa") {
     program_ = isa::parse_text(contents_, source.path);
+  } else if (extension == ".cl") {
+    program_ = load_opencl(source, code);
   } else if (extension == ".cu") {
     contents_ = compile_fat_binary(source);
     program_ = isa::load_fat_binary({std::as_bytes(std::span(contents_))}, source.path, code);

@@ -8,6 +8,7 @@
 #include "sim/cli/launch/launch_file.h"
 #include "sim/cli/launch/packing.h"
 #include "sim/cli/launch/runner.h"
+#include "sim/cli/launch/shape.h"
 #include "sim/cli/nvcc.h"
 #include "sim/config/input.h"
 #include "sim/report/output_file.h"
@@ -22,13 +23,16 @@ namespace {
 using config::at_place;
 
 OptionGroup launch_options() {
-  return {"The launch",
-          {{"--grid", "X[,Y[,Z]]", "Blocks in the grid"},
-           {"--block", "X[,Y[,Z]]", "Threads in a block"},
-           {"--kernel", "NAME", "Which kernel, if the file has several"},
-           {"--shared", "BYTES", "Dynamic shared memory for each block"},
-           {"--cooperative", "", "Let the whole grid synchronise"},
-           {"--arg", "VALUE", "In order: i32=7, f32x1000=iota (or random, or a number), or FILE.npy", true}}};
+  return {
+      "The launch",
+      {{"--grid", "X[,Y[,Z]]", "Blocks in the grid"},
+       {"--block", "X[,Y[,Z]]", "Threads in a block"},
+       {"--global", "X[,Y[,Z]]", "Threads in the grid, as OpenCL counts them, in place of --grid"},
+       {"--local", "X[,Y[,Z]]", "OpenCL's name for --block. With --global, it may be left out"},
+       {"--kernel", "NAME", "Which kernel, if the file has several"},
+       {"--shared", "BYTES", "Dynamic shared memory for each block"},
+       {"--cooperative", "", "Let the whole grid synchronise"},
+       {"--arg", "VALUE", "In order: i32=7, f32x1000=iota (or random, or a number), FILE.npy, or local=BYTES", true}}};
 }
 
 OptionGroup result_options() {
@@ -50,10 +54,12 @@ Plan plan_of_one_launch(const Arguments& arguments, const std::string& path) {
   Plan plan{.source = {.path = path}};
   LaunchPlan launch{.place = path,
                     .kernel = arguments.text("--kernel").value_or(""),
-                    .grid = read(arguments, "--grid", parse_shape),
-                    .block = read(arguments, "--block", parse_shape),
                     .shared_bytes = read(arguments, "--shared", parse_shared_bytes),
                     .cooperative = arguments.has("--cooperative")};
+  read_shape(launch, [&](const std::string& key) {
+    const std::optional<std::string> sides = arguments.text("--" + key);
+    return sides ? std::optional<Said>({"--" + key, *sides}) : std::nullopt;
+  });
   for (const std::string& text : arguments.all("--arg")) {
     const std::string place = "--arg " + text;
     const Argument& argument = launch.arguments.emplace_back(Argument::parse(text, place, "", launch.arguments.size()));
@@ -178,7 +184,8 @@ void Workload::read_kernels(const Simulation& simulation) {
   add_result_options(arguments, plan);
   check_outputs(plan, arguments, simulation);
   SourceProgram& source = source_.emplace(plan.source, simulation.settings.code);
-  if (!from_file && !(arguments.has("--grid") && arguments.has("--block"))) ask_for_shape(*source.program(), plan);
+  if (!from_file && !arguments.has("--global") && !(arguments.has("--grid") && plan.launches.front().block.x != 0))
+    ask_for_shape(*source.program(), plan);
 }
 
 int Workload::run(const Simulation& simulation, report::Report& report) {

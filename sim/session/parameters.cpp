@@ -35,6 +35,11 @@ std::vector<std::string> cpp_types(const std::string& demangled) {
 
 ParameterType from_cpp(const std::string& text) { return {text, text.ends_with('*'), element_of_cpp(text)}; }
 
+ParameterType from_declaration(const isa::Parameter& parameter) {
+  return {parameter.declared, parameter.role != isa::Parameter::Role::value,
+          parameter.element == isa::Type::none ? nullptr : &Element::named(isa::name_of(parameter.element))};
+}
+
 ParameterType from_ptx(const isa::Parameter& parameter) {
   const bool plain =
       isa::is_unsigned(parameter.type) || isa::is_signed(parameter.type) || isa::is_float(parameter.type);
@@ -76,8 +81,10 @@ std::vector<ParameterType> parameter_types(const isa::Signature& signature) {
   const std::vector<std::string> written = cpp_types(exec::demangled(signature.name));
   std::vector<ParameterType> types;
   for (size_t i = 0; i < signature.parameters.size(); ++i) {
-    types.push_back(written.size() == signature.parameters.size() ? from_cpp(written[i])
-                                                                  : from_ptx(signature.parameters[i]));
+    const isa::Parameter& parameter = signature.parameters[i];
+    types.push_back(parameter.role != isa::Parameter::Role::unknown ? from_declaration(parameter)
+                    : written.size() == signature.parameters.size() ? from_cpp(written[i])
+                                                                    : from_ptx(parameter));
   }
   return types;
 }

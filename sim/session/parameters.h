@@ -1,4 +1,4 @@
-// What is known of a kernel's parameters: their C++ types from its mangled name, or else their PTX types.
+// What is known of a kernel's parameters: their types as declared or from its mangled name, or else in PTX.
 #pragma once
 
 #include <cstdint>

@@ -7,6 +7,7 @@
 #include <functional>
 #include <stdexcept>
 
+#include "sim/cli/launch/shape.h"
 #include "sim/config/input.h"
 #include "sim/config/toml_file.h"
 
@@ -224,16 +225,19 @@ class Reader {
   }
 
   LaunchPlan launch(const toml::node& node) {
-    const Fields fields(node, {"kernel", "grid", "block", "shared", "stream", "repeat", "cooperative", "args"});
-    for (const std::string_view key : {"grid", "block"}) static_cast<void>(fields.required(key));
+    const Fields fields(
+        node, {"kernel", "grid", "block", "global", "local", "shared", "stream", "repeat", "cooperative", "args"});
     LaunchPlan result{.place = place_of(node),
                       .kernel = fields.text("kernel"),
-                      .grid = fields.get("grid", isa::Dim3{}, parse_shape),
-                      .block = fields.get("block", isa::Dim3{}, parse_shape),
                       .shared_bytes = fields.get("shared", 0U, parse_shared_bytes),
                       .stream = static_cast<uint32_t>(fields.integer("stream", 0, UINT32_MAX, 0)),
                       .repeat = fields.integer("repeat", 1, most_repeats, 1),
                       .cooperative = fields.flag("cooperative")};
+    read_shape(result, [&](const std::string& key) {
+      const toml::node* sides = fields.find(key);
+      return sides == nullptr ? std::nullopt
+                              : std::optional<Said>({fmt::format("{}: {}", place_of(*sides), key), text_of(*sides)});
+    });
     for (const toml::node* item : fields.list("args")) result.arguments.push_back(argument(*item));
     return result;
   }

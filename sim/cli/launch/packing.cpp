@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <stdexcept>
 
 #include "sim/config/input.h"
+#include "sim/opencl/compiler/launch.h"
 #include "sim/report/wording.h"
 #include "sim/session/parameters.h"
 
@@ -13,6 +16,7 @@ namespace warpsim::cli {
 namespace {
 
 using Kind = Argument::Kind;
+using Role = isa::Parameter::Role;
 
 struct Value {
   std::vector<std::byte> bytes;
@@ -58,6 +62,8 @@ Value evaluate(const Argument& argument, const session::ParameterType& type, con
       return reference_value(storage.add_buffer("", name, argument.data), 0);
     case Kind::reference:
       return reference_value(storage.find(argument.text), argument.first_element);
+    case Kind::local:
+      throw std::invalid_argument("it is not a pointer to local memory");
     case Kind::structure:
       break;
   }
@@ -72,8 +78,44 @@ Value evaluate(const Argument& argument, const session::ParameterType& type, con
   return whole;
 }
 
+// Such as f32x4=1,2,3,4 for a float4. A vector of three takes the room of four.
+Value vector_value(const Data& data, uint32_t size) {
+  Value value = scalar_value(data);
+  if (data.layout.count() == 3 && std::bit_ceil(value.bytes.size()) == size) value.bytes.resize(size);
+  return value;
+}
+
+Value local_value(const Argument& argument, const isa::Kernel& kernel, std::optional<uint32_t>& shared_bytes) {
+  if (argument.kind != Kind::local && argument.kind != Kind::number && argument.kind != Kind::buffer)
+    throw std::invalid_argument("it needs a size, such as local=1024");
+  const uint64_t bytes =
+      argument.kind == Kind::buffer ? argument.data.layout.bytes() : parse_shared_bytes(argument.text);
+  shared_bytes = shared_bytes.value_or(0);
+  const auto address = std::bit_cast<std::array<std::byte, 8>>(opencl::place_local(kernel, *shared_bytes, bytes));
+  return {{address.begin(), address.end()}};
+}
+
+// A launch may give a lone `local` pointer's size as its shared memory, and leave the argument out.
+std::vector<Argument> all_arguments(const LaunchPlan& launch, const std::vector<isa::Parameter>& parameters) {
+  std::vector<Argument> arguments = launch.arguments;
+  const auto local = std::ranges::find(parameters, Role::shared, &isa::Parameter::role);
+  if (launch.shared_bytes == 0 || local == parameters.end()) return arguments;
+  if (arguments.size() + 1 != parameters.size())
+    throw std::invalid_argument(launch.place +
+                                ": give each local pointer its size, as in local=1024, and no other shared memory");
+  arguments.insert(arguments.begin() + (local - parameters.begin()),
+                   {Kind::local, launch.place, std::to_string(launch.shared_bytes)});
+  return arguments;
+}
+
 // Where there is no C++ name to say.
 bool may_be_pointer(const session::ParameterType& type) { return type.text == "u64" || type.text == "8 bytes"; }
+
+// "f32", or "f32x4" for a vector.
+std::string value_type(const session::ParameterType& type, uint32_t size) {
+  const uint32_t count = size / type.element->bytes;
+  return count > 1 ? fmt::format("{}x{}", type.element->name, count) : std::string(type.element->name);
+}
 
 void check_fit(const Value& value, const session::ParameterType& type, uint32_t size) {
   const bool is_null = std::ranges::count(value.bytes, std::byte{0}) == sizeof(uint64_t);
@@ -84,8 +126,9 @@ void check_fit(const Value& value, const session::ParameterType& type, uint32_t 
   if (!type.is_pointer && type.element != nullptr) {
     const bool is_float = value.scalar != nullptr && value.scalar->is_float();
     if (value.bytes.size() != size || is_float != type.element->is_float()) {
-      throw std::invalid_argument(
-          fmt::format("it needs {}a scalar, {}=VALUE", may_be_pointer(type) ? "a buffer or " : "", type.element->name));
+      throw std::invalid_argument(fmt::format("it needs {}a {}, {}=VALUE", may_be_pointer(type) ? "a buffer or " : "",
+                                              size > type.element->bytes ? "vector" : "scalar",
+                                              value_type(type, size)));
     }
   }
   if (value.bytes.size() != size) {
@@ -103,24 +146,31 @@ bool reinterprets(const Value& value, const session::ParameterType& type) {
 
 }  // namespace
 
-PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Signature& signature, Storage& storage) {
+PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Kernel& kernel, Storage& storage) {
+  const isa::Signature& signature = kernel.signature;
+  const std::vector<Argument> arguments = all_arguments(launch, signature.parameters);
   const std::vector<session::ParameterType> types = session::parameter_types(signature);
-  if (launch.arguments.size() != types.size()) {
+  if (arguments.size() != types.size()) {
     throw std::invalid_argument(fmt::format("{}: {} takes {}, not {}", launch.place, session::signature_text(signature),
                                             report::counted(types.size(), "argument"), launch.arguments.size()));
   }
   PackedArguments packed{std::vector<std::byte>(signature.argument_bytes())};
   for (size_t i = 0; i < types.size(); ++i) {
+    const isa::Parameter& parameter = signature.parameters[i];
     const std::string name = fmt::format("argument {}", i);
-    const std::string place =
-        fmt::format("{}: {} of {}", launch.arguments[i].place, name, session::signature_text(signature));
+    const std::string place = fmt::format("{}: {} of {}", arguments[i].place, name, session::signature_text(signature));
     const Value value = config::at_place(place, [&] {
-      Value result = evaluate(launch.arguments[i], types[i], name, storage);
-      check_fit(result, types[i], signature.parameters[i].size);
+      if (parameter.role == Role::shared) return local_value(arguments[i], kernel, packed.shared_bytes);
+      const bool is_vector = parameter.role == Role::value && arguments[i].kind == Kind::buffer;
+      Value result =
+          is_vector ? vector_value(arguments[i].data, parameter.size) : evaluate(arguments[i], types[i], name, storage);
+      check_fit(result, types[i], parameter.size);
       return result;
     });
-    std::ranges::copy(value.bytes, packed.bytes.begin() + signature.parameters[i].offset);
+    std::ranges::copy(value.bytes, packed.bytes.begin() + parameter.offset);
     packed.objects.push_back(value.object);
+    if (parameter.role == Role::shared && arguments[i].kind == Kind::buffer)
+      packed.doubts.push_back(place + ": local memory starts unset, so only the size counts");
     if (reinterprets(value, types[i])) {
       packed.doubts.push_back(fmt::format("{}: the buffer holds {}, but the kernel reads its bytes as {}", place,
                                           value.object->layout.element->name, types[i].element->name));
@@ -131,12 +181,15 @@ PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Signature& s
 
 std::string example_arguments(const isa::Signature& signature) {
   std::string text;
-  for (const session::ParameterType& type : session::parameter_types(signature)) {
-    if (type.is_pointer || may_be_pointer(type)) {
+  for (size_t i = 0; const session::ParameterType& type : session::parameter_types(signature)) {
+    const isa::Parameter& parameter = signature.parameters[i++];
+    if (parameter.role == Role::shared) {
+      text += " --arg local=1024";
+    } else if (type.is_pointer || may_be_pointer(type)) {
       text +=
           fmt::format(" --arg {}x1024=iota", type.is_pointer && type.element != nullptr ? type.element->name : "f32");
     } else if (type.element != nullptr) {
-      text += fmt::format(" --arg {}={}", type.element->name,
+      text += fmt::format(" --arg {}={}", value_type(type, parameter.size),
                           type.element->is_float() || type.element->bytes == 1 ? 1 : 1024);
     } else {
       text += " --arg TYPE=VALUE";

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,12 +13,13 @@ namespace warpsim::cli {
 
 struct PackedArguments {
   std::vector<std::byte> bytes;
-  std::vector<const Object*> objects;  // What each argument points to, or null.
-  std::vector<std::string> doubts;     // What is allowed, but probably a mistake.
+  std::vector<const Object*> objects;    // What each argument points to, or null.
+  std::vector<std::string> doubts;       // What is allowed, but probably a mistake.
+  std::optional<uint32_t> shared_bytes;  // The dynamic shared memory that `local` pointers take, if there are any.
 };
 
 // Adds to `storage` the buffers that are written in place. Throws std::invalid_argument, showing the signature.
-PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Signature& signature, Storage& storage);
+PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Kernel& kernel, Storage& storage);
 
 // Such as " --arg f32x1024=iota --arg i32=1024".
 std::string example_arguments(const isa::Signature& signature);

@@ -17,7 +17,10 @@ Argument Argument::parse(const std::string& text, const std::string& place, cons
   const size_t bracket = std::min(word.find('['), word.size());
   const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == ':' || c == '-'; };
 
-  if (config::parse_number(word)) {
+  if (word.starts_with("local=")) {
+    argument.kind = Kind::local;
+    argument.text.erase(0, word.find('=') + 1);
+  } else if (config::parse_number(word)) {
     argument.kind = Kind::number;
   } else if (bracket > 0 && std::ranges::all_of(word.substr(0, bracket), in_name) &&
              word.find_first_of(".=") == std::string::npos) {

@@ -37,6 +37,7 @@ struct Argument {
     number,     // `text`, to be read as the parameter's type
     buffer,     // `data`, in a buffer of its own
     reference,  // `text` names a buffer, symbol or texture
+    local,      // `text` is a size, for a pointer to OpenCL's local memory
     structure,  // `members`
   };
 
@@ -54,8 +55,11 @@ struct Argument {
 struct LaunchPlan {
   std::string place;
   std::string kernel;  // As typed. Empty for the only one.
-  isa::Dim3 grid;
-  isa::Dim3 block;
+  // Zeros where they are not given.
+  isa::Dim3 grid{0, 0, 0};
+  isa::Dim3 block{0, 0, 0};
+  isa::Dim3 global{0, 0, 0};  // Threads, in place of `grid`.
+  uint32_t dimensions = 1;    // The most sides that any of those was written with.
   uint32_t shared_bytes = 0;
   uint32_t stream = 0;
   uint64_t repeat = 1;

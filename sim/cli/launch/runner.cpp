@@ -9,7 +9,9 @@
 
 #include "sim/cli/launch/npy.h"
 #include "sim/cli/launch/packing.h"
+#include "sim/cli/launch/shape.h"
 #include "sim/config/input.h"
+#include "sim/opencl/compiler/launch.h"
 #include "sim/report/wording.h"
 #include "sim/session/gpu.h"
 #include "sim/session/parameters.h"
@@ -72,11 +74,17 @@ class Runner {
   exec::LaunchRequest prepare(const LaunchPlan& launch) {
     const std::vector<isa::Signature>& kernels = module_.program().kernels();
     const size_t index = at_place(launch.place, [&] { return session::find_kernel(kernels, launch.kernel); });
-    PackedArguments packed = pack_arguments(launch, kernels[index], storage_);
+    PackedArguments packed = pack_arguments(launch, module_.kernel(index).kernel, storage_);
     for (const std::string& doubt : packed.doubts) report_.note(doubt);
     last_arguments_ = packed.objects;
-    return {&module_.kernel(index),  launch.grid,       launch.block, launch.shared_bytes,
-            std::move(packed.bytes), launch.cooperative};
+    exec::LaunchRequest request{.kernel = &module_.kernel(index),
+                                .dynamic_shared_bytes = packed.shared_bytes.value_or(launch.shared_bytes),
+                                .arguments = std::move(packed.bytes),
+                                .cooperative = launch.cooperative};
+    at_place(launch.place, [&] { set_shape(launch, request); });
+    if (extension_of(plan_.source.path) == ".cl")
+      request.driver_registers = opencl::driver_registers(launch.dimensions);
+    return request;
   }
 
   void enqueue(const LaunchPlan& launch, const exec::LaunchRequest& request) {

@@ -1,10 +1,13 @@
 // Turns errors into exit statuses.
+#include <csignal>
 #include <cstdio>
 #include <stdexcept>
 
 #include "sim/cli/command.h"
 
 int main(int argc, char** argv) {
+  // Passing a limit on file size is then an error like a full disk. Unlike SIG_IGN, children do not inherit this.
+  std::signal(SIGXFSZ, [](int) {});
   try {
     const int status = warpsim::cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

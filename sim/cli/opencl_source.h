@@ -1,0 +1,12 @@
+// OpenCL C, through clang and libclc. A missing compiler or a failed compilation is a std::invalid_argument.
+#pragma once
+
+#include <memory>
+
+#include "sim/cli/source.h"
+
+namespace warpsim::cli {
+
+std::unique_ptr<isa::Program> load_opencl(const Source& source, isa::CodeChoice code);
+
+}  // namespace warpsim::cli
