@@ -142,6 +142,11 @@ void Lowering::lay_out_shared() {
           end, is_dynamic(use) ? std::max(use.variable.alignment, dynamic_alignment) : use.variable.alignment);
       end = offset + (is_dynamic(use) ? 0 : use.variable.size());
       if (end > most_shared_bytes) use.variable.place.fail(fmt::format("`{}` is too large", use.variable.name));
+      if (!is_dynamic(use)) {
+        kernel_.shared_variables.push_back({std::string(use.variable.name),
+                                            static_cast<uint32_t>(abi::shared_start + offset),
+                                            static_cast<uint32_t>(use.variable.size())});
+      }
     }
     use.copy->sources[0] = use.function->immediate(abi::shared_start + static_cast<uint32_t>(offset));
   }

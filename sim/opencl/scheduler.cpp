@@ -62,15 +62,9 @@ void Scheduler::update() {
   });
 }
 
-// The device reached all the markers of what it dropped at once, and last.
 void Scheduler::fail_all(cl_int status) {
-  uint64_t dropped = 0;
-  for (const Command& command : submitted_) dropped = std::max(dropped, command->ended->cycle.value_or(0));
   submitted_.splice(submitted_.end(), held_);
-  for (const Command& command : std::exchange(submitted_, {})) {
-    const bool done = command->ended && command->ended->cycle.value_or(dropped) < dropped;
-    if (!command->outcome) finish(*command, done ? CL_COMPLETE : status);
-  }
+  for (const Command& command : std::exchange(submitted_, {})) finish(*command, status);
 }
 
 void Scheduler::finish(Event& event, cl_int outcome) {

@@ -8,13 +8,14 @@
 #include <memory>
 #include <utility>
 
+#include "sim/gpu/observer.h"
 #include "sim/opencl/objects.h"
 
 namespace warpsim::opencl {
 
-class Scheduler {
+class Scheduler final : gpu::Observer {
  public:
-  explicit Scheduler(gpu::Device& device) : device_(device) {}
+  explicit Scheduler(gpu::Device& device) : device_(device) { device.observe(*this); }
 
   // The command has its queue, type, wait list and work.
   void add(const std::shared_ptr<Event>& command);
@@ -35,6 +36,8 @@ class Scheduler {
   std::deque<std::function<void()>> take_callbacks() { return std::exchange(due_, {}); }
 
  private:
+  // The device is about to drop its work, and so to reach every marker.
+  void failed(const exec::Fault& /*fault*/) override { update(); }
   // False if it has to wait.
   bool try_to_submit(const std::shared_ptr<Event>& command);
   void finish(Event& event, cl_int outcome);

@@ -66,6 +66,10 @@ class LoadedProgram final : public isa::Program {
     isa::Kernel kernel = ptx_->lower(indices_.at(index));
     kernel.signature = signatures_[index];
     kernel.compiler = "clang-19 with libclc";
+    // The PTX calls the variable `tile` of the kernel `multiply` multiply_$_tile.
+    for (isa::SharedVariable& variable : kernel.shared_variables) {
+      if (const size_t mark = variable.name.find("_$_"); mark != std::string::npos) variable.name.erase(0, mark + 3);
+    }
     return kernel;
   }
 

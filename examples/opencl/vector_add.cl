@@ -1,0 +1,5 @@
+// c = a + b, with a work-item for each element.
+kernel void vector_add(global const float* a, global const float* b, global float* c, int n) {
+  const int i = get_global_id(0);
+  if (i < n) c[i] = a[i] + b[i];
+}
