@@ -19,6 +19,7 @@ namespace warpsim::opencl {
 namespace {
 
 using namespace config;
+namespace sm = config::sm;
 using Facts = std::map<cl_device_info, Info>;
 
 Info number(uint64_t value) { return Info::of(static_cast<cl_uint>(value)); }
