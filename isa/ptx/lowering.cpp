@@ -7,7 +7,6 @@
 #include <tuple>
 
 #include "isa/abi.h"
-#include "isa/lanes.h"
 #include "isa/ptx/instructions/rules.h"
 #include "isa/ptx/translator.h"
 
@@ -17,17 +16,6 @@ namespace {
 constexpr uint64_t most_argument_bytes = 32764;
 constexpr uint32_t dynamic_alignment = 16;
 constexpr uint64_t most_shared_bytes = 1U << 24;
-
-// The most registers with which the blocks that __launch_bounds__ asks for fit on one of sm_90's SMs.
-uint32_t registers_within_bounds(const Routine& routine) {
-  constexpr uint64_t sub_cores = 4;
-  constexpr uint64_t registers_per_lane = 512;  // In each sub-core.
-  constexpr uint64_t granule = 8;
-  const uint64_t warps =
-      passes::align_up(routine.max_threads, warp_size) / warp_size * std::max(routine.min_blocks, 1U);
-  const uint64_t registers = registers_per_lane / (passes::align_up(warps, sub_cores) / sub_cores) / granule * granule;
-  return static_cast<uint32_t>(std::max(registers, 4 * granule));
-}
 
 bool same_sizes(const std::vector<Declaration>& a, const std::vector<Declaration>& b) {
   return std::ranges::equal(a, b, {}, words_in, words_in);
@@ -69,7 +57,8 @@ Lowering::Lowering(const Linker& linker, const Options& options, const Symbol& k
 
 void Lowering::limit_registers(const Routine& routine) {
   uint32_t limit = options_.max_registers;
-  if (routine.max_threads != 0) limit = std::min(limit, registers_within_bounds(routine));
+  if (routine.max_threads != 0)
+    limit = std::min(limit, passes::registers_within_bounds(routine.max_threads, routine.min_blocks));
   if (routine.max_registers != 0) limit = std::min(limit, routine.max_registers);
   unit_.max_registers = std::clamp(limit, passes::fewest_registers, passes::hardware_registers);
   const auto known = options_.kernel_registers.find(kernel_.signature.name);

@@ -18,7 +18,7 @@ constexpr size_t most_parameter_words = 2048;
 }  // namespace
 
 Translator::Translator(Lowering& lowering, const Symbol& symbol, passes::Function& function)
-    : Builder(function),
+    : FlowBuilder(function),
       lowering_(lowering),
       symbol_(symbol),
       body_(parse_body(*symbol.routine, *symbol.module)),
@@ -36,7 +36,7 @@ void Translator::run() {
     const Statement& statement = body_.statements[index];
     if (statement.kind == Statement::Kind::instruction) translate(statement);
     if (statement.kind == Statement::Kind::label) continue_in(block_of_label(index));
-    if (statement.kind == Statement::Kind::no_unroll) function().blocks[block_].no_unroll = true;
+    if (statement.kind == Statement::Kind::no_unroll) current_block().no_unroll = true;
   }
   statement_ = &heading;
   close();
@@ -92,7 +92,7 @@ void Translator::translate(const Statement& statement) {
 
   if (statement.guard && statement.name != "bra") {
     const BlockId after = function().add_block();
-    end_block({.opcode = Opcode::bra, .sources = {read(*statement.guard, Type::pred).inverted()}}, {after}, true);
+    jump_if(read(*statement.guard, Type::pred).inverted(), after);
     rule->translate(*this);
     continue_in(after);
   } else {
@@ -103,21 +103,7 @@ void Translator::translate(const Statement& statement) {
 
 void Translator::branch(BlockId target) {
   if (!statement_->guard) return jump(target);
-  end_block({.opcode = Opcode::bra, .sources = {read(*statement_->guard, Type::pred)}}, {target}, true);
-}
-
-void Translator::end_block(Node terminator, std::vector<BlockId> successors, bool fall_through) {
-  emit(std::move(terminator));
-  const BlockId next = function().add_block();
-  if (fall_through) successors.push_back(next);
-  passes::Block& block = function().blocks[std::exchange(block_, next)];
-  block.nodes = take_nodes();
-  block.successors = std::move(successors);
-}
-
-void Translator::continue_in(BlockId block) {
-  jump(block);
-  block_ = block;
+  jump_if(read(*statement_->guard, Type::pred), target);
 }
 
 BlockId Translator::block_of_label(size_t statement) {

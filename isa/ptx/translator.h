@@ -33,7 +33,7 @@ struct Binding {
   std::span<const Value> words;    // Of a register, or of a parameter that is passed in registers.
 };
 
-class Translator : public passes::Builder {
+class Translator : public passes::FlowBuilder {
  public:
   Translator(Lowering& lowering, const Symbol& symbol, passes::Function& function);
 
@@ -88,12 +88,8 @@ class Translator : public passes::Builder {
   [[nodiscard]] const Symbol* find_symbol(std::string_view name) const;
 
   BlockId block_at(std::string_view label);
-  // Ends the current block. What follows goes in a new one, which only `fall_through` can lead to.
-  void end_block(Node terminator, std::vector<BlockId> successors = {}, bool fall_through = false);
-  void jump(BlockId target) { end_block({.opcode = Opcode::bra}, {target}); }
-  void continue_in(BlockId block);  // Jumps to a block that is still empty, and writes there.
-  void branch(BlockId target);      // Jumps where the instruction's guard holds.
-  void leave();                     // Returns, or in a kernel exits.
+  void branch(BlockId target);  // Jumps where the instruction's guard holds.
+  void leave();                 // Returns, or in a kernel exits.
 
   [[nodiscard]] Value carry() const { return carry_; }  // The condition code.
   // The lowest address of the stack that is in use, which `alloca` moves. Undefined in a routine without one.
@@ -123,7 +119,6 @@ class Translator : public passes::Builder {
   std::unordered_map<const Declaration*, std::unordered_map<uint32_t, std::vector<Value>>> registers_;
   std::map<const Declaration*, uint32_t> frame_offsets_;
   std::map<size_t, BlockId> labels_;  // By statement.
-  BlockId block_ = 0;
   BlockId return_block_ = 0;
   Arg return_address_;
   Value carry_;

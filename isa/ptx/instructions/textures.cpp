@@ -54,17 +54,6 @@ std::vector<Arg> handle_and_coordinates(Translator& t, size_t operand, const Lay
   return {handle, Arg(leading_words(t, t.operand(operand).parts[1], count, type, layout.layered))};
 }
 
-// Four bits for each axis.
-Arg packed_offsets(Translator& t, const Expression& vector, unsigned axes) {
-  Arg packed = zero;
-  unsigned shift = 0;
-  for (const Value offset : leading_words(t, vector, axes, Type::s32)) {
-    packed = t.add(packed, t.shift_left(t.mask(offset, 0xf), shift));
-    shift += 4;
-  }
-  return packed;
-}
-
 Arg level_of_detail(Translator& t, const Layout& layout, size_t& next) {
   if (t.has("level")) return t.read(next++, t.type(1));
   if (!t.has("grad")) return zero;
@@ -98,7 +87,7 @@ void fetch(Translator& t, Opcode opcode, Modifiers modifiers) {
   const Arg level = level_of_detail(t, layout, next);
   if (next > 2 || next < t.operand_count()) sources.push_back(level);
   if (next < t.operand_count() && t.operand(next).kind == Expression::Kind::vector) {
-    sources.push_back(packed_offsets(t, t.operand(next++), layout.axes));
+    sources.push_back(t.texel_offsets(leading_words(t, t.operand(next++), layout.axes, Type::s32)));
   }
   if (next < t.operand_count()) t.fail("depth comparison is not simulated");
 

@@ -62,7 +62,7 @@ void reduce(Translator& t) {
 // The lowest of the members is chosen.
 void elect(Translator& t) {
   const Arg present = ballot(t, truth, gather_members(t, 1));
-  const Arg leader = t.compute(Opcode::clz, Type::b32, {t.compute(Opcode::brev, Type::b32, {present})});
+  const Arg leader = t.lowest_bit(present);
   t.write_pair(0, leader, Type::b32, t.compare(Modifier::eq, Type::u32, leader, t.special(Special::laneid)));
 }
 
