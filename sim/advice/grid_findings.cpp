@@ -27,6 +27,11 @@ double waves(const Subject& subject) { return ratio(subject.request.grid.count()
 // The share of the time that is left once the whole GPU's busiest unit is what sets it.
 double floor_of(const Subject& subject) { return std::ranges::max(subject.utilization.shares) / attainable; }
 
+// Then more SMs at work would only queue for it.
+bool shared_unit_is_saturated(const Subject& subject) {
+  return subject.busiest() >= stats::Unit::l2 && subject.load(subject.busiest()) >= saturated;
+}
+
 // What a block's `need` must come down to for another block to fit.
 uint32_t next_step(const Subject& subject, uint32_t gpu::BlockNeeds::* need, uint32_t step,
                    const std::string& limiter) {
@@ -70,6 +75,7 @@ stats::Finding low_occupancy(const Subject& subject) {
 }
 
 stats::Finding too_few_blocks(const Subject& subject) {
+  if (shared_unit_is_saturated(subject)) return {};
   const uint64_t blocks = subject.request.grid.count();
   const uint64_t warps = blocks * ((subject.request.block.count() + isa::warp_size - 1) / isa::warp_size);
   const bool sms_idle = blocks * 5 <= subject.sms * 4;
@@ -89,7 +95,7 @@ stats::Finding too_few_blocks(const Subject& subject) {
 
 stats::Finding tail(const Subject& subject) {
   constexpr double least_idle = 0.15;
-  if (subject.request.grid.count() <= subject.sms) return {};
+  if (subject.request.grid.count() <= subject.sms || shared_unit_is_saturated(subject)) return {};
   // A last wave that is partly empty leaves SMs with too few warps, though they may have some.
   const double last_wave = 1 - waves(subject) / std::ceil(waves(subject));
   const double vacant =

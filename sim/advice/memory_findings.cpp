@@ -78,7 +78,7 @@ stats::Finding global_atomics(const Subject& subject) {
   });
   // A slice that is seldom busy keeps up, and warps need not wait for it.
   const double busy = ratio(culprit.cost, subject.cycles);
-  if (busy < 0.15) return {};
+  if (busy < 0.25) return {};
 
   const InstructionRecord& sum = culprit.sum;
   stats::Finding finding = subject.finding(Cause::contended_atomics, busy, culprit);
@@ -88,7 +88,11 @@ stats::Finding global_atomics(const Subject& subject) {
                                 : fmt::format("{} fall within {} of global memory",
                                               counted(sum.enabled_lanes, "atomic"), counted(atomic_bytes(sum), "byte"));
   finding.evidence += ", and L2 does them in turn." + elsewhere(culprit);
-  finding.cure = "Add up in registers or shared memory first, so that each block makes one atomic for each word.";
+  const bool once_a_block =
+      sum.enabled_lanes <= subject.request.grid.count() * (turns >= 2 ? 1 : atomic_bytes(sum) / 4);
+  finding.cure =
+      once_a_block ? "Use fewer blocks, each with more work, or spread the atomics over several copies of the counters."
+                   : "Add up in registers or shared memory first, so that each block makes one atomic for each word.";
   return finding;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "isa/types.h"
 #include "sim/config/memory_parameters.h"
@@ -52,8 +53,14 @@ double write_cycles(const Subject& subject) {
   const double each = std::max(ratio(config[config::l2::flit_interval], config[config::l2::slices]),
                                ratio(partitions - 1, partitions) / config[config::l2::link_rate]);
   double longest = each * subject.count(stats::l2_write_flits);
-  for (size_t pc = 0; pc < subject.instructions.size(); ++pc)
-    longest = std::max(longest, atomic_cycles(config, subject.kernel.code[pc], subject.instructions[pc]));
+  std::map<uint64_t, double> atomics;  // Instructions whose stretches start together share their slices.
+  for (size_t pc = 0; pc < subject.instructions.size(); ++pc) {
+    const stats::InstructionRecord& record = subject.instructions[pc];
+    if (atomic_bytes(record) == 0) continue;
+    double& cycles = atomics[record.lowest_atomic / config[config::l2::interleave]];
+    cycles += atomic_cycles(config, subject.kernel.code[pc], record);
+    longest = std::max(longest, cycles);
+  }
   return longest;
 }
 

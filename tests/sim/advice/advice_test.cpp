@@ -63,7 +63,8 @@ const Pair pairs[] = {
      "only 4 warps (6%), limited by shared memory"},
     {"partial_warps", "loop --arg u32=0", "--grid 512 --block 8", "--grid 128 --block 32", "75% of its warps' lanes"},
     {"too_few_blocks", "loop --arg u32=0", "--grid 1 --block 1024", "--grid 8 --block 1024", "3 of the 4 SMs"},
-    {"tail", "loop --arg u32=0 --block 1024", "--grid 9", "--grid 8", "waves of 8 blocks"},
+    {"tail", "loop --arg u32=0 --block 1024", "--grid 9", "--grid 8", "SMs stood idle"},
+    {"tail", "chase --arg u32x1=0 --block 128", "--grid 70", "--grid 64", "1.09 waves of 64 blocks"},
 };
 
 TEST_F(Advice, NamesAFaultWithItsLineAndNotOnceItIsCured) {
