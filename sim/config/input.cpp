@@ -34,11 +34,13 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
+std::string read_file(const std::string& path, uint64_t most_bytes) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   std::string bytes;
   std::array<char, 65536> chunk;
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    if (bytes.size() > most_bytes)
+      throw std::invalid_argument(fmt::format("{}: is larger than the limit of {}", path, format_size(most_bytes)));
     bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
   }
   if (!file || std::ferror(file.get()) != 0) {
@@ -48,7 +50,7 @@ std::string read_file(const std::string& path) {
 }
 
 std::string read_text_file(const std::string& path) {
-  std::string text = read_file(path);
+  std::string text = read_file(path, 256U << 20U);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   text.erase(text.find_last_not_of('\0') + 1);  // NVRTC's output ends with the C string's terminator.
   if (text.find('\0') != std::string::npos) {

@@ -21,8 +21,9 @@ auto at_place(const std::string& place, const Reader& read) {
 }
 
 // Throws std::invalid_argument with the path and the system's reason.
-std::string read_file(const std::string& path);
-// Also drops a UTF-8 byte-order mark, and refuses a file that is empty, binary, UTF-16 or has old Mac line ends.
+std::string read_file(const std::string& path, uint64_t most_bytes = UINT64_MAX);
+// Also drops a UTF-8 byte-order mark, and refuses a file that is over 256 MiB, empty, binary, UTF-16 or has old Mac
+// line ends.
 std::string read_text_file(const std::string& path);
 
 std::string lower_case(std::string_view text);

@@ -8,7 +8,24 @@
 
 namespace warpsim::config {
 
+namespace {
+
+// toml++ limits the nesting of values, but a key with thousands of parts overflows its stack.
+void refuse_deep_keys(const std::string& text, const std::string& path) {
+  constexpr size_t most_parts = 256;
+  for (size_t i = 1, line = 1, parts = 1; i < text.size(); ++i) {
+    line += text[i - 1] == '\n' ? 1 : 0;
+    if (text[i] == '\n' || text[i] == ',') parts = 1;
+    if (text[i] == '.' && text[i - 1] != '.' && ++parts > most_parts) {
+      throw std::invalid_argument(fmt::format("{}:{}: a key has more than {} parts", path, line, most_parts));
+    }
+  }
+}
+
+}  // namespace
+
 toml::table parse_toml(const std::string& text, const std::string& path) {
+  refuse_deep_keys(text, path);
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {

@@ -90,6 +90,10 @@ void SliceGroup::serve(const Request& request, Location location, Window window,
               .home = *location.home};
   if (request.kind != Request::Kind::merged_write)
     (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
+  if (visit.access.write && request.kind != Request::Kind::merged_write) {
+    (*visit.access.counts)[stats::l2_write_sectors] += count(request.access.sectors);
+    (*visit.access.counts)[stats::l2_write_flits] += request.flits();
+  }
   switch (request.kind) {
     case Request::Kind::read:
       return read(visit);
