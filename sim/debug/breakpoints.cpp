@@ -17,43 +17,9 @@ namespace {
 using Kind = Breakpoint::Kind;
 using Access = isa::Footprint::Kind;
 
-// The compiler weaves lines together. A warp stops at a line once in each stretch of straight code that it enters from
-// another line, and again each time round a loop.
-std::vector<bool> line_sites(const Breakpoint& breakpoint, const isa::Kernel& kernel) {
-  const std::vector<isa::Instruction>& code = kernel.code;
-  std::vector<bool> entered(code.size() + 1);
-  std::vector<bool> looped(code.size() + 1);
-  for (uint32_t pc = 0; pc < code.size(); ++pc) {
-    using enum isa::Opcode;
-    const isa::Opcode opcode = code[pc].opcode;
-    if (opcode == bra || opcode == brx || opcode == ret || opcode == exit || opcode == bar) entered[pc + 1] = true;
-    for (const isa::Operand& operand : code[pc].sources) {
-      if (operand.kind == isa::Operand::Kind::label && opcode != bssy)
-        (operand.index <= pc ? looped : entered)[operand.index] = true;
-    }
-  }
-  std::vector<bool> sites(code.size());
-  bool seen = false;
-  bool on_line = false;
-  for (uint32_t pc = 0; pc < code.size(); ++pc) {
-    if (looped[pc] || (entered[pc] && !on_line)) seen = false;
-    on_line = code[pc].source.line == breakpoint.place && names_file(breakpoint.name, file_of(kernel, pc));
-    sites[pc] = on_line && !std::exchange(seen, true);
-  }
-  return sites;
-}
-
 // "st" and "st.shared" both name "@p0 st.shared.b32 [r0], r1".
 bool names_operation(std::string_view typed, const isa::Instruction& instruction) {
   return (isa::mnemonic_of(instruction) + ".").starts_with(std::string(typed) + ".");
-}
-
-// Lanes that skip an instruction by its guard have not reached its line, unless it is the jump that decides.
-isa::LaneMask lanes_at(const Breakpoint& breakpoint, const Moment& moment) {
-  const isa::Opcode opcode = moment.instruction().opcode;
-  const bool decides = breakpoint.kind == Kind::line && (opcode == isa::Opcode::bra || opcode == isa::Opcode::exit);
-  const bool by_guard = (breakpoint.kind == Kind::line || breakpoint.kind == Kind::operation) && !decides;
-  return by_guard ? moment.lanes : moment.thread.warp().active;
 }
 
 // The lanes whose access could be to this watchpoint's memory, whatever its address.
@@ -76,15 +42,21 @@ std::optional<Number> value_at(const Thread& thread, uint64_t address, const Ele
 
 }  // namespace
 
-std::vector<bool> sites_of(const Breakpoint& breakpoint, const isa::Kernel& kernel) {
-  if (breakpoint.kind == Kind::line) return line_sites(breakpoint, kernel);
-  std::vector<bool> sites(kernel.code.size());
-  if (breakpoint.kind == Kind::operation) {
-    for (size_t pc = 0; pc < sites.size(); ++pc) sites[pc] = names_operation(breakpoint.name, kernel.code[pc]);
+std::vector<Site> sites_of(const Breakpoint& breakpoint, const isa::Kernel& kernel) {
+  const std::vector<isa::Instruction>& code = kernel.code;
+  std::vector<Site> sites = breakpoint.kind == Kind::line ? line_starts(kernel) : std::vector<Site>(code.size());
+  if (breakpoint.kind == Kind::line) {
+    for (uint32_t pc = 0; pc < code.size(); ++pc) {
+      if (code[pc].source.line != breakpoint.place || !names_file(breakpoint.name, file_of(kernel, pc)))
+        sites[pc] = Site::none;
+    }
+  } else if (breakpoint.kind == Kind::operation) {
+    for (uint32_t pc = 0; pc < code.size(); ++pc) {
+      if (names_operation(breakpoint.name, code[pc])) sites[pc] = Site::enabled_lanes;
+    }
   } else if (!breakpoint.watches() && report::names_kernel(breakpoint.name, kernel.signature.name)) {
-    const auto found =
-        std::ranges::find(kernel.code, breakpoint.place, [](const auto& each) { return each.cost.address; });
-    if (found != kernel.code.end()) sites[found - kernel.code.begin()] = true;
+    const auto found = std::ranges::find(code, breakpoint.place, [](const auto& each) { return each.cost.address; });
+    if (found != code.end()) sites[found - code.begin()] = Site::active_lanes;
   }
   return sites;
 }
@@ -123,9 +95,10 @@ std::optional<Hit> Breakpoints::test(Armed& armed, const Thread& thread, isa::La
 std::optional<Hit> Breakpoints::before(const Moment& moment) {
   for (Armed& armed : breakpoints_) {
     const Breakpoint& breakpoint = armed.breakpoint;
-    if (!in_kernel(armed, moment.thread).sites[moment.pc]) continue;
+    const isa::LaneMask lanes = lanes_at(in_kernel(armed, moment.thread).sites[moment.pc], moment);
+    if (lanes == 0) continue;
     if (breakpoint.kind == Kind::kernel && breakpoint.condition.empty() && !moment.opens_launch) continue;
-    if (std::optional<Hit> hit = test(armed, moment.thread, lanes_at(breakpoint, moment))) {
+    if (std::optional<Hit> hit = test(armed, moment.thread, lanes)) {
       hit->text += fmt::format(", {}\n", breakpoint.description);
       return hit;
     }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sim/debug/expression.h"
-#include "sim/debug/moment.h"
+#include "sim/debug/statements.h"
 
 namespace warpsim::debug {
 
@@ -17,8 +17,8 @@ namespace warpsim::debug {
 // `pc` is where `thread` stands. Returns any remark on it. Throws std::invalid_argument.
 std::string define(Breakpoint& breakpoint, std::string_view text, const Thread& thread, uint32_t pc);
 
-// For each of the kernel's instructions, whether the breakpoint is there.
-std::vector<bool> sites_of(const Breakpoint& breakpoint, const isa::Kernel& kernel);
+// For each of the kernel's instructions.
+std::vector<Site> sites_of(const Breakpoint& breakpoint, const isa::Kernel& kernel);
 
 struct Hit {
   const Breakpoint* breakpoint = nullptr;
@@ -40,7 +40,7 @@ class Breakpoints {
 
  private:
   struct InKernel {
-    std::vector<bool> sites;
+    std::vector<Site> sites;
     std::optional<Expression> condition;
   };
   struct Armed {

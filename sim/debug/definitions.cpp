@@ -58,6 +58,10 @@ std::string take_condition(std::string_view& text) {
   return fmt::format("{}", fmt::join(tests, " && "));
 }
 
+bool is_in(const Breakpoint& breakpoint, const isa::Kernel& kernel) {
+  return std::ranges::any_of(sites_of(breakpoint, kernel), [](Site site) { return site != Site::none; });
+}
+
 // Calls `visit` with the thread's kernel and then the others of its module, until it returns true.
 template <class Visit>
 bool any_kernel(const Thread& thread, Visit visit) {
@@ -105,7 +109,9 @@ std::string define_kernel(Breakpoint& breakpoint, std::string_view name, const T
     if (report::names_kernel(name, each.name)) return "";
     known.push_back(report::short_name(each.name));
   }
-  return fmt::format("No kernel that is loaded has this name{}\n", config::did_you_mean(name, known));
+  const std::string hint = config::did_you_mean(name, known);
+  return fmt::format("No kernel that is loaded has this name{}\n",
+                     hint.empty() ? ". It applies to any that is loaded later." : hint);
 }
 
 // "0x90" or "reduce+0x90".
@@ -117,10 +123,7 @@ std::string define_address(Breakpoint& breakpoint, std::string_view text, const 
   breakpoint.kind = Kind::address;
   breakpoint.place = wrapped(parse_expression(text.substr(plus + 1), thread).value(thread));
   breakpoint.description = fmt::format("{}+{:#06x}", report::short_name(name), breakpoint.place);
-  const auto has_site = [&](const isa::Kernel& kernel) {
-    return std::ranges::count(sites_of(breakpoint, kernel), true) != 0;
-  };
-  if (remark.empty() && !any_kernel(thread, has_site))
+  if (remark.empty() && !any_kernel(thread, [&](const isa::Kernel& kernel) { return is_in(breakpoint, kernel); }))
     throw std::invalid_argument(
         fmt::format("there is no instruction at {}; `disassemble` shows their addresses", breakpoint.description));
   return remark;
@@ -188,8 +191,7 @@ std::string define(Breakpoint& breakpoint, std::string_view text, const Thread& 
     remark = define_place(breakpoint, text, thread, pc);
   }
   // Names in the condition can be checked only in the kernel at hand.
-  if (!breakpoint.condition.empty() &&
-      (breakpoint.watches() || std::ranges::count(sites_of(breakpoint, thread.kernel()), true) != 0))
+  if (!breakpoint.condition.empty() && (breakpoint.watches() || is_in(breakpoint, thread.kernel())))
     parse_expression(breakpoint.condition, thread);
   return remark;
 }

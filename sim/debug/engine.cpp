@@ -68,11 +68,16 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
 
   // A timed run goes on to its window's end, and other warps may fault too.
   void faulted(const exec::Warp& warp, uint32_t pc, const exec::Fault& fault) override {
+    stop_for(fault, warp, pc, warp.core().cycle());
+  }
+
+  void stop_for(const exec::Fault& fault, const exec::Warp& warp, uint32_t pc, uint64_t cycle) {
     if (std::exchange(failing_, true)) return;
     Moment moment = moment_of(Kind::fault, warp, pc, warp.active);
     const isa::Dim3 shape = moment.thread.request.block;
     if (const std::optional<isa::Dim3> at = fault.thread)
       moment.thread.lane = (at->x + shape.x * (at->y + shape.y * at->z)) % isa::warp_size;
+    moment.thread.cycle = cycle;
     moment.message = fault.what();
     pass(moment);
   }
@@ -85,7 +90,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
       if (live != 0 && (chosen == nullptr || block.state->position() == fault.block))
         chosen = &block.state->warps()[std::countr_zero(live)];
     }
-    if (chosen != nullptr) faulted(*chosen, chosen->pc, fault);
+    if (chosen != nullptr) stop_for(fault, *chosen, chosen->pc, residents_.settled_cycle(chosen->core().sm()));
   }
 
   void launch_ended(const gpu::ObservedLaunch& launch,

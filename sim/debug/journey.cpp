@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace warpsim::debug {
@@ -15,18 +16,17 @@ constexpr size_t most_marks = 10000;
 }  // namespace
 
 bool Stepper::ends_before(const Moment& moment) {
-  if (!calls_.empty() && calls_.back().next_pc == moment.pc) {
-    line_ = calls_.back().line;
-    calls_.pop_back();
+  if (!returns_.empty() && returns_.back() == moment.pc) returns_.pop_back();
+  depth_ = returns_.size();
+  if (unit_ == Unit::instruction) return true;
+  if (unit_ == Unit::line_over_calls && moment.instruction().opcode == isa::Opcode::call && moment.lanes != 0)
+    returns_.push_back(moment.pc + 1);
+  if (sites_.empty()) {
+    sites_ = line_starts(moment.thread.kernel());
+    // Code with no lines at all is stepped by instructions.
+    if (std::ranges::count(sites_, Site::none) == std::ssize(sites_)) std::ranges::fill(sites_, Site::active_lanes);
   }
-  const isa::Instruction& instruction = moment.instruction();
-  const bool on_new_line = instruction.source.line != 0 && instruction.source != line_;
-  if (on_new_line) line_ = instruction.source;
-  depth_ = calls_.size();
-  if (unit_ == Unit::line_over_calls && instruction.opcode == isa::Opcode::call && moment.lanes != 0)
-    calls_.push_back({moment.pc + 1, line_});
-  // Code with no lines at all is stepped by instructions.
-  return unit_ == Unit::instruction || on_new_line || line_.line == 0;
+  return lanes_at(sites_[moment.pc], moment) != 0;
 }
 
 Journey::Journey(const Order& order, const Residents& residents)
@@ -156,8 +156,7 @@ std::optional<Reply> Journey::replay(const Moment& moment) {
 
 // Gives back the focus that the goal's position had, if it is a known one.
 Reply Journey::arrival(const Moment& moment, Reply reply) const {
-  if (goal_.position.digest != 0 && goal_.unit != Unit::cycle && goal_.position.digest == moment.digest)
-    reply.position = goal_.position;
+  if (goal_.position.digest == moment.digest) reply.position = goal_.position;
   return reply;
 }
 

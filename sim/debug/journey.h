@@ -21,14 +21,9 @@ class Stepper {
   [[nodiscard]] size_t depth() const { return depth_; }
 
  private:
-  struct Call {
-    uint32_t next_pc;
-    isa::SourceLine line;
-  };
-
   Goal::Unit unit_;
-  isa::SourceLine line_;
-  std::vector<Call> calls_;
+  std::vector<Site> sites_;
+  std::vector<uint32_t> returns_;  // Of the calls that are being passed over.
   size_t depth_ = 0;
 };
 

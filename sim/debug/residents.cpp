@@ -91,11 +91,25 @@ void Residents::follow(std::optional<uint32_t> sm) {
 
 Cycle Residents::cycle_of(uint32_t sm) const {
   Cycle cycle = sm < sms_.size() && !sms_[sm].issues.empty() ? std::ranges::max(sms_[sm].issues) : 0;
-  for (const auto& [key, block] : blocks_) {
-    if (block.timed != nullptr && sm_of(*block.timed->warps.front()) == sm)
-      cycle = std::max(cycle, block.timed->warps.back()->start);
+  for (const sm::ResidentWarp* warp : warps_on(sm)) cycle = std::max(cycle, warp->start);
+  return cycle;
+}
+
+Cycle Residents::settled_cycle(uint32_t sm) const {
+  Cycle cycle = cycle_of(sm);
+  for (const sm::ResidentWarp* warp : warps_on(sm)) {
+    if (warp->phase == Phase::at_barrier || warp->phase == Phase::stuck) cycle = std::max(cycle, warp->charged);
   }
   return cycle;
+}
+
+std::vector<const sm::ResidentWarp*> Residents::warps_on(uint32_t sm) const {
+  std::vector<const sm::ResidentWarp*> warps;
+  for (const auto& [key, block] : blocks_) {
+    if (block.timed != nullptr && sm_of(*block.timed->warps.front()) == sm)
+      warps.insert(warps.end(), block.timed->warps.begin(), block.timed->warps.end());
+  }
+  return warps;
 }
 
 // The writer of the token that will be ready last.

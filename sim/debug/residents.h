@@ -42,6 +42,8 @@ class Residents final : public sm::Observer {
   [[nodiscard]] std::optional<Activity> activity(const sm::ResidentWarp& warp, sm::Cycle cycle) const;
   // The cycle after the SM's last issue.
   [[nodiscard]] sm::Cycle cycle_of(uint32_t sm) const;
+  // A later one, by which each of its warps that waits at a barrier has no other reason left.
+  [[nodiscard]] sm::Cycle settled_cycle(uint32_t sm) const;
 
   // Starts a record of the first few issues of an SM from now on, or with nothing stops it.
   void follow(std::optional<uint32_t> sm);
@@ -71,6 +73,7 @@ class Residents final : public sm::Observer {
   };
 
   History& history_of(const sm::ResidentWarp& warp);
+  [[nodiscard]] std::vector<const sm::ResidentWarp*> warps_on(uint32_t sm) const;
   [[nodiscard]] static const sm::TimedOp* awaited_by(const sm::ResidentWarp& warp, const History& history);
   [[nodiscard]] std::optional<sm::Stall> open_wait(const sm::ResidentWarp& warp, const sm::TimedOp* awaited,
                                                    sm::Cycle cycle) const;

@@ -19,19 +19,38 @@ namespace {
 
 constexpr size_t widest_line = 160;
 
-// The kernel's own file, as tokens with no line comments.
+// The kernel's own file as tokens, with no comments, directives or alignments.
 struct Text {
   std::vector<std::string_view> tokens;
   size_t entry = 0;  // The first token after the line of its first instruction.
 };
+
+// `closer` is what ends a part that is being left out, which may have begun on an earlier line.
+void add_tokens(std::string_view line, std::string_view& closer, std::vector<std::string_view>& kept) {
+  const char* skipped_to = line.data();
+  for (const std::string_view token : tokens_of(line)) {
+    const std::string_view rest = line.substr(token.data() - line.data());
+    if (token.data() < skipped_to) continue;
+    if (!closer.empty()) {
+      if (rest.starts_with(closer)) skipped_to = rest.data() + std::exchange(closer, {}).size();
+    } else if (rest.starts_with("//") || token == "#") {
+      return;
+    } else if (rest.starts_with("/*") || token == "__align__" || token == "alignas") {
+      closer = token == "/" ? "*/" : ")";
+    } else {
+      kept.push_back(token);
+    }
+  }
+}
 
 Text text_of(const isa::Kernel& kernel) {
   Text text;
   const auto first = std::ranges::find_if(kernel.code, [](const auto& each) { return each.source.line != 0; });
   if (first == kernel.code.end()) return text;
   uint32_t number = 0;
-  for (const std::string_view line : lines_of(file_of(kernel, first - kernel.code.begin()))) {
-    std::ranges::copy(tokens_of(line.substr(0, line.find("//"))), std::back_inserter(text.tokens));
+  std::string_view closer;
+  for (const std::string& line : lines_of(file_of(kernel, first - kernel.code.begin()))) {
+    add_tokens(line, closer, text.tokens);
     if (++number <= first->source.line) text.entry = text.tokens.size();
   }
   return text;
