@@ -1,1 +1,1 @@
-warpsim_folder(sweep USES session html)
+warpsim_folder(sweep USES session html LIBRARIES ${XXHASH_LIBRARY})

@@ -1,1 +1,2 @@
-warpsim_folder(capture USES session)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+warpsim_folder(capture USES session LIBRARIES ${XXHASH_LIBRARY})

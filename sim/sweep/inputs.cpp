@@ -1,0 +1,227 @@
+#include "sim/sweep/inputs.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <memory>
+#include <stdexcept>
+
+#include "isa/binary/cache.h"
+#include "sim/config/input.h"
+#include "sim/sweep/child.h"
+
+namespace warpsim::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string text_of(XXH128_hash_t hash) { return fmt::format("{:04x}{:016x}", hash.high64 >> 48U, hash.low64); }
+
+std::string digest_of_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(), XXH3_freeState);
+  XXH3_128bits_reset(state.get());
+  for (std::string piece(1U << 16U, '\0'); file;) {
+    file.read(piece.data(), std::ssize(piece));
+    XXH3_128bits_update(state.get(), piece.data(), file.gcount());
+  }
+  if (!file.eof()) throw std::invalid_argument(path + ": cannot read it");
+  return text_of(XXH3_128bits_digest(state.get()));
+}
+
+// False, and no error, for text that could not be a path.
+bool is_file(const std::string& path) {
+  std::error_code absent;
+  return fs::is_regular_file(path, absent);
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code absent;
+  return fs::is_directory(path, absent);
+}
+
+bool is_program(const std::string& path) { return is_file(path) && access(path.c_str(), X_OK) == 0; }
+
+bool is_among(const std::string& path, const Paths& places) {
+  return std::ranges::any_of(places, [&](const std::string& place) { return is_within(path, place); });
+}
+
+// Each run of text that follows a quotation mark or <, and ends on its line with another or >.
+std::set<std::string> quoted_in(std::string_view text) {
+  std::set<std::string> names;
+  for (size_t start = text.find_first_of("\"<"); start != std::string_view::npos;
+       start = text.find_first_of("\"<", start + 1)) {
+    const size_t end = text.find_first_of("\"<>\n", start + 1);
+    if (end != std::string_view::npos && text[end] == (text[start] == '<' ? '>' : '"'))
+      names.emplace(text.substr(start + 1, end - start - 1));
+  }
+  return names;
+}
+
+// The pieces of a word that might be paths, as in "--data=in.txt" or "./prepare && ./run".
+Words pieces_of(std::string word) {
+  std::ranges::replace_if(
+      word, [](char letter) { return std::string_view("=,;:&|<>\"'\t\n").find(letter) != std::string_view::npos; },
+      ' ');
+  Words pieces = config::split(word, ' ');
+  std::erase(pieces, "");
+  return pieces;
+}
+
+void add_included(const std::set<std::string>& names, const std::string& from, const Words& folders, Paths& found) {
+  Words places = folders;
+  places.push_back(from);
+  for (const std::string& name : names) {
+    for (const std::string& place : places) {
+      if (!is_file(fs::path(place) / name) || is_among(name, {"/proc", "/sys"})) continue;
+      const fs::path path = fs::canonical(fs::path(place) / name);
+      if (!found.insert(path).second) continue;
+      const std::string text = config::read_file(path);
+      if (text.find('\0') == std::string::npos) add_included(quoted_in(text), path.parent_path(), folders, found);
+    }
+  }
+}
+
+class DataFinder {
+ public:
+  DataFinder(const Workload& workload, const Paths& outputs) : folder_(workload.folder), outputs_(outputs) {}
+
+  void add_listed(const std::string& name) {
+    const std::string path = path_from(folder_, name);
+    if (!is_file(path) && !is_folder(path)) throw std::invalid_argument(fmt::format("there is no file {}", path));
+    add(name);
+    if (!is_folder(path)) return;
+    for (const auto& entry : fs::recursive_directory_iterator(path)) add(name / entry.path().lexically_relative(path));
+  }
+
+  void add_argument(const std::string& word) {
+    for (const std::string& name : {word, word.substr(word.find('=') + 1)}) {
+      const std::string path = path_from(folder_, name);
+      add(name);
+      if (!is_folder(path) || is_within(folder_, path) || fs::path(name).is_absolute()) continue;
+      std::error_code unreadable;
+      for (const auto& entry : fs::directory_iterator(path, unreadable)) add(name / entry.path().filename());
+    }
+    for (const std::string& piece : pieces_of(word)) {
+      if (fs::path(piece).is_relative() || is_program(piece)) add(piece);
+    }
+  }
+
+  // Only a name with a dot in it is unlikely to turn up by chance.
+  void add_mentioned_in(const std::string& code) {
+    const std::string text = config::read_file(code);
+    for (const auto& entry : fs::directory_iterator(folder_)) {
+      const std::string name = entry.path().filename();
+      if (name.find('.') - 1 < name.size() && is_file(entry.path()) && text.find(name) != std::string::npos) add(name);
+    }
+  }
+
+  DataFiles found;
+
+ private:
+  void add(const fs::path& name) {
+    const std::string path = path_from(folder_, name);
+    if (is_among(path, outputs_)) return;
+    if (is_file(path) && !is_among(path, {"/proc", "/sys"})) found.files.insert(path);
+    // A file that is not there may be one to write, so its folder is wanted too.
+    if (name.is_relative() && is_folder(fs::path(path).parent_path())) found.local.insert(path);
+  }
+
+  const std::string& folder_;
+  const Paths& outputs_;
+};
+
+}  // namespace
+
+std::string digest(std::string_view bytes) { return text_of(XXH3_128bits(bytes.data(), bytes.size())); }
+
+std::string stamp_of(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return "";
+  return fmt::format("{} {}.{:09}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+std::string Fingerprints::digest_of(const Paths& files) {
+  std::string all;
+  for (const std::string& path : files) {
+    if (!known_.contains(path)) known_[path] = {stamp_of(path), digest_of_file(path)};
+    all += path + '\0' + known_[path].digest;
+  }
+  return digest(all);
+}
+
+std::map<std::string, std::string> Fingerprints::stamps_of(const Paths& files) const {
+  std::map<std::string, std::string> stamps;
+  for (const std::string& path : files) stamps[path] = known_.at(path).stamp;
+  return stamps;
+}
+
+std::string path_from(const std::string& folder, const std::string& path) {
+  const fs::path joined = (fs::path(folder) / path).lexically_normal();
+  return joined.has_filename() ? joined : joined.parent_path();
+}
+
+bool is_within(std::string_view path, std::string_view folder) {
+  return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/' || folder == "/");
+}
+
+Paths own_build() {
+  Paths files{own_program()};
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(path_from(own_program(), "../../lib/warpsim"), absent)) {
+    if (is_file(entry.path())) files.insert(entry.path());
+  }
+  return files;
+}
+
+Paths source_files(const std::string& source, Words folders, const Words& flags, const std::string& start,
+                   const Paths& outputs) {
+  std::set<std::string> names{source};
+  for (const std::string& flag : flags) {
+    for (const std::string& piece : pieces_of(flag)) {
+      names.insert({piece, path_from(start, piece)});
+      const std::string folder = path_from(start, piece.substr(piece.starts_with("-I") ? 2 : 0));
+      if (is_folder(folder)) folders.push_back(folder);
+    }
+  }
+  Paths found;
+  add_included(names, fs::path(source).parent_path(), folders, found);
+  std::erase_if(found, [&](const std::string& path) { return is_among(path, outputs); });
+  return found;
+}
+
+std::string find_program(const std::string& name, const std::string& folder) {
+  const bool has_folder = name.find('/') != std::string::npos;
+  for (const std::string& place : has_folder ? Words{"."} : config::split(isa::binary::environment("PATH"), ':')) {
+    if (std::string program = path_from(path_from(folder, place), name); is_program(program)) return program;
+  }
+  const bool is_here = !has_folder && is_program(path_from(folder, name));
+  throw std::invalid_argument(fmt::format("{}: there is no such program{}", name,
+                                          is_here ? fmt::format(" on PATH; did you mean ./{}?", name) : ""));
+}
+
+// ldd's lines are like "libkernels.so => /home/me/libkernels.so (0x00007f0c)".
+Paths with_libraries(const std::string& program) {
+  Paths files{program};
+  for (const std::string& line : config::split(output_of({"ldd", program}).text, '\n')) {
+    const size_t arrow = line.find(" => /");
+    if (arrow != std::string::npos) files.insert(path_from("/", line.substr(arrow + 4, line.rfind(" (") - arrow - 4)));
+  }
+  return files;
+}
+
+DataFiles data_files(const Workload& workload, const Words& arguments, const Paths& code, const Paths& outputs) {
+  DataFinder finder(workload, outputs);
+  if (!workload.input.empty()) finder.add_listed(workload.input);
+  for (const std::string& name : workload.reads) finder.add_listed(name);
+  for (const std::string& word : arguments) finder.add_argument(word);
+  for (const std::string& file : code) finder.add_mentioned_in(file);
+  return std::move(finder.found);
+}
+
+}  // namespace warpsim::sweep

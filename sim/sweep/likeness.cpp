@@ -1,0 +1,67 @@
+#include "sim/sweep/likeness.h"
+
+#include <elf.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace warpsim::sweep {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A compiled program or library may look for others beside its own file, so it is not moved.
+bool is_compiled(const std::string& path) {
+  std::string magic(SELFMAG, '\0');
+  std::ifstream(path).read(magic.data(), SELFMAG);
+  return magic == ELFMAG;
+}
+
+}  // namespace
+
+Likeness::Likeness(const std::string& folder, const DataFiles& data, const std::string& place) {
+  std::string top = folder;
+  for (const std::string& path : data.local) {
+    while (!is_within(path, top)) top = path_from(top, "..");
+  }
+  Paths own = data.local;
+  own.insert(folder);
+  for (const std::string& path : Paths(own)) {
+    for (std::string above = path; above != top; above = path_from(above, "..")) own.insert(above);
+  }
+  imitate(top, place, data, own);
+  working_folder_ = path_from(place, fs::path(folder).lexically_relative(top));
+}
+
+void Likeness::imitate(const std::string& original, const std::string& copy, const DataFiles& data, const Paths& own) {
+  fs::create_directory(copy);
+  for (const auto& entry : fs::directory_iterator(original, fs::directory_options::skip_permission_denied)) {
+    const std::string& from = entry.path();
+    const std::string to = copy / entry.path().filename();
+    if (own.contains(from) && entry.is_directory()) {
+      imitate(from, to, data, own);
+      continue;
+    }
+    if (own.contains(from) && data.files.contains(from) && !is_compiled(from)) {
+      fs::copy_file(from, to);
+      fs::last_write_time(to, entry.last_write_time());
+      copy_stamps_[to] = stamp_of(to);
+    } else {
+      fs::create_symlink(from, to);
+    }
+    made_.push_back(to);
+  }
+  made_.push_back(copy);
+}
+
+Likeness::~Likeness() {
+  for (const std::string& path : made_) {
+    std::error_code kept;  // As is a folder that is not empty.
+    const auto copy = copy_stamps_.find(path);
+    const bool written = copy == copy_stamps_.end() ? fs::is_regular_file(fs::symlink_status(path, kept))
+                                                    : copy->second != stamp_of(path);
+    if (!written) fs::remove(path, kept);
+  }
+}
+
+}  // namespace warpsim::sweep
