@@ -15,10 +15,13 @@ namespace {
 
 using binary::DeviceCode;
 
+std::unique_ptr<Program> choose_route(const std::shared_ptr<DeviceCode>& code, CodeChoice choice);
+
 // A PTX program that says why it is one.
 class PtxProgram final : public Program {
  public:
-  PtxProgram(DeviceCode& code, std::string reason) : program_(code.parse_ptx()), reason_(std::move(reason)) {}
+  PtxProgram(std::shared_ptr<DeviceCode> code, std::string reason)
+      : code_(std::move(code)), program_(code_->parse_ptx()), reason_(std::move(reason)) {}
 
   [[nodiscard]] const std::vector<Variable>& variables() const override { return program_->variables(); }
   [[nodiscard]] const std::vector<Signature>& kernels() const override { return program_->kernels(); }
@@ -27,8 +30,12 @@ class PtxProgram final : public Program {
     kernel.route_reason = reason_;
     return kernel;
   }
+  [[nodiscard]] std::unique_ptr<Program> by_other_route() const override {
+    return code_->needs_one_route() ? nullptr : choose_route(code_, CodeChoice::machine);
+  }
 
  private:
+  std::shared_ptr<DeviceCode> code_;
   std::unique_ptr<Program> program_;
   std::string reason_;
 };
@@ -53,6 +60,10 @@ class MachineProgram final : public Program {
       throw std::invalid_argument(fmt::format(
           "{}; {}", error.what(), code_->has_ptx() ? "--code ptx may run it" : "there is no PTX to run instead"));
     }
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> by_other_route() const override {
+    return code_->needs_one_route() ? nullptr : choose_route(code_, CodeChoice::ptx);
   }
 
   // Why some kernel cannot be translated, if there is one.
@@ -88,7 +99,7 @@ class MachineProgram final : public Program {
 };
 
 std::unique_ptr<Program> choose_route(const std::shared_ptr<DeviceCode>& code, CodeChoice choice) {
-  if (choice == CodeChoice::ptx) return std::make_unique<PtxProgram>(*code, "--code ptx was given");
+  if (choice == CodeChoice::ptx) return std::make_unique<PtxProgram>(code, "--code ptx was given");
 
   const bool may_fall_back = choice == CodeChoice::automatic && code->has_ptx();
   const std::optional<std::string> nvdisasm = binary::find_tool("nvdisasm");
@@ -100,7 +111,7 @@ std::unique_ptr<Program> choose_route(const std::shared_ptr<DeviceCode>& code, C
     if (!obstacle) return program;
   }
   if (!may_fall_back) code->refuse(*obstacle);
-  return std::make_unique<PtxProgram>(*code, *obstacle);
+  return std::make_unique<PtxProgram>(code, *obstacle);
 }
 
 }  // namespace

@@ -9,6 +9,10 @@
 #include "isa/binary/fat_binary.h"
 #include "sim/cli/command_line.h"
 
+namespace warpsim::capture {
+struct Capture;
+}
+
 namespace warpsim::cli {
 
 struct Source {
@@ -23,9 +27,10 @@ struct Source {
   std::vector<std::string> definitions;
   std::vector<std::string> compiler_flags;
   uint32_t max_registers = 0;  // 0 leaves it to the compiler.
+  std::string fat_binary;      // A file that holds it compiled already, if any.
 };
 
-// -I, -D, --max-registers and --compiler-flag.
+// -I, -D, --max-registers, --compiler-flag and --fatbin.
 OptionGroup source_options();
 
 // In lower case, with its dot.
@@ -38,10 +43,13 @@ class SourceProgram {
 
   // It may be moved out, but must not outlive this object.
   std::unique_ptr<isa::Program>& program() { return program_; }
+  // Null unless the file is one.
+  [[nodiscard]] const std::shared_ptr<const capture::Capture>& capture() const { return capture_; }
 
  private:
   std::string contents_;  // The text or the fat binary, which the program refers to.
   std::unique_ptr<isa::Program> program_;
+  std::shared_ptr<const capture::Capture> capture_;
 };
 
 }  // namespace warpsim::cli

@@ -16,6 +16,7 @@
 #include "sim/session/interrupt.h"
 #include "sim/session/parameters.h"
 #include "sim/session/process.h"
+#include "traces/capture/file.h"
 
 namespace warpsim::cli {
 namespace {
@@ -123,9 +124,21 @@ void check_outputs(const Plan& plan, const Arguments& arguments, const Simulatio
                   plan.source.path, session::signature_text(signature), example_arguments(signature)));
 }
 
-bool is_whole_program(const Arguments& arguments) {
-  return extension_of(arguments.file()) == ".cu" && arguments.first_given(launch_options()).empty() &&
-         has_main(config::read_text_file(arguments.file()));
+// A launch file or a capture describes its own launches, but their blocks may be resized. So may a capture's grid and
+// shared memory.
+void reshape_launches(const Arguments& arguments, Plan& plan) {
+  for (const Option& option : launch_options().options) {
+    const bool allowed =
+        option.name == "--block" || (plan.capture && (option.name == "--grid" || option.name == "--shared"));
+    if (allowed || !arguments.has(option.name)) continue;
+    throw std::invalid_argument(fmt::format("{}: a {} describes its own launches, so it takes no {}", arguments.file(),
+                                            plan.capture ? "capture" : "launch file", option.name));
+  }
+  for (LaunchPlan& launch : plan.launches) {
+    if (arguments.has("--block")) launch.resize_blocks(read(arguments, "--block", parse_shape));
+    if (arguments.has("--grid")) launch.grid = read(arguments, "--grid", parse_shape);
+    if (arguments.has("--shared")) launch.shared_bytes = read(arguments, "--shared", parse_shared_bytes);
+  }
 }
 
 int execute(const Simulation& simulation, const std::vector<std::string>& argv, report::Report& report) {
@@ -141,6 +154,11 @@ std::vector<OptionGroup> workload_options() {
   std::vector groups{launch_options(), result_options(), source_options()};
   for (OptionGroup& group : simulation_options()) groups.push_back(std::move(group));
   return groups;
+}
+
+bool is_whole_program(const Arguments& arguments) {
+  return extension_of(arguments.file()) == ".cu" && arguments.first_given(launch_options()).empty() &&
+         has_main(config::read_text_file(arguments.file()));
 }
 
 Workload::Workload(const Simulation& simulation) : argv_(simulation.settings.arguments.passed_on) {
@@ -173,18 +191,23 @@ void Workload::read_kernels(const Simulation& simulation) {
   const Arguments& arguments = simulation.settings.arguments;
   const std::string& path = arguments.file();
   const bool from_file = is_launch_file(path);
-  if (const std::string option = arguments.first_given(launch_options()); from_file && !option.empty()) {
-    throw std::invalid_argument(
-        fmt::format("{}: a launch file describes its own launches, so it takes no {}", path, option));
-  }
   if (!argv_.empty()) throw std::invalid_argument(path + ": only a .cu file's main takes arguments after --");
 
   Plan& plan = plan_.emplace(from_file ? read_launch_file(path) : plan_of_one_launch(arguments, path));
+  if (from_file && capture::is_capture_file(plan.source.path))
+    throw std::invalid_argument(path + ": a capture cannot be its `source`; run the capture itself");
   plan.source.add_options(arguments);
   add_result_options(arguments, plan);
   check_outputs(plan, arguments, simulation);
   SourceProgram& source = source_.emplace(plan.source, simulation.settings.code);
-  if (!from_file && !arguments.has("--global") && !(arguments.has("--grid") && plan.launches.front().block.x != 0))
+  if (source.capture()) {
+    plan.capture = source.capture();
+    const exec::LaunchRequest& request = plan.capture->request;
+    plan.launches = {
+        {.place = path, .grid = request.grid, .block = request.block, .shared_bytes = request.dynamic_shared_bytes}};
+  }
+  if (from_file || plan.capture) return reshape_launches(arguments, plan);
+  if (!arguments.has("--global") && !(arguments.has("--grid") && plan.launches.front().block.x != 0))
     ask_for_shape(*source.program(), plan);
 }
 

@@ -1,4 +1,5 @@
-// What a command simulates: a kernel, a launch file, a CUDA source file with a main, or the program after "--".
+// What a command simulates: a kernel, a launch file, a capture, a CUDA source file with a main, or the program after
+// "--".
 #pragma once
 
 #include <cstdio>
@@ -14,6 +15,9 @@ namespace warpsim::cli {
 
 // All the options of `run`.
 std::vector<OptionGroup> workload_options();
+
+// Whether the file is a .cu whose main is to be run.
+bool is_whole_program(const Arguments& arguments);
 
 class Workload {
  public:

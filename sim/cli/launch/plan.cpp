@@ -38,6 +38,15 @@ Argument Argument::parse(const std::string& text, const std::string& place, cons
   return argument;
 }
 
+void LaunchPlan::resize_blocks(isa::Dim3 to) {
+  for (const auto side : {&isa::Dim3::x, &isa::Dim3::y, &isa::Dim3::z}) {
+    if (block.*side == 0) continue;
+    const uint64_t threads = uint64_t{grid.*side} * block.*side;
+    grid.*side = static_cast<uint32_t>(std::min<uint64_t>((threads + to.*side - 1) / to.*side, UINT32_MAX));
+  }
+  block = to;
+}
+
 Printing Printing::parse(const std::string& text, const std::string& place) {
   const size_t colon = text.rfind(':');
   const auto count =

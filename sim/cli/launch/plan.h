@@ -53,6 +53,9 @@ struct Argument {
 };
 
 struct LaunchPlan {
+  // Changes a grid of blocks of a given size too, so that it has no fewer threads in any direction.
+  void resize_blocks(isa::Dim3 to);
+
   std::string place;
   std::string kernel;  // As typed. Empty for the only one.
   // Zeros where they are not given.
@@ -96,6 +99,7 @@ struct Plan {
   }
 
   Source source;
+  std::shared_ptr<const capture::Capture> capture;  // Then it has the storage, and the arguments of the one launch.
   std::vector<NamedData> buffers;
   std::vector<NamedData> symbols;
   std::vector<TexturePlan> textures;

@@ -9,6 +9,7 @@
 
 #include "sim/cli/launch/npy.h"
 #include "sim/cli/launch/packing.h"
+#include "sim/cli/launch/replay.h"
 #include "sim/cli/launch/shape.h"
 #include "sim/config/input.h"
 #include "sim/opencl/compiler/launch.h"
@@ -43,13 +44,14 @@ class Runner {
         out_(simulation.text_stream(stdout)),
         gpu_(
             simulation.settings, [&report](const report::Report& part) { report.merge(part); }, out_),
-        module_(device_.load(std::move(program))),
+        module_(load(std::move(program))),
         storage_(device_.environment(), module_) {}
 
   void run() {
     set_up_storage();
     std::vector<exec::LaunchRequest> requests;
-    for (const LaunchPlan& launch : plan_.launches) requests.push_back(prepare(launch));
+    for (const LaunchPlan& launch : plan_.launches)
+      requests.push_back(plan_.capture ? prepare_replay(launch) : prepare(launch));
     check_targets();
     try {
       for (size_t i = 0; i < requests.size(); ++i) enqueue(plan_.launches[i], requests[i]);
@@ -63,6 +65,13 @@ class Runner {
   }
 
  private:
+  exec::Module& load(std::unique_ptr<isa::Program> program) {
+    if (!plan_.capture) return device_.load(std::move(program));
+    restored_ = at_place(plan_.source.path,
+                         [&] { return capture::restore(*plan_.capture, std::move(program), device_.environment()); });
+    return *restored_;
+  }
+
   void set_up_storage() {
     for (const NamedData& buffer : plan_.buffers)
       at_place(buffer.place, [&] { storage_.add_buffer(buffer.name, buffer.name, buffer.data); });
@@ -87,10 +96,23 @@ class Runner {
     return request;
   }
 
+  exec::LaunchRequest prepare_replay(const LaunchPlan& launch) {
+    captured_buffers_ = captured_buffers(plan_, device_.environment().memory);
+    for (const std::optional<Object>& buffer : captured_buffers_)
+      last_arguments_.push_back(buffer ? &*buffer : nullptr);
+    exec::LaunchRequest request = plan_.capture->request;
+    request.kernel = at_place(launch.place, [&] { return &module_.kernel(0); });
+    request.grid = launch.grid;
+    request.block = launch.block;
+    request.dynamic_shared_bytes = launch.shared_bytes;
+    return request;
+  }
+
   void enqueue(const LaunchPlan& launch, const exec::LaunchRequest& request) {
     if (!streams_.contains(launch.stream)) streams_[launch.stream] = device_.create_stream();
+    const std::optional<uint32_t> carveout_pct = plan_.capture ? plan_.capture->preferred_carveout_pct : std::nullopt;
     try {
-      for (uint64_t i = 0; i < launch.repeat; ++i) device_.launch(streams_[launch.stream], request);
+      for (uint64_t i = 0; i < launch.repeat; ++i) device_.launch(streams_[launch.stream], request, carveout_pct);
     } catch (const gpu::BadLaunch& error) {
       throw std::invalid_argument(fmt::format("{}: {}", launch.place, error.what()));
     }
@@ -123,6 +145,7 @@ class Runner {
   }
 
   void show_results() {
+    if (plan_.capture) report_.note(against_original(plan_.capture->original, device_.environment().memory));
     for (const Saving& saving : plan_.savings) {
       const Object& object = target(saving.target, saving.place);
       write_npy(saving.path, object.layout, storage_.contents(object));
@@ -144,11 +167,13 @@ class Runner {
   const Plan& plan_;
   report::Report& report_;
   std::FILE* out_;
+  std::unique_ptr<exec::Module> restored_;  // From a capture. It outlives the device.
   session::Gpu gpu_;
   gpu::Device& device_ = gpu_.device;
   exec::Module& module_;
   Storage storage_;
   std::map<uint32_t, gpu::StreamId> streams_{{0, gpu::default_stream}};
+  std::vector<std::optional<Object>> captured_buffers_;
   std::vector<const Object*> last_arguments_;
 };
 
