@@ -34,6 +34,11 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
     return journey_ ? &residents_ : nullptr;
   }
 
+  void launch_advanced(const gpu::ObservedLaunch& /*launch*/, const gpu::Progress& /*progress*/, uint64_t cycle,
+                       const std::function<stats::Counts()>& /*counts*/) override {
+    residents_.end_window(cycle);
+  }
+
   // The console debugs the first process that launches a kernel. Any other finds nobody listening.
   void launch_started(const exec::Launch& launch) override {
     unopened_.push_back(&launch);
@@ -66,13 +71,11 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
     finding_.clear();
   }
 
-  // A timed run goes on to its window's end, and other warps may fault too.
   void faulted(const exec::Warp& warp, uint32_t pc, const exec::Fault& fault) override {
     stop_for(fault, warp, pc, warp.core().cycle());
   }
 
   void stop_for(const exec::Fault& fault, const exec::Warp& warp, uint32_t pc, uint64_t cycle) {
-    if (std::exchange(failing_, true)) return;
     Moment moment = moment_of(Kind::fault, warp, pc, warp.active);
     const isa::Dim3 shape = moment.thread.request.block;
     if (const std::optional<isa::Dim3> at = fault.thread)
@@ -80,6 +83,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
     moment.thread.cycle = cycle;
     moment.message = fault.what();
     pass(moment);
+    failing_ = true;
   }
 
   // A deadlock or a limit is no one instruction's fault. The focus goes to a warp of the block that it names, if any.
@@ -91,6 +95,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
         chosen = &block.state->warps()[std::countr_zero(live)];
     }
     if (chosen != nullptr) stop_for(fault, *chosen, chosen->pc, residents_.settled_cycle(chosen->core().sm()));
+    failing_ = false;
   }
 
   void launch_ended(const gpu::ObservedLaunch& launch,
@@ -114,7 +119,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
   }
 
   void pass(const Moment& moment) {
-    if (!journey_ || !channel_) return;
+    if (!journey_ || !channel_ || failing_) return;
     std::optional<Reply> reply = journey_->pass(moment);
     if (!reply && moment.kind == Kind::before && interrupted(*channel_)) {
       reply = journey_->stop_at(moment, "Interrupted\n");
@@ -183,7 +188,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
   WarpId last_warp_;
   std::vector<const exec::Launch*> unopened_;
   std::string finding_;
-  bool failing_ = false;
+  bool failing_ = false;  // After a fault a timed run goes on to its window's end, where it is no use stopping.
 };
 
 std::unique_ptr<session::Tool> attach(const session::Settings& settings, gpu::Device& device) {

@@ -16,17 +16,24 @@ constexpr size_t most_marks = 10000;
 }  // namespace
 
 bool Stepper::ends_before(const Moment& moment) {
-  if (!returns_.empty() && returns_.back() == moment.pc) returns_.pop_back();
-  depth_ = returns_.size();
   if (unit_ == Unit::instruction) return true;
-  if (unit_ == Unit::line_over_calls && moment.instruction().opcode == isa::Opcode::call && moment.lanes != 0)
-    returns_.push_back(moment.pc + 1);
-  if (sites_.empty()) {
+  if (!calls_.empty() && calls_.back().next_pc == moment.pc) {
+    line_ = calls_.back().line;
+    calls_.pop_back();
+  }
+  const isa::Instruction& instruction = moment.instruction();
+  const bool first = sites_.empty();
+  if (first) {
     sites_ = line_starts(moment.thread.kernel());
     // Code with no lines at all is stepped by instructions.
-    if (std::ranges::count(sites_, Site::none) == std::ssize(sites_)) std::ranges::fill(sites_, Site::active_lanes);
+    if (std::ranges::count(sites_, Site::none) == std::ssize(sites_)) unit_ = Unit::instruction;
   }
-  return lanes_at(sites_[moment.pc], moment) != 0;
+  const bool ends = first || (instruction.source != line_ && lanes_at(sites_[moment.pc], moment) != 0);
+  if (ends) line_ = instruction.source;
+  depth_ = calls_.size();
+  if (unit_ == Unit::line_over_calls && instruction.opcode == isa::Opcode::call && moment.lanes != 0)
+    calls_.push_back({moment.pc + 1, line_});
+  return ends;
 }
 
 Journey::Journey(const Order& order, const Residents& residents)

@@ -21,9 +21,15 @@ class Stepper {
   [[nodiscard]] size_t depth() const { return depth_; }
 
  private:
+  struct Call {
+    uint32_t next_pc;
+    isa::SourceLine line;
+  };
+
   Goal::Unit unit_;
   std::vector<Site> sites_;
-  std::vector<uint32_t> returns_;  // Of the calls that are being passed over.
+  isa::SourceLine line_;     // Where the last step ended.
+  std::vector<Call> calls_;  // Those that are being passed over.
   size_t depth_ = 0;
 };
 

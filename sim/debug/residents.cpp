@@ -90,8 +90,9 @@ void Residents::follow(std::optional<uint32_t> sm) {
 }
 
 Cycle Residents::cycle_of(uint32_t sm) const {
-  Cycle cycle = sm < sms_.size() && !sms_[sm].issues.empty() ? std::ranges::max(sms_[sm].issues) : 0;
-  for (const sm::ResidentWarp* warp : warps_on(sm)) cycle = std::max(cycle, warp->start);
+  Cycle cycle = window_end_;
+  for (const sm::ResidentWarp* warp : warps_on(sm))
+    cycle = std::max({cycle, warp->start, sms_[sm].issues[warp->sub_core_number]});
   return cycle;
 }
 

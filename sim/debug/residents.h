@@ -40,7 +40,9 @@ class Residents final : public sm::Observer {
 
   // In a cycle since the warp last executed an instruction. Nothing if it is not on its SM in that cycle.
   [[nodiscard]] std::optional<Activity> activity(const sm::ResidentWarp& warp, sm::Cycle cycle) const;
-  // The cycle after the SM's last issue.
+  // Every SM has been simulated up to this cycle.
+  void end_window(sm::Cycle cycle) { window_end_ = cycle; }
+  // How far an SM that is not running now is known to have got.
   [[nodiscard]] sm::Cycle cycle_of(uint32_t sm) const;
   // A later one, by which each of its warps that waits at a barrier has no other reason left.
   [[nodiscard]] sm::Cycle settled_cycle(uint32_t sm) const;
@@ -80,6 +82,7 @@ class Residents final : public sm::Observer {
 
   Blocks blocks_;
   std::vector<Processor> sms_;
+  sm::Cycle window_end_ = 0;
   std::optional<uint32_t> followed_sm_;
   std::vector<Issued> followed_;
   uint64_t followed_count_ = 0;
