@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sim/config/input.h"
+#include "sim/config/memory_parameters.h"
 #include "sim/config/presets.h"
 #include "sim/config/toml_file.h"
 
@@ -38,8 +39,9 @@ std::string read_gpu_file(const std::string& path, const std::string& place) {
   if (fs::exists(path, unreadable)) return read_text_file(path);
   std::vector<std::string> names;
   for (const auto& preset : presets()) names.emplace_back(preset.first);
-  throw std::invalid_argument(
-      fmt::format("{}: '{}' is neither a file nor a preset ({})", place, path, fmt::join(names, ", ")));
+  throw std::invalid_argument(fmt::format("{}: '{}' is neither a file nor a preset ({}){}", place, path,
+                                          fmt::join(names, ", "),
+                                          did_you_mean(fs::path(path).filename().string(), names)));
 }
 
 // Lays presets, files and changes over one another.
@@ -113,13 +115,21 @@ class Layers {
     }
     values_[parameter->id] = parse_value(*parameter, text);
     if (!values_[parameter->id]) {
-      throw std::invalid_argument(
-          fmt::format("{}: {} must be {}, not '{}'", place, key, allowed_values(*parameter), text));
+      throw std::invalid_argument(fmt::format("{}: {} must be {}, not '{}'{}", place, key, allowed_values(*parameter),
+                                              text,
+                                              parameter->choices ? did_you_mean(text, parameter->choices()) : ""));
     }
   }
 
   std::vector<std::optional<Value>> values_;
 };
+
+// The one rule that ties two keys together.
+void check_partitions(const Config& config) {
+  if (config[l2::slices] % config[l2::partitions] == 0) return;
+  throw std::invalid_argument(fmt::format("{}: l2.slices is {}, but must be a multiple of l2.partitions, which is {}",
+                                          config.name(), config[l2::slices], config[l2::partitions]));
+}
 
 }  // namespace
 
@@ -131,6 +141,7 @@ Config Config::load(const std::string& gpu, const std::vector<std::string>& chan
   for (const std::string& change : changes) layers.change(change);
   config.changes_ = changes;
   config.values_ = layers.finish();
+  check_partitions(config);
   return config;
 }
 

@@ -11,8 +11,13 @@ inline constexpr Range any_bandwidth{0.01, 100000};
 
 namespace l1 {
 inline const Integer ways{"l1.ways", Unit::count, {1, 256}, "Lines in a set."};
-inline const Real usable{"l1.usable", Unit::ratio, {0, 1}, "The share of what shared memory leaves that holds lines."};
+inline const Real usable{
+    "l1.usable", Unit::ratio, {0, 1}, "The share of l1.size that shared memory and lines can use."};
 inline const Integer max_reads{"l1.max_reads", Unit::count, {1, 65536}, "Lines that an SM may be fetching at once."};
+inline const Integer min_reads{"l1.min_reads",
+                               Unit::count,
+                               {1, 65536},
+                               "Each of those takes a line of L1, so a small one allows fewer; but always this many."};
 inline const Integer max_writes{"l1.max_writes",
                                 Unit::count,
                                 {1, 65536},

@@ -1,10 +1,5 @@
 #include "sim/memory/address_map.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <stdexcept>
-
 #include "sim/config/memory_parameters.h"
 
 namespace warpsim::memory {
@@ -12,18 +7,13 @@ namespace warpsim::memory {
 AddressMap::AddressMap(const config::Config& config)
     : hash_(config::Policies<AddressHash>::make(config, address_hash)),
       partitions_(config[config::l2::partitions]),
-      groups_(std::max<uint64_t>(config[config::l2::slices] / partitions(), 1)),
+      groups_(config[config::l2::slices] / partitions()),
       channels_(config[config::dram::channels]),
       banks_(config[config::dram::banks]),
       page_lines_(config[config::l2::page] / line_bytes),
       slice_lines_(config[config::l2::interleave] / line_bytes),
       channel_lines_(config[config::dram::interleave] / line_bytes),
-      row_lines_(config[config::dram::row_bytes] / line_bytes) {
-  if (config[config::l2::slices] % partitions() != 0) {
-    throw std::invalid_argument(fmt::format("{}: l2.slices is {}, but must be a multiple of l2.partitions, which is {}",
-                                            config.name(), config[config::l2::slices], partitions()));
-  }
-}
+      row_lines_(config[config::dram::row_bytes] / line_bytes) {}
 
 inline Placed AddressMap::deal(uint64_t number, const Divisor& run, const Divisor& bins) const {
   const auto [within, runs] = run.divide(number);

@@ -12,7 +12,7 @@ double peak_dram_bytes_per_cycle(const config::Config& config) {
   return static_cast<double>(bits_per_microsecond) / 8 / static_cast<double>(config[config::sm::clock]);
 }
 
-DramBanks::DramBanks(const config::Config& config, uint32_t channel)
+DramBanks::DramBanks(const config::Config& config, uint32_t channel, Cycle start)
     : sector_time_(to_ticks(static_cast<double>(sector_bytes * config[dram::channels]) /
                             peak_dram_bytes_per_cycle(config) / config[dram::efficiency])),
       activate_(config[dram::activate] * ticks_per_cycle),
@@ -25,9 +25,11 @@ DramBanks::DramBanks(const config::Config& config, uint32_t channel)
       refresh_interval_(config[dram::refresh_interval] * ticks_per_cycle),
       banks_(config[dram::banks]) {
   for (size_t i = 0; i < banks_.size(); ++i) {
-    banks_[i].refresh = refresh_ == 0 ? never * ticks_per_cycle
-                                      : (scramble(channel, refresh_interval_) + refresh_interval_ * i / banks_.size()) %
-                                            refresh_interval_;
+    banks_[i].refresh =
+        refresh_ == 0
+            ? never * ticks_per_cycle
+            : start * ticks_per_cycle +
+                  (scramble(channel, refresh_interval_) + refresh_interval_ * i / banks_.size()) % refresh_interval_;
   }
 }
 
@@ -51,11 +53,11 @@ void DramBanks::close_rows() {
   for (Bank& bank : banks_) bank.row = Bank{}.row;
 }
 
-DramChannel::DramChannel(const config::Config& config, uint32_t number)
+DramChannel::DramChannel(const config::Config& config, uint32_t number, Cycle start)
     : number_(number),
       depth_(config[dram::queue]),
       latency_(config[dram::latency]),
-      banks_(config, number),
+      banks_(config, number, start),
       scheduler_(config::Policies<DramScheduler>::make(config, dram_scheduler)) {}
 
 void DramChannel::run(Fabric& fabric, Window window, Worker worker) {

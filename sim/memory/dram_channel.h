@@ -16,7 +16,8 @@ namespace warpsim::memory {
 // waiting may already have its row open by the time that it is chosen.
 class DramBanks {
  public:
-  DramBanks(const config::Config& config, uint32_t channel);
+  // Refreshes are timed from the cycle `start`.
+  DramBanks(const config::Config& config, uint32_t channel, Cycle start);
 
   [[nodiscard]] Ticks bus_free() const { return bus_free_; }
   [[nodiscard]] bool row_open(const DramAccess& access) const {
@@ -81,7 +82,7 @@ double peak_dram_bytes_per_cycle(const config::Config& config);
 
 class DramChannel {
  public:
-  DramChannel(const config::Config& config, uint32_t number);
+  DramChannel(const config::Config& config, uint32_t number, Cycle start = 0);
 
   void run(Fabric& fabric, Window window, Worker worker);
   [[nodiscard]] bool idle() const { return queue_.empty(); }

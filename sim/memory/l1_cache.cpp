@@ -1,5 +1,7 @@
 #include "sim/memory/l1_cache.h"
 
+#include <algorithm>
+
 #include "sim/config/memory_parameters.h"
 #include "sim/stats/counters.h"
 
@@ -7,10 +9,17 @@ namespace warpsim::memory {
 
 L1Cache::L1Cache(const config::Config& config, Port& port)
     : port_(port),
-      max_reads_(config[config::l1::max_reads]),
+      least_read_credits_(config[config::l1::min_reads]),
+      most_read_credits_(config[config::l1::max_reads]),
+      max_reads_(most_read_credits_),
       max_writes_(config[config::l1::max_writes]),
       tags_(config::Policies<CachePolicy>::make(config, l1_policy), config[config::l1::size],
             config[config::l1::ways]) {}
+
+void L1Cache::reset(uint64_t bytes) {
+  tags_.reset(bytes);
+  max_reads_ = std::min(std::max(bytes / line_bytes, least_read_credits_), most_read_credits_);
+}
 
 std::optional<L1Cache::Outcome> L1Cache::access(const L1Access& access, const LineAccess& line, Cycle now,
                                                 uint32_t waiter) {

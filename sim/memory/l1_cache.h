@@ -64,7 +64,8 @@ class L1Cache {
     return static_cast<LaunchSlot>(reply.id());
   }
 
-  void reset(uint64_t bytes) { tags_.reset(bytes); }
+  // Empties it. Its size also limits the credits for reads, since a miss holds a line until its data comes.
+  void reset(uint64_t bytes);
   // Into the host's cache.
   void prefetch_state(Line line) {
     tags_.prefetch(tags_.even_set_number(line));
@@ -87,6 +88,8 @@ class L1Cache {
   [[nodiscard]] CacheAccess for_policy(const L1Access& access, const LineAccess& line) const;
 
   Port& port_;
+  uint64_t least_read_credits_;
+  uint64_t most_read_credits_;
   uint32_t max_reads_;
   uint32_t max_writes_;
   uint32_t write_flits_ = 0;
