@@ -18,6 +18,16 @@ WARPSIM = ROOT / "build/bin/warpsim"
 NVCC_FLAGS = ["-O3", "-std=c++17", "-arch=sm_90", "-cudart", "shared", "-lineinfo"]
 SIZES = ["small", "large"]
 
+# Ways to take L1 or occupancy from a program that is linked with SQUEEZABLE, and the environment that asks for each.
+SQUEEZABLE = (str(BENCHMARKS / "squeeze.cu"), "-Xlinker", "--wrap=cudaLaunchKernel,--wrap=__cudaLaunchKernel")
+SQUEEZES = {
+    "free": [],
+    "l1_60k": ["CARVEOUT_PCT=73"],
+    "l1_28k": ["CARVEOUT_PCT=100"],
+    "warps_16": ["MAX_WARPS=16"],
+    "warps_8": ["MAX_WARPS=8"],
+}
+
 Json = dict[str, Any]
 
 
@@ -51,6 +61,11 @@ def sources_in(folders: Sequence[Path], only: Sequence[str]) -> list[Path]:
     if unknown := set(only) - {source.stem for source in sources}:
         raise SystemExit(f"no such workload: {', '.join(sorted(unknown))}")
     return [source for source in sources if not only or source.stem in only]
+
+
+def command_for(program: Path, case: str) -> list[str]:
+    """A case is a size, or the name of a squeeze of the large size."""
+    return ["env", *SQUEEZES[case], str(program), "large"] if case in SQUEEZES else [str(program), case]
 
 
 @dataclass

@@ -22,6 +22,16 @@ uint64_t carveout_for(const config::Config& config, uint64_t bytes) {
   return chosen;
 }
 
+// As on an H100, a preference is for the blocks' own shared memory, and what the system reserves for each comes on top.
+uint64_t preferred_carveout(const config::Config& config, const BlockNeeds& needs, uint64_t block_bytes) {
+  const uint64_t preferred =
+      std::ranges::max(config[shared::carveouts]) * needs.preferred_carveout_pct.value_or(100) / 100;
+  const uint64_t blocks = needs.as_predicted        ? 1
+                          : needs.shared_bytes == 0 ? config[config::sm::max_blocks]
+                                                    : std::max<uint64_t>(preferred / needs.shared_bytes, 1);
+  return carveout_for(config, std::max(preferred, blocks * block_bytes));
+}
+
 }  // namespace
 
 uint32_t registers_per_warp(const config::Config& config, uint32_t registers_per_thread) {
@@ -38,10 +48,7 @@ stats::Occupancy occupancy(const config::Config& config, const BlockNeeds& needs
   const uint64_t register_warps =
       config[config::sm::registers] / sub_cores / registers_per_warp(config, needs.registers_per_thread) * sub_cores;
   const uint64_t bytes = round_up(needs.shared_bytes + config[shared::reserved], config[shared::granule]);
-  const uint64_t largest = std::ranges::max(config[shared::carveouts]);
-  const uint64_t offered = needs.preferred_carveout_pct
-                               ? carveout_for(config, std::max(bytes, largest * *needs.preferred_carveout_pct / 100))
-                               : largest;
+  const uint64_t offered = preferred_carveout(config, needs, bytes);
 
   stats::Occupancy result;
   const auto limit = [&](const char* resource, bool allowed, uint64_t blocks) {

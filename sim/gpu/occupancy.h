@@ -14,6 +14,8 @@ struct BlockNeeds {
   uint32_t registers_per_thread = 0;
   uint32_t shared_bytes = 0;  // Static and dynamic.
   std::optional<uint32_t> preferred_carveout_pct;
+  bool as_predicted =
+      false;  // By CUDA's occupancy calls, which round a preferred carve-out up less than a launch does.
 };
 
 uint32_t registers_per_warp(const config::Config& config, uint32_t registers_per_thread);

@@ -133,8 +133,8 @@ class TimedEngine final : public Engine {
     const Code& code = code_of(kernel);
     const stats::Occupancy& occupancy = record_of(running).occupancy;
     const Cycle start = running.job.start + config[config::launch::start];
-    const uint64_t l1_bytes =
-        std::max<uint64_t>(config[config::l1::size], occupancy.shared_carveout_bytes) - occupancy.shared_carveout_bytes;
+    const auto storage =
+        static_cast<uint64_t>(static_cast<double>(config[config::l1::size]) * config[config::l1::usable]);
     constexpr uint64_t all_banks = 1U << 20U;
     const uint64_t constants = memory::constant_space * memory::line_bytes;
     const uint64_t module = modules_.try_emplace(kernel.module, modules_.size()).first->second;
@@ -144,7 +144,7 @@ class TimedEngine final : public Engine {
                      .record = running.job.record,
                      .slot = static_cast<memory::LaunchSlot>(slot),
                      .removed = running.job.removed,
-                     .l1_bytes = static_cast<uint64_t>(static_cast<double>(l1_bytes) * config[config::l1::usable]),
+                     .l1_bytes = storage - std::min<uint64_t>(storage, occupancy.shared_carveout_bytes),
                      .first_code_line = code.first_line,
                      .launch_constants = constants + slot * all_banks,
                      .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,

@@ -66,7 +66,7 @@ int blocks_per_sm(Runtime& runtime, const Function& function, int threads, size_
   }
   const gpu::BlockNeeds needs{static_cast<uint32_t>(threads), kernel.registers,
                               static_cast<uint32_t>(kernel.shared_bytes + dynamic_shared_bytes),
-                              runtime.carveout_of(function)};
+                              runtime.carveout_of(function), true};
   return static_cast<int>(gpu::occupancy(config, needs).blocks_per_sm);
 }
 
