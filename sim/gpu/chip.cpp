@@ -13,7 +13,7 @@ constexpr size_t messages_worth_sharing = 256;
 
 }  // namespace
 
-Chip::Chip(const EngineContext& context)
+Chip::Chip(const EngineContext& context, Cycle start)
     : config_(context.config),
       environment_(context.environment),
       observers_(context.observers),
@@ -27,7 +27,7 @@ Chip::Chip(const EngineContext& context)
   for (auto& counts : fabric_.counts) counts.resize(config_[config::launch::max_concurrent]);
   groups_.reserve(fabric_.map.groups());
   for (uint32_t i = 0; i < fabric_.map.groups(); ++i) groups_.emplace_back(config_, fabric_, i);
-  for (uint32_t i = 0; i < fabric_.map.channels(); ++i) channels_.emplace_back(config_, i);
+  for (uint32_t i = 0; i < fabric_.map.channels(); ++i) channels_.emplace_back(config_, i, start);
 }
 
 sm::Sm& Chip::sm_at(uint32_t number) {
@@ -118,14 +118,6 @@ stats::Counts Chip::counts(memory::LaunchSlot slot) const {
 
 void Chip::clear_counts(memory::LaunchSlot slot) {
   for (auto& counts : fabric_.counts) counts[slot] = {};
-}
-
-void Chip::empty_caches() {
-  for (memory::SliceGroup& group : groups_) group.clear();
-  for (memory::DramChannel& channel : channels_) channel.close_rows();
-  for (const auto& sm : sms_) {
-    if (sm) sm->empty_caches();
-  }
 }
 
 void Chip::install_in_l2(exec::Address address, uint64_t bytes) {

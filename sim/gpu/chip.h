@@ -19,7 +19,8 @@ namespace warpsim::gpu {
 
 class Chip {
  public:
-  explicit Chip(const EngineContext& context);
+  // It is switched on at the cycle `start`.
+  Chip(const EngineContext& context, Cycle start);
 
   [[nodiscard]] unsigned workers() const { return workers_.count(); }
   void forget_threads() { workers_.forget_threads(); }
@@ -35,7 +36,6 @@ class Chip {
   // What L2 and DRAM have counted for a launch slot.
   [[nodiscard]] stats::Counts counts(memory::LaunchSlot slot) const;
   void clear_counts(memory::LaunchSlot slot);
-  void empty_caches();
   void install_in_l2(exec::Address address, uint64_t bytes);
 
  private:

@@ -20,7 +20,7 @@ class TimedEngine final : public Engine {
       : context_(context),
         closing_cycles_(context.config[config::launch::end] +
                         (context.options.cold_caches ? context.config[config::launch::profiled] : 0)),
-        chip_(context) {}
+        chip_(std::in_place, context, 0) {}
 
   void start(Job job) override { waiting_.push_back(std::move(job)); }
   [[nodiscard]] bool busy() const override { return !running_.empty() || !waiting_.empty(); }
@@ -31,12 +31,12 @@ class TimedEngine final : public Engine {
       begin(std::move(waiting_.front()), now);
       waiting_.pop_front();
     }
-    const Cycle next = chip_.next_cycle(now);
-    if (next == memory::never) throw chip_.deadlock();
+    const Cycle next = chip_->next_cycle(now);
+    if (next == memory::never) throw chip_->deadlock();
     if (next > until) return until;
 
     const exec::FloatingPointScope floating_point;
-    now_ = chip_.run_window(next, [&](uint32_t sm, const sm::BlockEnd& end) {
+    now_ = chip_->run_window(next, [&](uint32_t sm, const sm::BlockEnd& end) {
       ++by_slot_[end.launch->slot]->blocks_done;
       for (Observer* observer : context_.observers)
         observer->block_ended({end.launch->record, end.index, sm, end.start, end.cycle});
@@ -45,7 +45,7 @@ class TimedEngine final : public Engine {
       const Progress progress = progress_of(each);
       for (Observer* observer : context_.observers)
         observer->launch_advanced(observed(each), progress, now_, [&] { return counts_of(each); });
-      check_limits(context_.options, progress, chip_.cores());
+      check_limits(context_.options, progress, chip_->cores());
     }
     for (Running& each : running_) try_finish(each);
 
@@ -64,10 +64,10 @@ class TimedEngine final : public Engine {
     for (const Running& each : running_) record(each, std::max(now, each.job.start));
   }
 
-  void forget_threads() override { chip_.forget_threads(); }
+  void forget_threads() override { chip_->forget_threads(); }
 
   void written(exec::Address address, uint64_t bytes) override {
-    if (!context_.options.cold_caches) chip_.install_in_l2(address, bytes);
+    if (!context_.options.cold_caches) chip_->install_in_l2(address, bytes);
   }
 
  private:
@@ -96,7 +96,7 @@ class TimedEngine final : public Engine {
   }
 
   [[nodiscard]] stats::Counts counts_of(const Running& running) const {
-    stats::Counts counts = chip_.counts(running.timed.slot);
+    stats::Counts counts = chip_->counts(running.timed.slot);
     for (const sm::Tally& tally : running.timed.tallies) counts += tally.counts;
     return counts;
   }
@@ -120,10 +120,20 @@ class TimedEngine final : public Engine {
     return config[config::fetch::preload_latency] + std::min(handing_out, config[config::fetch::preload_delay]);
   }
 
+  // A launch with cold caches owes nothing to those before it, or to when it starts. So a capture of it replays
+  // exactly.
+  void start_afresh(Cycle start) {
+    chip_.emplace(context_, start);
+    code_.clear();
+    modules_.clear();
+    next_code_line_ = memory::code_space;
+  }
+
   void begin(Job job, Cycle now) {
     const config::Config& config = context_.config;
     // The engine may be up to a window ahead of the stream, which the launch's own latency usually hides.
     job.start = std::max(job.start + config[config::launch::start], now) - config[config::launch::start];
+    if (context_.options.cold_caches) start_afresh(job.start);
     Running& running = running_.emplace_back(context_.environment, std::move(job));
     const auto slot = static_cast<size_t>(std::ranges::find(by_slot_, nullptr) - by_slot_.begin());
     by_slot_.resize(std::max(by_slot_.size(), slot + 1));
@@ -149,22 +159,21 @@ class TimedEngine final : public Engine {
                      .launch_constants = constants + slot * all_banks,
                      .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
                      .code_arrival = start + code_delay(running),
-                     .tallies = std::vector<sm::Tally>(chip_.workers())};
+                     .tallies = std::vector<sm::Tally>(chip_->workers())};
     for (sm::Tally& tally : running.timed.tallies) tally.instructions.resize(kernel.kernel.code.size() + 1);
 
-    if (context_.options.cold_caches) chip_.empty_caches();
-    chip_.clear_counts(running.timed.slot);
+    chip_->clear_counts(running.timed.slot);
     const uint32_t warps = running.launch.warps_per_block();
     const Resources needs{1, warps, uint64_t{warps} * registers_per_warp(config, kernel.kernel.registers),
                           occupancy.shared_bytes_per_block};
     const bool weightless = running.job.removed == stats::Cause::low_occupancy;
-    chip_.dispatcher().add({.launch = &running.timed,
-                            .blocks = running.launch.request().grid.count(),
-                            .needs = weightless ? Resources{1, warps} : needs,
-                            .blocks_per_sm = weightless ? UINT32_MAX : occupancy.blocks_per_sm,
-                            .carveout = occupancy.shared_carveout_bytes,
-                            .priority = running.job.priority,
-                            .start = start});
+    chip_->dispatcher().add({.launch = &running.timed,
+                             .blocks = running.launch.request().grid.count(),
+                             .needs = weightless ? Resources{1, warps} : needs,
+                             .blocks_per_sm = weightless ? UINT32_MAX : occupancy.blocks_per_sm,
+                             .carveout = occupancy.shared_carveout_bytes,
+                             .priority = running.job.priority,
+                             .start = start});
   }
 
   [[nodiscard]] Progress progress_of(const Running& running) const {
@@ -209,7 +218,7 @@ class TimedEngine final : public Engine {
   std::vector<Running*> by_slot_;
   uint64_t launches_begun_ = 0;
   Cycle now_ = 0;
-  Chip chip_;
+  std::optional<Chip> chip_;  // Always there, but made anew for each launch with cold caches.
 };
 
 }  // namespace

@@ -89,9 +89,4 @@ void ReadOnlyCaches::clear_constants() {
   second_.clear();
 }
 
-void ReadOnlyCaches::clear() {
-  clear_constants();
-  code_.clear();
-}
-
 }  // namespace warpsim::sm

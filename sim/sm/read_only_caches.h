@@ -48,7 +48,6 @@ class ReadOnlyCaches {
     memory::prefetch(constants_);
   }
   void clear_constants();
-  void clear();
 
  private:
   struct Entry {

@@ -50,7 +50,6 @@ class Sm {
   exec::Core& core() { return core_; }
   [[nodiscard]] uint32_t number() const { return core_.sm(); }
   [[nodiscard]] std::span<const SubCore> sub_cores() const { return sub_cores_; }
-  void empty_caches() { read_only_.clear(); }
 
  private:
   // A launch's time on this SM.
