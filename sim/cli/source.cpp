@@ -10,6 +10,7 @@
 #include "isa/text.h"
 #include "sim/cli/nvcc.h"
 #include "sim/cli/opencl_source.h"
+#include "sim/cli/shader_source.h"
 #include "sim/config/input.h"
 #include "traces/capture/file.h"
 
@@ -39,6 +40,7 @@ OptionGroup source_options() {
   return {"Compiling",
           {{"-I", "FOLDER", "Look there for included files", true},
            {"-D", "NAME[=VALUE]", "Define a macro", true},
+           {"--spec", "NAME=VALUE", "Set a shader's specialisation constant, by its name or id", true},
            {"--max-registers", "N", "Registers that a thread may have; the rest spill"},
            {"--compiler-flag", "FLAG", "Pass it to the compiler, as in --compiler-flag=--use_fast_math", true},
            {"--fatbin", "FILE", "The kernels as `nvcc -fatbin` has compiled them, so that nvcc is not run"}}};
@@ -48,6 +50,7 @@ void Source::add_options(const Arguments& arguments) {
   for (const std::string& folder : arguments.all("-I")) include_folders.push_back(folder);
   for (const std::string& definition : arguments.all("-D")) definitions.push_back(definition);
   fat_binary = arguments.text("--fatbin").value_or("");
+  for (const std::string& text : arguments.all("--spec")) specialisations.push_back(text);
   compiler_flags = arguments.all("--compiler-flag");
   max_registers = static_cast<uint32_t>(
       arguments.integer("--max-registers", least_registers, most_registers).value_or(max_registers));
@@ -58,6 +61,11 @@ std::string extension_of(const std::string& path) {
 }
 
 SourceProgram::SourceProgram(const Source& source, isa::CodeChoice code) {
+  if (is_shader(source.path)) {
+    program_ = load_shaders(source, code);
+    return;
+  }
+  if (!source.specialisations.empty()) throw std::invalid_argument(source.path + ": --spec is for shaders");
   const std::string extension = extension_of(source.path);
   if (extension == capture::file_extension) {
     refuse_unused_options(source, extension, code);
@@ -70,7 +78,8 @@ SourceProgram::SourceProgram(const Source& source, isa::CodeChoice code) {
   }
   if (extension != ".ptx" && extension != ".isa" && extension != ".cu" && extension != ".cl") {
     throw std::invalid_argument(
-        fmt::format("{}: expected a .ptx, .isa, .cu or .cl file, a .capture, or a .toml launch file. To run a compiled "
+        fmt::format("{}: expected a .ptx, .isa, .cu, .cl, .comp, .hlsl or .spv file, a .capture, or a .toml launch "
+                    "file. To run a compiled "
                     "program, use "
                     "`warpsim exec -- PROGRAM`",
                     source.path));

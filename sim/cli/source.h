@@ -28,9 +28,14 @@ struct Source {
   std::vector<std::string> compiler_flags;
   uint32_t max_registers = 0;  // 0 leaves it to the compiler.
   std::string fat_binary;      // A file that holds it compiled already, if any.
+
+  // A shader is compiled for the way in which it is launched.
+  std::vector<std::string> specialisations;  // As "NAME=VALUE".
+  std::vector<std::string> kernels;          // As they were typed.
+  isa::Dim3 block{0, 0, 0};
 };
 
-// -I, -D, --max-registers, --compiler-flag and --fatbin.
+// -I, -D, --spec, --max-registers, --compiler-flag and --fatbin.
 OptionGroup source_options();
 
 // In lower case, with its dot.

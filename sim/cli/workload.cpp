@@ -8,8 +8,11 @@
 #include "sim/cli/launch/launch_file.h"
 #include "sim/cli/launch/packing.h"
 #include "sim/cli/launch/runner.h"
+#include "sim/cli/launch/shader_arguments.h"
+#include "sim/cli/launch/shader_images.h"
 #include "sim/cli/launch/shape.h"
 #include "sim/cli/nvcc.h"
+#include "sim/cli/shader_source.h"
 #include "sim/config/input.h"
 #include "sim/report/output_file.h"
 #include "sim/session/folder.h"
@@ -33,6 +36,7 @@ OptionGroup launch_options() {
        {"--kernel", "NAME", "Which kernel, if the file has several"},
        {"--shared", "BYTES", "Dynamic shared memory for each block"},
        {"--cooperative", "", "Let the whole grid synchronise"},
+       {"--sampler", "FILTER,EDGE", "For a shader's textures: point or linear; clamp, wrap, mirror or border"},
        {"--arg", "VALUE", "In order: i32=7, f32x1000=iota (or random, or a number), FILE.npy, or local=BYTES", true}}};
 }
 
@@ -56,7 +60,9 @@ Plan plan_of_one_launch(const Arguments& arguments, const std::string& path) {
   LaunchPlan launch{.place = path,
                     .kernel = arguments.text("--kernel").value_or(""),
                     .shared_bytes = read(arguments, "--shared", parse_shared_bytes),
-                    .cooperative = arguments.has("--cooperative")};
+                    .cooperative = arguments.has("--cooperative"),
+                    .sampler = read(arguments, "--sampler", parse_sampler)};
+  if (arguments.has("--sampler") && !is_shader(path)) throw std::invalid_argument(path + ": --sampler is for shaders");
   read_shape(launch, [&](const std::string& key) {
     const std::optional<std::string> sides = arguments.text("--" + key);
     return sides ? std::optional<Said>({"--" + key, *sides}) : std::nullopt;
@@ -68,7 +74,7 @@ Plan plan_of_one_launch(const Arguments& arguments, const std::string& path) {
     if (argument.kind == Argument::Kind::reference) at_place(place, [&] { parse_data(text, "", 0); });
     plan.note_input(argument.data);
   }
-  plan.launches.push_back(std::move(launch));
+  plan.add(std::move(launch));
   return plan;
 }
 
@@ -116,8 +122,12 @@ void check_outputs(const Plan& plan, const Arguments& arguments, const Simulatio
 
 [[noreturn]] void ask_for_shape(const isa::Program& program, const Plan& plan) {
   const std::string& kernel = plan.launches.front().kernel;
-  const isa::Signature& signature =
-      program.kernels()[at_place(plan.source.path, [&] { return session::find_kernel(program.kernels(), kernel); })];
+  const size_t index = at_place(plan.source.path, [&] { return session::find_kernel(program.kernels(), kernel); });
+  if (const isa::spirv::Interface* shader = shader_interface(program, index)) {
+    throw std::invalid_argument(
+        fmt::format("{}: it needs --grid, which counts workgroups; {}", plan.source.path, describe(*shader)));
+  }
+  const isa::Signature& signature = program.kernels()[index];
   throw std::invalid_argument(
       fmt::format("{}: {} needs --grid and --block, and an --arg for each parameter, such as:\n  --grid 4 --block "
                   "256{}\nStructs, textures and __constant__ variables need a launch file.",
@@ -207,8 +217,8 @@ void Workload::read_kernels(const Simulation& simulation) {
         {.place = path, .grid = request.grid, .block = request.block, .shared_bytes = request.dynamic_shared_bytes}};
   }
   if (from_file || plan.capture) return reshape_launches(arguments, plan);
-  if (!arguments.has("--global") && !(arguments.has("--grid") && plan.launches.front().block.x != 0))
-    ask_for_shape(*source.program(), plan);
+  const bool has_block = plan.launches.front().block.x != 0 || is_shader(path);
+  if (!arguments.has("--global") && !(arguments.has("--grid") && has_block)) ask_for_shape(*source.program(), plan);
 }
 
 int Workload::run(const Simulation& simulation, report::Report& report) {

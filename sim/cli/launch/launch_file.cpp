@@ -65,15 +65,15 @@ class Reader {
   explicit Reader(const std::string& path) : folder_(std::filesystem::path(path).parent_path()) {}
 
   Plan read(const toml::table& table) {
-    const Fields top(table, {"source", "include", "define", "max_registers", "print", "buffers", "symbols", "textures",
-                             "launch", "expect"});
+    const Fields top(table, {"source", "include", "define", "spec", "max_registers", "print", "buffers", "symbols",
+                             "textures", "launch", "expect"});
     read_source(top);
     for (const auto& [name, node] : top.entries("buffers"))
       plan_.buffers.push_back({place_of(*node), name, input(*node, data_fields(*node))});
     for (const auto& [name, node] : top.entries("symbols"))
       plan_.symbols.push_back({place_of(*node), name, input(*node, data_fields(*node))});
     for (const auto& [name, node] : top.entries("textures")) plan_.textures.push_back(texture(name, *node));
-    for (const toml::node* node : top.list("launch")) plan_.launches.push_back(launch(*node));
+    for (const toml::node* node : top.list("launch")) plan_.add(launch(*node));
     if (plan_.launches.empty()) refuse(table, "there is no [[launch]]");
     for (const auto& [name, node] : top.entries("expect")) plan_.expectations.push_back(expectation(name, *node));
     for (const toml::node* node : top.list("print"))
@@ -86,6 +86,8 @@ class Reader {
     plan_.source.path = folder_ / text_of(top.required("source"));
     for (const toml::node* node : top.list("include")) plan_.source.include_folders.push_back(folder_ / text_of(*node));
     for (const toml::node* node : top.list("define")) plan_.source.definitions.push_back(text_of(*node));
+    for (const auto& [name, node] : top.entries("spec"))
+      plan_.source.specialisations.push_back(name + "=" + text_of(*node));
     plan_.source.max_registers =
         static_cast<uint32_t>(top.integer("max_registers", Source::least_registers, Source::most_registers, 0));
   }
@@ -192,6 +194,7 @@ Source source_of(const Arguments& arguments) {
   const std::string& path = arguments.file();
   Source source = is_launch_file(path) ? read_launch_file(path).source : Source{.path = path};
   source.add_options(arguments);
+  if (const std::optional<std::string> kernel = arguments.text("--kernel")) source.kernels = {*kernel};
   return source;
 }
 

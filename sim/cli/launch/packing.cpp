@@ -28,12 +28,9 @@ struct Value {
 Value scalar_value(const Data& data) { return {data.contents(), data.layout.element->bytes, data.layout.element}; }
 
 Value reference_value(const Object& object, uint64_t first_element) {
-  if (first_element > (object.image ? 0 : object.layout.count())) {
-    throw std::invalid_argument(fmt::format("there is no element {} in '{}' to point to", first_element, object.name));
-  }
+  const exec::Address address = address_in(object, first_element);
   Value value{std::vector<std::byte>(sizeof(uint64_t)), sizeof(uint64_t), nullptr, &object};
-  Element::named("u64").store(
-      value.bytes.data(), object.image ? object.handle : object.address + first_element * object.layout.element->bytes);
+  Element::named("u64").store(value.bytes.data(), object.image ? object.handle : address);
   return value;
 }
 

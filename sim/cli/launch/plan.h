@@ -68,6 +68,7 @@ struct LaunchPlan {
   uint64_t repeat = 1;
   bool cooperative = false;
   std::vector<Argument> arguments;
+  exec::Sampler sampler;  // For a shader's textures, other than those that a launch file declares.
 };
 
 // A `target` is the name of a buffer, symbol or texture, or the number of an argument of the last launch.
@@ -96,6 +97,12 @@ struct Saving {
 struct Plan {
   void note_input(const Data& data) {
     if (!data.file.empty()) input_files.push_back(data.file);
+  }
+
+  void add(LaunchPlan launch) {
+    source.kernels.push_back(launch.kernel);
+    if (launches.empty()) source.block = launch.block;
+    launches.push_back(std::move(launch));
   }
 
   Source source;

@@ -10,6 +10,7 @@
 #include "sim/cli/launch/npy.h"
 #include "sim/cli/launch/packing.h"
 #include "sim/cli/launch/replay.h"
+#include "sim/cli/launch/shader_arguments.h"
 #include "sim/cli/launch/shape.h"
 #include "sim/config/input.h"
 #include "sim/opencl/compiler/launch.h"
@@ -77,13 +78,16 @@ class Runner {
       at_place(buffer.place, [&] { storage_.add_buffer(buffer.name, buffer.name, buffer.data); });
     for (const NamedData& symbol : plan_.symbols)
       at_place(symbol.place, [&] { storage_.set_symbol(symbol.name, symbol.data); });
-    for (const TexturePlan& texture : plan_.textures) at_place(texture.place, [&] { storage_.add_texture(texture); });
+    for (const TexturePlan& texture : plan_.textures)
+      at_place(texture.place, [&] { storage_.add_texture(texture.name, texture); });
   }
 
   exec::LaunchRequest prepare(const LaunchPlan& launch) {
     const std::vector<isa::Signature>& kernels = module_.program().kernels();
     const size_t index = at_place(launch.place, [&] { return session::find_kernel(kernels, launch.kernel); });
-    PackedArguments packed = pack_arguments(launch, module_.kernel(index).kernel, storage_);
+    const isa::spirv::Interface* shader = shader_interface(module_.program(), index);
+    PackedArguments packed = shader != nullptr ? shader_packer_.pack(launch, *shader)
+                                               : pack_arguments(launch, module_.kernel(index).kernel, storage_);
     for (const std::string& doubt : packed.doubts) report_.note(doubt);
     last_arguments_ = packed.objects;
     exec::LaunchRequest request{.kernel = &module_.kernel(index),
@@ -172,6 +176,7 @@ class Runner {
   gpu::Device& device_ = gpu_.device;
   exec::Module& module_;
   Storage storage_;
+  ShaderPacker shader_packer_{storage_};
   std::map<uint32_t, gpu::StreamId> streams_{{0, gpu::default_stream}};
   std::vector<std::optional<Object>> captured_buffers_;
   std::vector<const Object*> last_arguments_;

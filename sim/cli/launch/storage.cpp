@@ -65,6 +65,12 @@ void for_each_row(const exec::Image& image, const Visitor& visit) {
 
 }  // namespace
 
+exec::Address address_in(const Object& buffer, uint64_t element) {
+  if (element > (buffer.image ? 0 : buffer.layout.count()))
+    throw std::invalid_argument(fmt::format("there is no element {} in '{}' to point to", element, buffer.name));
+  return buffer.address + element * buffer.layout.element->bytes;
+}
+
 const Object& Storage::add_buffer(const std::string& key, const std::string& name, const Data& data) {
   const exec::Address address = allocate(data.layout.bytes(), name);
   data.fill(environment_.memory.bytes(address, data.layout.bytes()));
@@ -94,7 +100,7 @@ void Storage::set_symbol(const std::string& key, const Data& data) {
   add(key, {key, data.layout, address});
 }
 
-void Storage::add_texture(const TexturePlan& plan) {
+const Object& Storage::add_texture(const std::string& key, const TexturePlan& plan) {
   Object texture = plan.data ? Object{.layout = plan.data->layout} : find(plan.buffer);
   if (texture.image) throw std::invalid_argument(fmt::format("'{}' is a texture, not a buffer", plan.buffer));
   texture.name = plan.name;
@@ -110,7 +116,7 @@ void Storage::add_texture(const TexturePlan& plan) {
   }
   texture.image = image;
   texture.handle = environment_.textures.create(image, plan.sampler);
-  add(plan.name, texture);
+  return add(key, texture);
 }
 
 const Object& Storage::find(const std::string& key) const {

@@ -23,6 +23,9 @@ struct Object {
   uint32_t handle = 0;
 };
 
+// Of one of a buffer's elements, or of its end.
+exec::Address address_in(const Object& buffer, uint64_t element);
+
 class Storage {
  public:
   Storage(exec::Environment& environment, const exec::Module& module) : environment_(environment), module_(module) {}
@@ -30,7 +33,8 @@ class Storage {
   // One with no `key` cannot be found again.
   const Object& add_buffer(const std::string& key, const std::string& name, const Data& data);
   void set_symbol(const std::string& key, const Data& data);
-  void add_texture(const TexturePlan& plan);
+  const Object& add_texture(const std::string& key, const TexturePlan& plan);
+  [[nodiscard]] exec::Textures& textures() const { return environment_.textures; }
 
   [[nodiscard]] const Object& find(const std::string& key) const;
   // In C order. Valid until the next call.

@@ -1,0 +1,222 @@
+#include "sim/cli/shader_source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <map>
+#include <ostream>
+#include <stdexcept>
+
+#include "isa/binary/tools.h"
+#include "isa/spirv/spirv.h"
+#include "sim/config/input.h"
+#include "sim/report/output_file.h"
+#include "sim/session/process.h"
+#include "sim/session/temporary_folder.h"
+
+namespace warpsim::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+// The stage that glslang takes an extension for, unless that is the compute stage.
+std::optional<std::string_view> other_stage(const std::string& extension) {
+  static const std::map<std::string_view, std::string_view> stages{{".vert", "vertex"},
+                                                                   {".tesc", "tessellation control"},
+                                                                   {".tese", "tessellation evaluation"},
+                                                                   {".geom", "geometry"},
+                                                                   {".frag", "fragment"},
+                                                                   {".mesh", "mesh"},
+                                                                   {".task", "task"},
+                                                                   {".rgen", "ray generation"},
+                                                                   {".rint", "ray intersection"},
+                                                                   {".rahit", "ray any-hit"},
+                                                                   {".rchit", "ray closest-hit"},
+                                                                   {".rmiss", "ray miss"},
+                                                                   {".rcall", "ray callable"}};
+  const auto found = stages.find(extension);
+  return found == stages.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string tool(std::string_view name, std::string_view package, const Source& source) {
+  if (const std::optional<std::string> path = isa::binary::find_tool(name)) return *path;
+  throw std::invalid_argument(
+      fmt::format("{}: this needs {}, which is not on PATH. On Debian and Ubuntu it is in the package {}", source.path,
+                  name, package));
+}
+
+// What must be known of a source before it is compiled. Includes and macros are not followed.
+struct Outline {
+  explicit Outline(std::string_view text) {
+    const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    const auto past = [&](std::string_view end, size_t from) {
+      return std::min(text.find(end, from), text.size()) + end.size();
+    };
+    int depth = 0;
+    bool after_numthreads = false;
+    for (size_t at = 0; at < text.size();) {
+      const std::string_view rest = text.substr(at);
+      const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, in_name));
+      if (rest.starts_with("/*")) {
+        at = past("*/", at + 2);
+      } else if (rest.starts_with("//") || rest.starts_with('#')) {
+        at = past("\n", at);
+        if (rest.starts_with('#') && config::trim(rest.substr(1)).starts_with("version") && body == 0)
+          body = std::min(at, text.size());
+      } else if (!word.empty()) {
+        after_numthreads |= config::lower_case(word) == "numthreads";
+        if (depth == 0) declared.emplace_back(word);
+        at += word.size();
+      } else {
+        if (rest[0] == '(' && depth == 0 && !declared.empty() && std::exchange(after_numthreads, false))
+          entry_points.push_back(declared.back());
+        depth += std::string_view("([{").find(rest[0]) != std::string_view::npos ? 1 : 0;
+        depth -= std::string_view(")]}").find(rest[0]) != std::string_view::npos ? 1 : 0;
+        ++at;
+      }
+    }
+  }
+
+  size_t body = 0;     // Where the line after GLSL's #version starts.
+  Words declared;      // The words that are in no brackets.
+  Words entry_points;  // HLSL's functions with [numthreads].
+};
+
+// glslang stumbles on a byte-order mark, and has #include in GLSL only on request, so it gets a copy. That names the
+// original, for messages and source lines.
+std::string text_for_glslang(const std::string& text, size_t body, bool is_hlsl, std::string path) {
+  if (!is_hlsl && body == 0) return text;
+  std::ranges::replace_if(path, [](char c) { return c == '"' || c == '\n'; }, '?');
+  const std::string_view head = std::string_view(text).substr(0, body);
+  return fmt::format("{}{}\n#line {} \"{}\"\n{}\n", head,
+                     is_hlsl ? "" : "\n#extension GL_GOOGLE_include_directive : enable",
+                     std::ranges::count(head, '\n') + 1, path, text.substr(body));
+}
+
+// With no optimiser, glslang keeps every resource and every source line. The front end needs no legalising.
+Words glslang_command(const Source& source, bool is_hlsl) {
+  Words argv{tool("glslangValidator", "glslang-tools", source), "-V", "-S", "comp", "-g", "-Od", "--quiet"};
+  const auto sets = [&](std::string_view option) {
+    return std::ranges::any_of(source.compiler_flags, [&](const std::string& flag) { return flag == option; });
+  };
+  if (!sets("--target-env")) argv.insert(argv.end(), {"--target-env", "vulkan1.2"});
+  // The GLSL options admit what OpenGL does: uniforms outside blocks, and blocks with no binding.
+  const Words language = is_hlsl ? Words{"-D"} : Words{"-R", "--auto-map-bindings", "--auto-map-locations"};
+  argv.insert(argv.end(), language.begin(), language.end());
+  for (const std::string& folder : source.include_folders) {
+    if (!fs::is_directory(folder)) throw std::invalid_argument(fmt::format("-I {}: there is no such folder", folder));
+    argv.push_back("-I" + folder);
+  }
+  const std::string own_folder = fs::path(source.path).parent_path();
+  argv.push_back("-I" + (own_folder.empty() ? "." : own_folder));  // The last is searched first.
+  for (const std::string& definition : source.definitions) {
+    argv.insert(argv.end(),
+                {"--define-macro", definition.find('=') == std::string::npos ? definition + "=1" : definition});
+  }
+  argv.insert(argv.end(), source.compiler_flags.begin(), source.compiler_flags.end());
+  return argv;
+}
+
+// Those that the launches name; or else `main`, if that is one; or else all.
+Words hlsl_entry_points(const Source& source, const Outline& outline) {
+  Words wanted = source.kernels;
+  const bool has_main = std::ranges::count(outline.entry_points, "main") != 0;
+  if (wanted.empty() || std::ranges::count(wanted, "") != 0) wanted = has_main ? Words{"main"} : outline.entry_points;
+  if (wanted.empty()) {
+    throw std::invalid_argument(source.path +
+                                ": no function has [numthreads], and only compute shaders are simulated. If a macro or "
+                                "an included file hides it, name the function with --kernel");
+  }
+  std::ranges::sort(wanted);
+  wanted.erase(std::unique(wanted.begin(), wanted.end()), wanted.end());
+  return wanted;
+}
+
+// A module for each entry point.
+std::vector<isa::spirv::Source> compile(const Source& source, bool is_hlsl, isa::spirv::Options& options) {
+  const std::string text = config::read_text_file(source.path);
+  const Outline outline(text);
+  options.declared = outline.declared;
+  options.compiler = "glslang";
+
+  const session::TemporaryFolder folder;
+  const std::string input = folder.path() + "/shader";
+  const std::string output = folder.path() + "/shader.spv";
+  report::write_output(input,
+                       [&](std::ostream& out) { out << text_for_glslang(text, outline.body, is_hlsl, source.path); });
+  std::vector<isa::spirv::Source> modules;
+  for (const std::string& entry : is_hlsl ? hlsl_entry_points(source, outline) : Words{"main"}) {
+    session::Process process{.argv = glslang_command(source, is_hlsl), .stdout_to_stderr = true};
+    process.argv.insert(process.argv.end(), {"-e", entry, "-o", output, input});
+    if (run_process(process).status != 0) throw std::invalid_argument(source.path + ": glslang could not compile it");
+    std::string bytes = config::read_file(output);
+    // It makes an empty shader of a function that is not there. One that is there has a name like this.
+    if (is_hlsl && bytes.find(fmt::format("@{}(", entry)) == std::string::npos) {
+      if (std::ranges::count(source.kernels, entry) == 0) continue;
+      throw std::invalid_argument(fmt::format("{}: no function is called '{}'{}", source.path, entry,
+                                              config::did_you_mean(entry, outline.entry_points)));
+    }
+    modules.push_back({std::move(bytes), source.path});
+  }
+  return modules;
+}
+
+// By SPIR-V's own rules, and not Vulkan's, whose layouts depend on the device.
+void validate(const Source& source) {
+  const session::Process process{.argv = {tool("spirv-val", "spirv-tools", source), "--before-hlsl-legalization",
+                                          "--skip-block-layout", fs::absolute(source.path)},
+                                 .stdout_to_stderr = true};
+  if (run_process(process).status != 0)
+    throw std::invalid_argument(source.path + ": spirv-val finds that it is not valid");
+}
+
+isa::spirv::Options options_of(const Source& source) {
+  isa::spirv::Options options{.block = source.block};
+  if (source.max_registers != 0) options.max_registers = source.max_registers;
+  for (const std::string& text : source.specialisations) {
+    const Words parts = config::split(text, '=');
+    if (parts.size() != 2 || parts[0].empty()) {
+      throw std::invalid_argument(
+          fmt::format("--spec {}: expected a constant's name or id and its value, as in 0=64", text));
+    }
+    options.specialisations.emplace_back(parts[0], parts[1]);
+  }
+  return options;
+}
+
+}  // namespace
+
+bool is_shader(const std::string& path) {
+  const std::string extension = extension_of(path);
+  return extension == ".comp" || extension == ".glsl" || extension == ".hlsl" || extension == ".spv" ||
+         other_stage(extension);
+}
+
+std::unique_ptr<isa::Program> load_shaders(const Source& source, isa::CodeChoice code) {
+  if (code != isa::CodeChoice::automatic)
+    throw std::invalid_argument(source.path + ": a shader has no PTX or machine code, so it takes no --code");
+  const std::string extension = extension_of(source.path);
+  if (!source.fat_binary.empty()) throw std::invalid_argument(source.path + ": --fatbin is for .cu files");
+  isa::spirv::Options options = options_of(source);
+  if (extension == ".spv") {
+    if (!source.include_folders.empty() || !source.definitions.empty() || !source.compiler_flags.empty()) {
+      throw std::invalid_argument(source.path + ": it is already compiled, so it takes no -I, -D or --compiler-flag");
+    }
+    std::unique_ptr<isa::Program> program = isa::spirv::parse({{config::read_file(source.path), source.path}}, options);
+    validate(source);
+    return program;
+  }
+  for (const std::string& ending : {extension, extension_of(fs::path(source.path).stem())}) {
+    if (const auto stage = other_stage(ending)) {
+      throw std::invalid_argument(
+          fmt::format("{}: it is a {} shader; only compute shaders are simulated", source.path, *stage));
+    }
+  }
+  const std::vector<isa::spirv::Source> modules = compile(source, extension == ".hlsl", options);
+  return isa::spirv::parse(modules, options);
+}
+
+}  // namespace warpsim::cli
