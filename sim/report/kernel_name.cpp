@@ -1,6 +1,9 @@
 #include "sim/report/kernel_name.h"
 
+#include <cctype>
+
 #include "sim/exec/fault.h"
+#include "sim/report/wording.h"
 
 namespace warpsim::report {
 namespace {
@@ -22,6 +25,19 @@ std::string without_spaces(std::string_view text) {
   return result;
 }
 
+// "sort<less>", of "a::b::sort<std::less>".
+std::string without_namespaces(std::string_view name) {
+  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  std::string result;
+  for (const char c : name) {
+    result += c;
+    if (result.size() < 3 || !result.ends_with("::") || !in_word(result[result.size() - 3])) continue;
+    result.resize(result.size() - 2);
+    while (!result.empty() && in_word(result.back())) result.pop_back();
+  }
+  return result;
+}
+
 }  // namespace
 
 std::string short_name(const std::string& mangled) {
@@ -31,6 +47,11 @@ std::string short_name(const std::string& mangled) {
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
   }
   return std::string(name);
+}
+
+std::string fitted_name(const std::string& mangled, size_t width) {
+  const std::string name = short_name(mangled);
+  return fitted(name.size() > width ? without_namespaces(name) : name, width);
 }
 
 bool names_kernel(std::string_view typed, const std::string& mangled) {

@@ -15,6 +15,7 @@ namespace warpsim::report {
 namespace {
 
 constexpr int format = 1;
+constexpr int deepest_nesting = 100;
 
 Json to_json(const isa::Dim3& index) { return {index.x, index.y, index.z}; }
 
@@ -91,6 +92,7 @@ Report Report::from_line(std::string_view json) {
   Document& document = *report.document_;
   bool in_launches = false;
   const auto keep_in_head = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth > deepest_nesting) throw std::invalid_argument("not a warpsim report: it is nested too deeply");
     if (depth == 1 && event == Json::parse_event_t::key) in_launches = parsed == "launches";
     if (!in_launches || depth != 2 || event != Json::parse_event_t::object_end) return true;
     document.launches.emplace_back(parsed);

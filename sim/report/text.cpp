@@ -64,7 +64,7 @@ std::string table(const std::vector<Row>& rows, const Row& total) {
   const auto add = [&](const Row& row) {
     const double share = timed ? stats::percent(row.cycles, total.cycles)
                                : stats::percent(row.warp_instructions, total.warp_instructions);
-    text += fmt::format("{:<{}} {:>8} {:>6} {:>13}", fitted(short_name(row.kernel), name_width), name_width,
+    text += fmt::format("{:<{}} {:>8} {:>6} {:>13}", fitted_name(row.kernel, name_width), name_width,
                         with_commas(row.launches), timed && row.cycles == 0 ? "-" : fmt::format("{:.1f}%", share),
                         with_commas(row.warp_instructions));
     if (row.cycles != 0) {
@@ -96,9 +96,8 @@ std::string other_advice(const std::vector<Launch>& launches, const std::vector<
               ? ""
               : fmt::format(": worth {}{:.2f}x", finding.at("explained").at("simulated") ? "" : "up to ",
                             finding.at(speedup).get<double>());
-      text +=
-          fmt::format("{:>4} {:<{}} {}{}\n", row.heaviest - launches.data(), fitted(short_name(row.kernel), name_width),
-                      name_width, style.warning(headline(finding)), worth);
+      text += fmt::format("{:>4} {:<{}} {}{}\n", row.heaviest - launches.data(), fitted_name(row.kernel, name_width),
+                          name_width, style.warning(headline(finding)), worth);
     }
   }
   return text.empty() ? ""

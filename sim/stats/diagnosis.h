@@ -14,7 +14,22 @@
 namespace warpsim::stats {
 
 // The parts of a GPU that have a peak rate. Those before `l2` are in each SM.
-enum class Unit : uint8_t { issue, fma, alu, fp16, fp64, xu, tensor, l1, texture, l2, l2_writes, dram, dispatch };
+enum class Unit : uint8_t {
+  issue,
+  fma,
+  alu,
+  fp16,
+  fp64,
+  xu,
+  tensor,
+  l1,
+  texture,
+  constant,
+  l2,
+  l2_writes,
+  dram,
+  dispatch
+};
 
 struct UnitName {
   std::string_view name;
@@ -31,6 +46,7 @@ inline constexpr std::array unit_names{
     UnitName{"tensor", "the tensor cores"},
     UnitName{"l1", "L1 and shared memory's bandwidth"},
     UnitName{"texture", "the texture units"},
+    UnitName{"constant", "the constant caches"},
     UnitName{"l2", "L2's bandwidth"},
     UnitName{"l2_writes", "the rate at which L2 takes stores and atomics"},
     UnitName{"dram", "DRAM's bandwidth"},
