@@ -54,7 +54,7 @@ class Adviser final : public session::Tool, public gpu::Observer {
  private:
   struct Running {
     explicit Running(gpu::Device& device)
-        : start([&](const Trial& trial) { return device.rehearse(trial.removed, trial.max_cycles); }) {}
+        : start([&](const gpu::Rehearsal& rehearsal) { return device.rehearse(rehearsal); }) {}
 
     Checkpoint start;
     bool alone = true;

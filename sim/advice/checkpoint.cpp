@@ -16,7 +16,7 @@
 namespace warpsim::advice {
 namespace {
 
-using Run = std::function<uint64_t(const Trial&)>;
+using Run = std::function<uint64_t(const gpu::Rehearsal&)>;
 
 constexpr int link_to_parent = 0;
 constexpr uint64_t failed = UINT64_MAX;
@@ -53,9 +53,9 @@ void cut_off(int socket) {
 // No exception may unwind into the code that the process was copied from, and none of its exit handlers may run.
 [[noreturn]] void serve(int socket, const Run& run) try {
   cut_off(socket);
-  for (Trial trial{}; receive_value(link_to_parent, trial);) {
+  for (gpu::Rehearsal rehearsal{}; receive_value(link_to_parent, rehearsal);) {
     const pid_t worker = fork();
-    if (worker == 0) _exit(send_value(link_to_parent, run(trial)) ? 0 : 1);
+    if (worker == 0) _exit(send_value(link_to_parent, run(rehearsal)) ? 0 : 1);
     int status = 1;
     if (worker > 0) waitpid(worker, &status, 0);
     if (status != 0) send_value(link_to_parent, failed);
@@ -83,9 +83,9 @@ Checkpoint::~Checkpoint() {
   if (copy_ > 0) TEMP_FAILURE_RETRY(waitpid(copy_, nullptr, 0));
 }
 
-std::optional<uint64_t> Checkpoint::run(const Trial& trial) const {
+std::optional<uint64_t> Checkpoint::run(const gpu::Rehearsal& rehearsal) const {
   uint64_t result = failed;
-  if (!send_value(socket_, trial) || !receive_value(socket_, result) || result == failed) return std::nullopt;
+  if (!send_value(socket_, rehearsal) || !receive_value(socket_, result) || result == failed) return std::nullopt;
   return result;
 }
 

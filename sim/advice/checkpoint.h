@@ -7,26 +7,21 @@
 #include <functional>
 #include <optional>
 
-#include "sim/stats/cause.h"
+#include "sim/gpu/device.h"
 
 namespace warpsim::advice {
-
-struct Trial {
-  stats::Cause removed;
-  uint64_t max_cycles;
-};
 
 class Checkpoint {
  public:
   // Each call of `run` starts from the process as it is now, with only the calling thread, no open file and no memory
   // that another process shares.
-  explicit Checkpoint(const std::function<uint64_t(const Trial&)>& run);
+  explicit Checkpoint(const std::function<uint64_t(const gpu::Rehearsal&)>& run);
   ~Checkpoint();
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
 
   // Nothing if `run` throws or crashes, or the host had no room for the copy.
-  [[nodiscard]] std::optional<uint64_t> run(const Trial& trial) const;
+  [[nodiscard]] std::optional<uint64_t> run(const gpu::Rehearsal& rehearsal) const;
 
  private:
   pid_t copy_ = -1;

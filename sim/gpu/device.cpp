@@ -50,7 +50,7 @@ class Device::Impl {
     run(host_, [&] { return now_ >= host_; });
   }
 
-  uint64_t rehearse(stats::Cause removed, uint64_t max_cycles) {
+  uint64_t rehearse(const Rehearsal& rehearsal) {
     observers.clear();
     environment.observers.clear();
     environment.print = [](std::string_view) {};
@@ -58,8 +58,8 @@ class Device::Impl {
     Engine& timed = engine(true);
     timed.forget_threads();
     const stats::LaunchRecord& record = records[starting_->record];
-    const Cycle limit = starting_->start + max_cycles;
-    starting_->removed = removed;
+    const Cycle limit = starting_->start + rehearsal.max_cycles;
+    starting_->rehearsal = rehearsal;
     for (timed.start(std::move(*starting_)); !record.finished; now_ = timed.advance(now_, memory::never)) {
       if (now_ > limit) throw exec::Fault(exec::Fault::Kind::limit, "the rehearsal did not end");
     }
@@ -224,7 +224,7 @@ void Device::synchronize(const Marker& marker) {
 
 void Device::run_until(const std::function<bool()>& done) { impl_->wait_until(done); }
 
-uint64_t Device::rehearse(stats::Cause removed, uint64_t max_cycles) { return impl_->rehearse(removed, max_cycles); }
+uint64_t Device::rehearse(const Rehearsal& rehearsal) { return impl_->rehearse(rehearsal); }
 
 void Device::poll() { impl_->poll(); }
 bool Device::idle() const { return impl_->streams.size() == 0; }

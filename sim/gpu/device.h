@@ -78,6 +78,14 @@ struct BadLaunch : std::invalid_argument {
 // Safe in a signal handler.
 bool interrupt();
 
+// How to run a launch again, with one cost removed.
+struct Rehearsal {
+  stats::Cause removed = stats::Cause::none;
+  uint64_t max_cycles = 0;
+  // If not 0, the grid repeats to keep the GPU full, and the launch ends once this many warp instructions have issued.
+  uint64_t work = 0;
+};
+
 class Observer;
 
 class Device {
@@ -119,8 +127,8 @@ class Device {
   // How far the host has got, on the device's clock.
   [[nodiscard]] uint64_t host_cycle() const;
   // Only in a copy of the process, forked within Observer::launch_starting, which must then exit. Runs that launch to
-  // its end with one cost removed, with no output and no later work, and returns its cycles.
-  uint64_t rehearse(stats::Cause removed, uint64_t max_cycles);
+  // its end, with no output and no later work, and returns its cycles.
+  uint64_t rehearse(const Rehearsal& rehearsal);
 
   [[nodiscard]] double nanoseconds(uint64_t cycles) const;
   // In the order they were made.

@@ -23,7 +23,7 @@ struct Job {
   size_t record = 0;  // Its place in the device's launches.
   int priority = 0;
   Cycle start = 0;
-  stats::Cause removed = stats::Cause::none;
+  Rehearsal rehearsal;
   std::shared_ptr<Marker> done;  // The engine sets it, perhaps to a cycle that is yet to come.
 };
 

@@ -153,7 +153,7 @@ class TimedEngine final : public Engine {
                      .number = ++launches_begun_,
                      .record = running.job.record,
                      .slot = static_cast<memory::LaunchSlot>(slot),
-                     .removed = running.job.removed,
+                     .removed = running.job.rehearsal.removed,
                      .l1_bytes = storage - std::min<uint64_t>(storage, occupancy.shared_carveout_bytes),
                      .first_code_line = code.first_line,
                      .launch_constants = constants + slot * all_banks,
@@ -166,14 +166,15 @@ class TimedEngine final : public Engine {
     const uint32_t warps = running.launch.warps_per_block();
     const Resources needs{1, warps, uint64_t{warps} * registers_per_warp(config, kernel.kernel.registers),
                           occupancy.shared_bytes_per_block};
-    const bool weightless = running.job.removed == stats::Cause::low_occupancy;
-    chip_->dispatcher().add({.launch = &running.timed,
-                             .blocks = running.launch.request().grid.count(),
-                             .needs = weightless ? Resources{1, warps} : needs,
-                             .blocks_per_sm = weightless ? UINT32_MAX : occupancy.blocks_per_sm,
-                             .carveout = occupancy.shared_carveout_bytes,
-                             .priority = running.job.priority,
-                             .start = start});
+    const bool weightless = running.job.rehearsal.removed == stats::Cause::low_occupancy;
+    chip_->dispatcher().add(
+        {.launch = &running.timed,
+         .blocks = running.job.rehearsal.work != 0 ? UINT64_MAX : running.launch.request().grid.count(),
+         .needs = weightless ? Resources{1, warps} : needs,
+         .blocks_per_sm = weightless ? UINT32_MAX : occupancy.blocks_per_sm,
+         .carveout = occupancy.shared_carveout_bytes,
+         .priority = running.job.priority,
+         .start = start});
   }
 
   [[nodiscard]] Progress progress_of(const Running& running) const {
@@ -185,6 +186,10 @@ class TimedEngine final : public Engine {
 
   // A launch is over when its blocks are, and L2 has all its stores.
   void try_finish(Running& running) {
+    if (const uint64_t work = running.job.rehearsal.work; work != 0) {
+      if (progress_of(running).warp_instructions >= work) finish(running, now_);
+      return;
+    }
     if (running.blocks_done != running.launch.request().grid.count()) return;
     int64_t writes = 0;
     Cycle last = 0;
@@ -192,7 +197,10 @@ class TimedEngine final : public Engine {
       writes += tally.unacknowledged_writes;
       last = std::max(last, tally.last_activity);
     }
-    if (writes != 0) return;
+    if (writes == 0) finish(running, last);
+  }
+
+  void finish(Running& running, Cycle last) {
     const Cycle end = last + closing_cycles_;
     record_of(running).finished = true;
     record(running, end);

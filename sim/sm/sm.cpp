@@ -139,7 +139,8 @@ void Sm::start_block(const BlockStart& start) {
   }
   if (block.live_warps % sub_cores_.size() == 0) step();  // So that first warps do not all share a sub-core.
 
-  block.state = &core_.start_block(*launch.launch, start.index, slots_);
+  // A rehearsal may repeat the grid.
+  block.state = &core_.start_block(*launch.launch, start.index % launch.launch->request().grid.count(), slots_);
   for (size_t i = 0; i < block.warps.size(); ++i) {
     ResidentWarp& warp = *block.warps[i];
     warp.state = &block.state->warps()[i];
