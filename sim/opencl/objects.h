@@ -88,7 +88,8 @@ struct Program {
   std::string log;
   exec::Module* module = nullptr;  // Once it is an executable.
   std::vector<KernelInfo> kernels;
-  size_t kernel_objects = 0;  // While there are any, it cannot be built again.
+  bool describes_arguments = false;  // It, or a part of it, was compiled with -cl-kernel-arg-info.
+  size_t kernel_objects = 0;         // While there are any, it cannot be built again.
   cl_program handle = nullptr;
 };
 

@@ -13,7 +13,6 @@ void Runtime::poll() try { device.poll(); } catch (const exec::Fault& fault) {
 
 void Runtime::fail(const exec::Fault& fault) {
   host.report(fault);
-  faulted = true;
   scheduler.fail_all(CL_OUT_OF_RESOURCES);
 }
 
@@ -26,7 +25,6 @@ void Runtime::enqueue(cl_command_queue queue, const Events& given, Command comma
     require(events.contains(handle), CL_INVALID_EVENT_WAIT_LIST);
     require(wait_list.emplace_back(events.share(handle))->context == context, CL_INVALID_CONTEXT);
   }
-  require(!faulted, CL_OUT_OF_RESOURCES);
 
   const std::shared_ptr<Event> event = events.create(context, command.type, queues.share(queue));
   events.release(event->handle);  // The program gets a reference only if the call succeeds.

@@ -40,6 +40,7 @@ class Runtime {
 
   // For a host that asks how far an event has got. A fault then fails events, and not the call.
   void poll();
+  // Fails every command that has not finished. The device can still be used.
   void fail(const exec::Fault& fault);
   void enqueue(cl_command_queue queue, const Events& given, Command command);
   // Fails the call if one of them failed.
@@ -55,7 +56,6 @@ class Runtime {
   Table<Kernel, CL_INVALID_KERNEL> kernels;
   Table<Event, CL_INVALID_EVENT> events;
   size_t buffers_made = 0;
-  bool faulted = false;  // A kernel has, and so nothing more can be queued.
   bool exiting = false;  // The program's memory may be gone, so copies no longer touch it.
 };
 

@@ -135,6 +135,8 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info na
         CL_KERNEL_ARG_ADDRESS_LOCAL};
     const std::vector<ArgumentInfo>& arguments = runtime.kernels[handle].info().arguments;
     require(index < arguments.size(), CL_INVALID_ARG_INDEX);
+    if (!runtime.kernels[handle].program->describes_arguments)
+      throw Failure{CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "build the program with -cl-kernel-arg-info"};
     const ArgumentInfo& argument = arguments[index];
     switch (name) {
       case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

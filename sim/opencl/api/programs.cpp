@@ -17,6 +17,16 @@ void require_devices(cl_uint count, const cl_device_id* devices) {
   std::ranges::for_each(std::span(devices, count), require_device);
 }
 
+// Throws CompileError.
+void set_binary(Runtime& runtime, Program& program, Binary binary, const BuildOptions& options) {
+  if (binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
+    Executable executable = link(binary.objects);
+    program.module = &runtime.device.load(load(executable, options.max_registers));
+    program.kernels = std::move(executable.kernels);
+  }
+  program.binary = std::move(binary);
+}
+
 // A call that builds, compiles or links, with what it has in common with the other two.
 class Build {
  public:
@@ -49,13 +59,7 @@ class Build {
     if (notify_ != nullptr)
       runtime.scheduler.call_back([program, notify = notify_, data = data_] { notify(program->handle, data); });
     try {
-      Binary binary = make();
-      if (binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE) {
-        Executable executable = link(binary.objects);
-        program->module = &runtime.device.load(load(executable, options_.max_registers));
-        program->kernels = std::move(executable.kernels);
-      }
-      program->binary = std::move(binary);
+      set_binary(runtime, *program, make(), options_);
       program->status = CL_BUILD_SUCCESS;
     } catch (const CompileError& error) {
       program->log += error.what();
@@ -74,6 +78,7 @@ class Build {
 std::string compile(Program& program, const BuildOptions& options, const std::vector<Header>& headers = {}) {
   Compiled compiled = compile_text(*program.source, options, headers);
   program.log = std::move(compiled.warnings);
+  program.describes_arguments = options.describe_arguments;
   return std::move(compiled.object);
 }
 
@@ -123,7 +128,14 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
       std::fill_n(statuses, count, binary ? CL_SUCCESS : given ? CL_INVALID_BINARY : CL_INVALID_VALUE);
     require(given);
     if (!binary) throw Failure{CL_INVALID_BINARY, "the binary is not one that warpsim made; build from source"};
-    return runtime.programs.create(owner, std::nullopt, *binary)->handle;
+    // An executable is ready at once, since some programs never build it.
+    Program program{owner};
+    try {
+      set_binary(runtime, program, *binary, {});
+    } catch (const CompileError& damage) {
+      throw Failure{CL_INVALID_BINARY, damage.what()};
+    }
+    return runtime.programs.create(std::move(program))->handle;
   });
 }
 
@@ -189,7 +201,9 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* 
     build.check_options();
     Binary whole{CL_PROGRAM_BINARY_TYPE_EXECUTABLE};
     if (build.options().create_library) whole.type = CL_PROGRAM_BINARY_TYPE_LIBRARY;
+    bool describes_arguments = false;
     for (cl_program input : std::span(inputs, input_count)) {
+      describes_arguments |= runtime.programs[input].describes_arguments;
       const Binary& part = runtime.programs[input].binary;
       require(part.type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT || part.type == CL_PROGRAM_BINARY_TYPE_LIBRARY,
               CL_INVALID_OPERATION);
@@ -197,6 +211,7 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id* 
     }
     const std::shared_ptr<Program> program = runtime.programs.create(owner);
     linked = program->handle;
+    program->describes_arguments = describes_arguments;
     build.run(runtime, program, CL_LINK_PROGRAM_FAILURE, [&] { return whole; });
   });
   if (error != nullptr) *error = code;

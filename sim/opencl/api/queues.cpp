@@ -60,7 +60,6 @@ cl_int clFinish(cl_command_queue queue) {
   return call([&](Runtime& runtime) {
     const std::list<std::shared_ptr<Event>> commands = runtime.queues[queue].unfinished;
     for (const std::shared_ptr<Event>& command : commands) wait_until([&] { return command->finished(); });
-    require(!runtime.faulted, CL_OUT_OF_RESOURCES);
   });
 }
 

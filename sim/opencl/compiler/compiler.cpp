@@ -44,8 +44,8 @@ std::string builtins_for(const std::vector<std::string>& objects) {
   });
   Flags flags = language_flags();
   flags.insert(flags.end(), {"-emit-llvm-bc", "-"});
-  return run_clang_cached(
-      flags, fmt::format("{}{}{}{}", vectors_source, device_source, math_source, halves ? half_source : ""));
+  return run_clang_cached(flags, fmt::format("{}{}{}{}{}", vectors_source, device_source, math_source,
+                                             conversions_source, halves ? half_source : ""));
 }
 
 // Mends two things that OpenCL programs count on, and that clang leaves to whoever links them.
@@ -77,6 +77,13 @@ void check_everything_is_defined(const std::string& ptx) {
                           of_images ? ": the device does not support images" : "");
   }
   if (!errors.empty()) throw CompileError(errors);
+}
+
+// For the sine of a large double, libclc loads 48 bytes of this table from as far in as 144, and ignores the excess.
+void lengthen_table_of_pi(std::string& ptx) {
+  constexpr std::string_view declared = "PIBITS_TBL[158]";
+  if (const size_t at = ptx.find(declared); at != std::string::npos)
+    ptx.replace(at, declared.size(), "PIBITS_TBL[192]");
 }
 
 // clang leaves the attribute out of the PTX, where it also limits the kernel's registers.
@@ -123,6 +130,7 @@ Executable link(const std::vector<std::string>& objects) {
 
   Executable executable{run_clang_cached(flags, prepared(objects.at(0)), {modules.begin(), modules.end()})};
   check_everything_is_defined(executable.ptx);
+  lengthen_table_of_pi(executable.ptx);
   for (const std::string& object : objects) {
     for (KernelInfo& kernel : kernels_in(object)) {
       if (kernel.required_block) require_block(executable.ptx, kernel.name, *kernel.required_block);

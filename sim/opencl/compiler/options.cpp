@@ -27,8 +27,8 @@ const std::map<std::string, Words>& switches() {
                              "-cl-single-precision-constant", "-cl-unsafe-math-optimizations", "-w", "-Werror"}) {
       options[same] = {same};
     }
-    for (const char* needless : {"-cl-fp32-correctly-rounded-divide-sqrt", "-cl-kernel-arg-info", "-cl-nv-verbose",
-                                 "-cl-std=CL1.2", "-cl-strict-aliasing", "-enable-link-options", "-g"}) {
+    for (const char* needless : {"-cl-fp32-correctly-rounded-divide-sqrt", "-cl-nv-verbose", "-cl-std=CL1.2",
+                                 "-cl-strict-aliasing", "-enable-link-options", "-g"}) {
       options[needless] = {};
     }
     return options;
@@ -62,6 +62,8 @@ BuildOptions BuildOptions::from_words(const Words& words) {
           config::at_place(*word, [&] { return config::parse_integer(word->substr(register_limit.size()), 16, 255); }));
     } else if (*word == "-create-library") {
       options.create_library = true;
+    } else if (*word == "-cl-kernel-arg-info") {
+      options.describe_arguments = true;
     } else if (const auto found = switches().find(*word); found != switches().end()) {
       flags.insert(flags.end(), found->second.begin(), found->second.end());
     } else {

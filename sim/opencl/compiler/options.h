@@ -17,6 +17,7 @@ struct BuildOptions {
   std::vector<std::string> clang_flags;
   uint32_t max_registers = 255;
   bool create_library = false;
+  bool describe_arguments = false;
 };
 
 }  // namespace warpsim::opencl

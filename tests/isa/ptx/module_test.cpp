@@ -144,6 +144,19 @@ TEST(Lines, CodeFromALibraryIsChargedToItsCaller) {
   EXPECT_EQ(place_of(Opcode::brev), "mine.cu:2");
 }
 
+// As ptxas does, which loads both with LDG.E.CONSTANT.
+TEST(Module, AParameterThatPointsToConstantsPutsThemAllInGlobalMemory) {
+  const auto program = parse({{header + R"(.const .u32 table[2] = {1, 2};
+      .entry k(.param .u64 .ptr .const p) {
+        .reg .b32 %a, %b; .reg .b64 %p;
+        ld.param.u64 %p, [p]; ld.const.u32 %a, [%p]; ld.const.u32 %b, [table+4]; red.global.add.u32 [%p], %a; st.u32 [%p], %b;
+      })",
+                               "test.ptx"}});
+  EXPECT_EQ(program->variables().at(0).space, Variable::Space::global);
+  const auto reads_only = [](const Instruction& load) { return load.has(Modifier::global) && load.has(Modifier::nc); };
+  EXPECT_EQ(std::ranges::count_if(program->lower(0).code, reads_only), 2);
+}
+
 std::string support_tables() {
   std::map<std::string, std::string> families;
   std::map<std::string, std::string> refusals;

@@ -38,11 +38,57 @@ static float exponential(float x) {
 }
 FLOAT_1(exp, exponential(x))
 
-// The product is exact as a double, so it is rounded once.
-BUILTIN float ldexp(float x, int n) { return x * as_double((long)(clamp(n, -300, 300) + 1023) << 52); }
-EACH_WIDTH(VECTOR_2, float, ldexp, float, int)
+// Only the last product can be rounded: a step down leaves 53 binades spare.
+BUILTIN double ldexp(double x, int n) {
+  for (n = clamp(n, -2200, 2200); n > 1023; n -= 1023) x *= 0x1p1023;
+  for (; n < -1022; n += 969) x *= 0x1p-969;
+  return x * as_double((long)(n + 1023) << 52);
+}
+BUILTIN float ldexp(float x, int n) { return ldexp((double)x, clamp(n, -300, 300)); }
+EACH_WIDTH(VECTOR_2, float, ldexp, float, int) EACH_WIDTH(VECTOR_2, double, ldexp, double, int)
 #define LDEXP_BY_SCALAR(n, T) BUILTIN T##n ldexp(T##n x, int power) { return ldexp(x, (int##n)power); }
-EACH_WIDTH(LDEXP_BY_SCALAR, float)
+EACH_WIDTH(LDEXP_BY_SCALAR, float) EACH_WIDTH(LDEXP_BY_SCALAR, double)
+
+// libclc's are far off for some floats, or flush subnormal ones.
+FLOAT_1(erfc, erfc((double)x))
+FLOAT_1(lgamma, lgamma((double)x))
+FLOAT_1(tgamma, tgamma((double)x))
+FLOAT_2(fmod, fmod((double)x, (double)y))
+FLOAT_2(remainder, remainder((double)x, (double)y))
+#define REMQUO(n, space)                                                                   \
+  BUILTIN float##n remquo(float##n x, float##n y, space int##n* quotient) {                \
+    return convert_float##n(remquo(convert_double##n(x), convert_double##n(y), quotient)); \
+  }
+EACH_SHAPE(REMQUO, private) EACH_SHAPE(REMQUO, local) EACH_SHAPE(REMQUO, global)
+
+#define DOUBLE_1(name, value) \
+  BUILTIN double name(double x) { return value; } EACH_WIDTH(VECTOR_1, double, name, double)
+
+// For NaN, libclc's read far outside their tables. Above 709, e^x overflows though half of it may not.
+static double half_of_exp(double x) { return x < 709 ? exp(x) / 2 : exp(x / 2) / 2 * exp(x / 2); }
+static double sinh_from_expm1(double e) { return (e + e / (e + 1)) / 2; }
+DOUBLE_1(cosh, half_of_exp(fabs(x)) + 0.25 / half_of_exp(fabs(x)))
+DOUBLE_1(sinh, copysign(fabs(x) < 709 ? sinh_from_expm1(expm1(fabs(x))) : half_of_exp(fabs(x)), x))
+
+// libclc's is exp(lgamma(x)), which is accurate only where lgamma is small. From 12 up this is Stirling's series, and
+// below that the recurrence leads to between 1 and 2.
+static double gamma_of_positive(double x) {
+  if (x < 12) {
+    double product = x < 1 ? 1 / x++ : 1;
+    while (x > 2) product *= --x;
+    return product * exp(lgamma(x));
+  }
+  if (x > 172) return INFINITY;
+  const double w = 1 / (x * x);
+  const double series =
+      1 / 12.0 - w * (1 / 360.0 - w * (1 / 1260.0 - w * (1 / 1680.0 - w * (1 / 1188.0 - w * 691 / 360360))));
+  const double root = pow(x, x / 2 - 0.25);
+  return root * exp(-x) * sqrt(2 * M_PI) * exp(series / x) * root;
+}
+static double gamma_of_negative(double x) {
+  return x == floor(x) ? NAN : M_PI / sinpi(x) / -x / gamma_of_positive(-x);
+}
+DOUBLE_1(tgamma, fabs(x) < 0x1p-60 ? 1 / x : x < 0 ? gamma_of_negative(x) : gamma_of_positive(x))
 
 #define SMOOTHSTEP_BY_SCALARS(n, T) \
   BUILTIN T##n smoothstep(T low, T high, T##n x) { return smoothstep((T##n)low, (T##n)high, x); }
