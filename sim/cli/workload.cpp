@@ -128,6 +128,11 @@ void check_outputs(const Plan& plan, const Arguments& arguments, const Simulatio
         fmt::format("{}: it needs --grid, which counts workgroups; {}", plan.source.path, describe(*shader)));
   }
   const isa::Signature& signature = program.kernels()[index];
+  if (extension_of(plan.source.path) == ".cl") {
+    throw std::invalid_argument(
+        fmt::format("{}: {} needs --global, and an --arg for each parameter, such as:\n  --global 1024{}",
+                    plan.source.path, session::signature_text(signature), example_arguments(signature)));
+  }
   throw std::invalid_argument(
       fmt::format("{}: {} needs --grid and --block, and an --arg for each parameter, such as:\n  --grid 4 --block "
                   "256{}\nStructs, textures and __constant__ variables need a launch file.",
