@@ -51,12 +51,14 @@ template std::string_view name_of(Modifier);
 template std::string_view name_of(Special);
 template std::string_view name_of(Pipe);
 template std::string_view name_of(Route);
+template std::string_view name_of(Parameter::Role);
 template std::optional<Opcode> from_name(std::string_view);
 template std::optional<Type> from_name(std::string_view);
 template std::optional<Modifier> from_name(std::string_view);
 template std::optional<Special> from_name(std::string_view);
 template std::optional<Pipe> from_name(std::string_view);
 template std::optional<Route> from_name(std::string_view);
+template std::optional<Parameter::Role> from_name(std::string_view);
 
 std::vector<Modifier> members_of(const Modifiers& modifiers) {
   std::vector<Modifier> members;

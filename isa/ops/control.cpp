@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "isa/abi.h"
+#include "isa/clock.h"
 #include "isa/ops/access.h"
 
 namespace warpsim::isa {
@@ -310,11 +311,14 @@ void finish_barrier(Registers& registers, const Op& op, LaneMask lanes, uint32_t
   }
 }
 
+bool reads_clock(const Instruction& instruction) {
+  if (instruction.opcode != Opcode::s2r) return false;
+  const auto which = static_cast<Special>(instruction.sources[0].index);
+  return which >= Special::clock && which <= Special::globaltimer_hi;
+}
+
 bool ends_run(const Instruction& instruction) {
-  if (instruction.opcode == Opcode::s2r) {
-    const auto which = static_cast<Special>(instruction.sources[0].index);
-    return which >= Special::clock && which <= Special::globaltimer_hi;
-  }
+  if (reads_clock(instruction)) return true;
   return &family_of(instruction.opcode) == &control && instruction.opcode != Opcode::bssy &&
          instruction.opcode != Opcode::nop;
 }

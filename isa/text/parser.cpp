@@ -60,6 +60,29 @@ Relocation parse_relocation(Scanner& scanner) {
 }
 
 // TYPE NAME [[BYTES]] [@OFFSET]
+SharedVariable parse_shared_variable(Scanner& scanner) {
+  SharedVariable variable{.name = scanner.name()};
+  for (uint32_t* const number : {&variable.address, &variable.size}) {
+    scanner.expect(",");
+    *number = scanner.number<uint32_t>();
+  }
+  return variable;
+}
+
+void describe_parameter(Scanner& scanner, std::vector<Parameter>& parameters) {
+  const auto index = scanner.number<uint32_t>();
+  if (index >= parameters.size()) throw std::invalid_argument("no parameter has that number");
+  scanner.expect(",");
+  const auto role = from_name<Parameter::Role>(scanner.word());
+  scanner.expect(",");
+  const auto element = from_name<Type>(scanner.word());
+  scanner.expect(",");
+  if (!role || !element) throw std::invalid_argument("a parameter is a value, buffer or shared, and then has a type");
+  parameters[index].role = *role;
+  parameters[index].element = *element;
+  parameters[index].declared = scanner.name();
+}
+
 Parameter parse_parameter(Scanner& scanner, uint32_t end) {
   const auto type = from_name<Type>(Scanner(scanner).word());
   if (!type) throw scanner.expected("a parameter's type");
@@ -225,6 +248,8 @@ class Parser {
     // clang-format off
     if (name == "registers") open.registers = scanner.number<uint32_t>();
     else if (name == "shared") kernel.shared_bytes = scanner.number<uint32_t>();
+    else if (name == "shared_variable") kernel.shared_variables.push_back(parse_shared_variable(scanner));
+    else if (name == "parameter") describe_parameter(scanner, kernel.signature.parameters);
     else if (name == "stack") kernel.stack_bytes = scanner.number<uint32_t>();
     else if (name == "spill") kernel.spill_bytes = scanner.number<uint32_t>();
     else if (name == "recursive") kernel.recursive = true;

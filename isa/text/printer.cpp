@@ -169,6 +169,14 @@ std::string directives_text(const Kernel& kernel) {
   add(kernel.architecture != Kernel{}.architecture, "architecture", kernel.architecture);
   add(true, "registers", kernel.registers);
   add(kernel.shared_bytes != 0, "shared", kernel.shared_bytes);
+  for (const auto& [name, address, size] : kernel.shared_variables)
+    add(true, "shared_variable", fmt::format("{}, {:#x}, {}", quoted(name), address, size));
+  for (size_t index = 0; index < kernel.signature.parameters.size(); ++index) {
+    const Parameter& parameter = kernel.signature.parameters[index];
+    add(parameter.role != Parameter::Role::unknown, "parameter",
+        fmt::format("{}, {}, {}, {}", index, name_of(parameter.role), name_of(parameter.element),
+                    quoted(parameter.declared)));
+  }
   add(kernel.stack_bytes != 0, "stack", kernel.stack_bytes);
   add(kernel.spill_bytes != 0, "spill", kernel.spill_bytes);
   add(kernel.max_threads != 0, "max_threads", kernel.max_threads);

@@ -1,23 +1,46 @@
 #include "sim/exec/arena.h"
 
+#include <fmt/core.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <iterator>
+#include <stdexcept>
 #include <system_error>
 
 namespace warpsim::exec {
 namespace {
 
+std::optional<uint64_t> address_cap() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return limit.rlim_cur;
+}
+
 void* map(void* at, uint64_t size, int flags) {
   void* const start =
       mmap(at, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
-  if (start == MAP_FAILED)
-    throw std::system_error(errno, std::generic_category(), "cannot reserve the GPU's addresses");
-  return start;
+  if (start != MAP_FAILED) return start;
+  const int error = errno;
+  blame_address_cap(size, "the GPU's addresses");
+  throw std::system_error(error, std::generic_category(), "cannot reserve the GPU's addresses");
 }
 
 }  // namespace
+
+uint64_t reservable(uint64_t wanted, uint64_t parts) {
+  return std::min(wanted, round_up(address_cap().value_or(UINT64_MAX) / parts, Mapping::huge_page_bytes));
+}
+
+void blame_address_cap(uint64_t bytes, std::string_view purpose) {
+  if (const std::optional<uint64_t> cap = address_cap()) {
+    throw std::invalid_argument(
+        fmt::format("no room for {} bytes of {}: this process may use only {} MiB of addresses. Raise `ulimit -v`",
+                    bytes, purpose, *cap >> 20U));
+  }
+}
 
 Mapping::Mapping(uint64_t size, uint64_t hint)
     : mapped_(map(reinterpret_cast<void*>(hint), size + huge_page_bytes, 0)), mapped_bytes_(size + huge_page_bytes) {

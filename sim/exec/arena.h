@@ -6,11 +6,18 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 namespace warpsim::exec {
 
 constexpr uint64_t round_up(uint64_t value, uint64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+// How many addresses to reserve where `wanted` would never run out. Under `ulimit -v`, it is one of so many `parts` of
+// the cap, in whole huge pages.
+uint64_t reservable(uint64_t wanted, uint64_t parts);
+// For when a reservation has no room. Throws std::invalid_argument if that is because of the cap.
+void blame_address_cap(uint64_t bytes, std::string_view purpose);
 
 // Zeros at first.
 class Mapping {

@@ -1,10 +1,12 @@
 #include "sim/exec/block.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <new>
 
 #include "isa/abi.h"
+#include "sim/exec/core.h"
 
 namespace warpsim::exec {
 namespace {
@@ -36,8 +38,9 @@ void Block::release_storage() {
 void Block::take_storage(const Launch& launch) {
   const auto take = [](Arena& arena, uint64_t size, uint64_t alignment) {
     const std::optional<uint64_t> offset = size == 0 ? 0 : arena.take(round_up(size, alignment), alignment);
-    if (!offset) throw std::bad_alloc();
-    return Piece{*offset, round_up(size, alignment)};
+    if (offset) return Piece{*offset, round_up(size, alignment)};
+    blame_address_cap(size, "a block's registers, shared memory and stacks");
+    throw std::bad_alloc();
   };
   release_storage();
   storage_ = take(environment_.block_storage, storage_bytes(launch), sizeof(isa::Row));
@@ -52,6 +55,10 @@ void Block::start(Core& core, Launch& launch, uint64_t index, std::span<const ui
   index_ = index;
   position_ = position_in(launch.request().grid, index);
   isa::for_each_bit(std::exchange(barriers_in_use_, 0), [&](unsigned id) { barriers_[id] = {}; });
+  // Code that is written in our own instruction set may use barriers in any way that works.
+  checks_barriers_ =
+      launch.loaded().has_barriers && launch.kernel().route != isa::Route::isa && !environment_.divergent_barriers;
+  barrier_use_.start_block();
   // Cooperative groups keep barriers there, and expect them to start at zero.
   if (launch.loaded().uses_reserved_shared) std::memset(shared(), 0, isa::abi::shared_start);
   const uint32_t count = launch.warps_per_block();
@@ -60,6 +67,21 @@ void Block::start(Core& core, Launch& launch, uint64_t index, std::span<const ui
   for (uint32_t warp = 0; warp < count; ++warp) {
     warps_[warp].start(core, *this, warp, slots.empty() ? static_cast<uint16_t>(warp) : slots[warp]);
   }
+}
+
+void Block::copy_state(const Block& other) {
+  std::memcpy(registers(0), other.registers(0), storage_bytes(*launch_));
+  std::memcpy(local(0), other.local(0), warps_.size() * stack_bytes(*launch_));
+  for (size_t warp = 0; warp < warps_.size(); ++warp) warps_[warp].copy_state(other.warps_[warp]);
+  live_warps_ = other.live_warps_;
+  barriers_in_use_ = other.barriers_in_use_;
+  barriers_ = other.barriers_;
+}
+
+bool Block::same_state(const Block& other) const {
+  return barriers_ == other.barriers_ && std::ranges::equal(warps_, other.warps_, &Warp::same_state) &&
+         std::memcmp(registers(0), other.registers(0), storage_bytes(*launch_)) == 0 &&
+         std::memcmp(local(0), other.local(0), warps_.size() * stack_bytes(*launch_)) == 0;
 }
 
 isa::Row* Block::registers(uint32_t warp) const {
@@ -99,7 +121,8 @@ uint32_t Block::open_if_complete(uint32_t id) {
   if (for_all ? (live_warps_ & ~barrier.arrived) != 0 : barrier.arrivals < barrier.expected) return 0;
   isa::for_each_bit(barrier.waiting, [&](unsigned warp) { warps_[warp].pass_barrier(barrier.votes, barrier.threads); });
   barriers_in_use_ &= ~(1U << id);
-  notify(environment_.observers, &Observer::barrier_opened, *this, barrier.arrived, barrier.waiting);
+  if (id == 0) barrier_use_.opened();
+  notify(warps_.front().core().observers(), &Observer::barrier_opened, *this, barrier.arrived, barrier.waiting);
   return std::exchange(barrier, {}).waiting;
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/exec/barrier_use.h"
 #include "sim/exec/launch.h"
 #include "sim/exec/warp.h"
 
@@ -20,6 +21,8 @@ class Block {
     uint32_t waiting = 0;  // Those of `arrived` that wait.
     uint32_t threads = 0;
     uint32_t votes = 0;
+
+    bool operator==(const Barrier&) const = default;
   };
 
   explicit Block(Environment& environment) : environment_(environment) {}
@@ -31,6 +34,9 @@ class Block {
   void start(Core& core, Launch& launch, uint64_t index, std::span<const uint16_t> slots);
   // Whether it can start with the storage that it has.
   [[nodiscard]] bool fits(const Launch& launch) const;
+  // Of another block of the launch: all that decides what it does next, besides its number and global memory.
+  void copy_state(const Block& other);
+  [[nodiscard]] bool same_state(const Block& other) const;
 
   // Each returns the warps that it lets go, a bit each.
   uint32_t arrive(const Warp& warp, const isa::BarrierArrival& arrival);
@@ -43,6 +49,9 @@ class Block {
   [[nodiscard]] isa::Dim3 position() const { return position_; }
   [[nodiscard]] uint32_t live_warps() const { return live_warps_; }  // A bit each.
   [[nodiscard]] const std::array<Barrier, isa::BarrierArrival::count>& barriers() const { return barriers_; }
+
+  // Null unless it is checked.
+  [[nodiscard]] BarrierUse* barrier_use() { return checks_barriers_ ? &barrier_use_ : nullptr; }
 
   [[nodiscard]] isa::Row* registers(uint32_t warp) const;
   [[nodiscard]] std::byte* shared() const;
@@ -64,7 +73,9 @@ class Block {
   isa::Dim3 position_;
   uint32_t live_warps_ = 0;
   uint32_t barriers_in_use_ = 0;  // A bit each.
+  bool checks_barriers_ = false;
   std::vector<Warp> warps_;
+  BarrierUse barrier_use_;
   Piece storage_;  // Each warp's registers, then shared memory.
   Piece stacks_;
   std::array<Barrier, isa::BarrierArrival::count> barriers_;

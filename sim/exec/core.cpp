@@ -5,7 +5,11 @@
 
 namespace warpsim::exec {
 
-Core::Core(Environment& environment, uint32_t sm, Mode mode) : environment_(environment), sm_(sm), mode_(mode) {}
+Core::Core(Environment& environment, uint32_t sm, Mode mode)
+    : environment_(environment), sm_(sm), mode_(mode), observers_(environment.observers) {}
+
+Core::Core(const Core& other, const Observers& observers)
+    : environment_(other.environment_), sm_(other.sm_), mode_(Mode::functional), observers_(observers) {}
 
 Block& Core::start_block(Launch& launch, uint64_t index, std::span<const uint16_t> slots) {
   // The storage of the block that ended last is the likeliest to be in the host's caches.
@@ -23,6 +27,12 @@ Block& Core::start_block(Launch& launch, uint64_t index, std::span<const uint16_
   blocks_.back()->start(*this, launch, index, slots);
   notify(observers(), &Observer::block_started, *blocks_.back());
   return *blocks_.back();
+}
+
+Block& Core::start_copy(const Block& original) {
+  Block& copy = start_block(original.launch(), original.index(), {});
+  copy.copy_state(original);
+  return copy;
 }
 
 void Core::retire(Block& block) {
@@ -70,10 +80,26 @@ void Core::observe(const isa::Footprint& footprint, isa::Place place) const {
 }
 
 void Core::raise(Warp& warp, const isa::Op& op, const isa::Violation& violation) {
-  if (!timed()) throw fault_at(warp, op, violation);
+  raise(fault_at(warp, op, violation));
   record_.access_count = 0;
   hold(warp);
-  log_.add(cycle_, [fault = fault_at(warp, op, violation)] { throw Fault(fault); });
+}
+
+void Core::raise(const Fault& fault) {
+  if (!timed()) throw fault;
+  log_.add(cycle_, [fault] { throw Fault(fault); });
+}
+
+std::vector<const Block*> live_blocks(std::span<Core* const> cores) {
+  std::vector<const Block*> blocks;
+  for (const Core* core : cores) {
+    for (const std::unique_ptr<Block>& block : core->blocks()) {
+      if (block->live_warps() != 0) blocks.push_back(block.get());
+    }
+  }
+  std::ranges::sort(blocks, {},
+                    [](const Block* block) { return std::pair(block->launch().grid_id(), block->index()); });
+  return blocks;
 }
 
 namespace {

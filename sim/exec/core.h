@@ -4,12 +4,14 @@
 
 #include <cfenv>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "sim/exec/block.h"
 #include "sim/exec/fault.h"
+#include "sim/exec/flow.h"
 #include "sim/exec/launch.h"
 #include "sim/exec/log.h"
 #include "sim/exec/step.h"
@@ -23,9 +25,12 @@ class Core {
   enum class Mode : uint8_t { timed, functional };
 
   Core(Environment& environment, uint32_t sm, Mode mode = Mode::timed);
+  // A functional core for trying out copies of the blocks of `other`, which only `observers` see.
+  Core(const Core& other, const Observers& observers);
 
   // Blocks are numbered with x fastest. `slots` are its warps' places in the SM, which they read as warpid.
   Block& start_block(Launch& launch, uint64_t index, std::span<const uint16_t> slots);
+  Block& start_copy(const Block& original);
   // Once its warps have exited and no deferred result of theirs is outstanding. Its storage is reused.
   void retire(Block& block);
   // Drops its blocks and its log, after a fault.
@@ -55,7 +60,7 @@ class Core {
   [[nodiscard]] Environment& environment() const { return environment_; }
   [[nodiscard]] bool timed() const { return mode_ == Mode::timed; }
   [[nodiscard]] bool observed() const { return observed_; }
-  [[nodiscard]] const Observers& observers() const { return environment_.observers; }
+  [[nodiscard]] const Observers& observers() const { return observers_; }
   // Tells the observers of an access by the instruction that is being executed.
   void observe(const isa::Footprint& footprint, isa::Place place) const;
   [[nodiscard]] uint32_t sm() const { return sm_; }
@@ -63,6 +68,9 @@ class Core {
   void advance_clock(uint64_t cycles) { cycle_ += cycles; }
   [[nodiscard]] Log& log() { return log_; }
   void hold(Warp& warp);
+  // Throws the fault: in a timed run, when the log is applied.
+  void raise(const Fault& fault);
+  [[nodiscard]] Flow& flow_of(const isa::Kernel& kernel) { return flows_.try_emplace(&kernel, kernel).first->second; }
   void end_window();
   [[nodiscard]] std::span<const std::unique_ptr<Block>> blocks() const { return blocks_; }
 
@@ -80,6 +88,8 @@ class Core {
   Log log_;
   std::vector<std::unique_ptr<Block>> blocks_;
   std::vector<std::unique_ptr<Block>> retired_;
+  const Observers& observers_;
+  std::map<const isa::Kernel*, Flow> flows_;
 };
 
 // The fault of one of a warp's instructions, of which the observers are told.
@@ -88,6 +98,9 @@ Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violat
 // Ends a window: applies the logs in (cycle, SM, issue) order, writes deferred results, and lets held warps run.
 // Throws the first Fault in that order. `cores` are in SM order.
 void apply_logs(std::span<Core* const> cores);
+
+// In the order of their launches and numbers.
+std::vector<const Block*> live_blocks(std::span<Core* const> cores);
 
 // Says what each waiting warp of these cores waits for. For when none can run.
 Fault deadlock(std::span<Core* const> cores);

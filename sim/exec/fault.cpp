@@ -2,10 +2,14 @@
 #include "sim/exec/fault.h"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <bit>
 #include <boost/core/demangle.hpp>
+#include <cctype>
+#include <fstream>
+#include <limits>
 
 #include "isa/abi.h"
 #include "sim/exec/core.h"
@@ -17,30 +21,6 @@ using Wait = Warp::Path::Wait;
 
 bool has_line(const isa::Kernel& kernel, const isa::Instruction& instruction) {
   return instruction.source.line != 0 && instruction.source.file < kernel.files.size();
-}
-
-std::string place_of(const isa::Kernel& kernel, const isa::Instruction& instruction) {
-  if (!has_line(kernel, instruction)) return fmt::format("code address {:#x}", instruction.cost.address);
-  return fmt::format("{}:{}", kernel.files[instruction.source.file], instruction.source.line);
-}
-
-Fault make_fault(Fault::Kind kind, const Block& block, const isa::Instruction& instruction, std::string_view what,
-                 std::string_view rest) {
-  const isa::Kernel& kernel = block.launch().kernel();
-  std::string label(name_of(kind));
-  std::ranges::replace(label, '_', ' ');
-  const std::string& name = kernel.signature.name;
-  Fault fault(kind,
-              fmt::format("{}: {}: {}\n  in kernel {}, block {}{}{}", place_of(kernel, instruction), label, what,
-                          demangled(name), text_of(block.position()), rest,
-                          has_line(kernel, instruction) ? "" : "\n  Compile with -lineinfo to see the source line."));
-  fault.kernel = name;
-  fault.block = block.position();
-  if (has_line(kernel, instruction)) {
-    fault.file = kernel.files[instruction.source.file];
-    fault.line = instruction.source.line;
-  }
-  return fault;
 }
 
 // The instruction that made lanes wait, given where they will go on.
@@ -83,26 +63,94 @@ bool is_deadlocked(const Block& block) {
          });
 }
 
-template <class Test>
-const Block* first_block(std::span<Core* const> cores, Test test) {
-  const auto order = [](const Block& block) { return std::pair(block.launch().grid_id(), block.index()); };
-  const Block* first = nullptr;
-  for (const Core* core : cores) {
-    for (const std::unique_ptr<Block>& block : core->blocks()) {
-      if (test(*block) && (first == nullptr || order(*block) < order(*first))) first = block.get();
-    }
-  }
-  return first;
+// Where a waiting warp goes on. Of several paths, one at a warp sync is the likeliest to be at fault.
+uint32_t blamed_wait(const Warp& warp) {
+  if (warp.status != Warp::Status::stuck) return warp.pc;
+  const auto at_barrier = [](const Warp::Path& path) { return path.wait == Wait::block_barrier; };
+  return std::ranges::min(warp.parked(), {}, at_barrier).pc;
 }
 
-// A line for each group of live warps that are at one place, with what they wait for.
-std::string warp_lines(const Block& block) {
+std::string where_warps_are(const Block& block) {
+  return warp_lines(block, [](const Warp& warp) { return whereabouts(warp); });
+}
+
+std::string_view usual_fix(Fault::Kind kind) {
+  switch (kind) {
+    case Fault::Kind::out_of_bounds:
+      return "Guard the index, as with `if (i < n)`, and check the size that was allocated, which is in bytes.";
+    case Fault::Kind::misaligned:
+      return "An address must be a multiple of the size of its access. Look at pointer casts, as to float4.";
+    case Fault::Kind::use_after_free:
+      return "Free memory once, and only after its last use.";
+    case Fault::Kind::stack_overflow:
+      return "Recurse less deeply, or raise the limit with cudaDeviceSetLimit(cudaLimitStackSize, bytes).";
+    case Fault::Kind::host_pointer:
+      return "Pass a pointer from cudaMalloc and copy the data with cudaMemcpy, or use cudaMallocManaged.";
+    case Fault::Kind::deadlock:
+      return "Every thread that a barrier counts, or that the mask of a warp sync or shuffle names, must come to it.";
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+std::string place_of(const isa::Kernel& kernel, const isa::Instruction& instruction) {
+  if (!has_line(kernel, instruction)) return fmt::format("code address {:#x}", instruction.cost.address);
+  return fmt::format("{}:{}", kernel.files[instruction.source.file], instruction.source.line);
+}
+
+std::string quoted_line(const std::string& file, uint32_t line) {
+  constexpr size_t longest = 200;
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  std::ifstream in(file);
+  for (uint32_t number = 1; number < line && in; ++number) in.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  std::string text(longest, ' ');
+  in.get(text.data(), longest);
+  text.resize(in.gcount());
+  std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  const size_t first = text.find_first_not_of(' ');
+  if (first == std::string::npos) return {};
+  return fmt::format("\n{:6} | {}", line, text.substr(first, text.find_last_not_of(' ') + 1 - first));
+}
+
+std::string quoted_line(const isa::Kernel& kernel, const isa::Instruction& instruction) {
+  if (!has_line(kernel, instruction)) return {};
+  return quoted_line(kernel.files[instruction.source.file], instruction.source.line);
+}
+
+Fault fault_in(const Block& block, const isa::Instruction& instruction, Fault::Kind kind, std::string_view what,
+               std::string_view rest, std::string_view fix) {
+  const isa::Kernel& kernel = block.launch().kernel();
+  std::string label(name_of(kind));
+  std::ranges::replace(label, '_', ' ');
+  const std::string& name = kernel.signature.name;
+  std::string message =
+      fmt::format("{}: {}: {}{}\n  in kernel {}, block {}{}", place_of(kernel, instruction), label, what,
+                  quoted_line(kernel, instruction), demangled(name), text_of(block.position()), rest);
+  if (!fix.empty()) message += fmt::format("\n  Fix: {}", fix);
+  if (!has_line(kernel, instruction)) message += "\n  Compile with -lineinfo to see the source line.";
+  Fault fault(kind, message);
+  fault.kernel = name;
+  fault.block = block.position();
+  if (has_line(kernel, instruction)) {
+    fault.file = kernel.files[instruction.source.file];
+    fault.line = instruction.source.line;
+  }
+  return fault;
+}
+
+std::string whereabouts(const Warp& warp) {
+  if (is_waiting(warp)) return waits_of(warp.block(), warp);
+  return "at " + place_of(warp.block().launch().kernel(), *warp.ops[warp.pc].instruction);
+}
+
+std::string warp_lines(const Block& block, const std::function<std::string(const Warp&)>& describe) {
   std::vector<std::pair<std::string, uint32_t>> groups;
   for (const Warp& warp : block.warps()) {
     if (warp.status == Warp::Status::exited) continue;
-    const std::string state = is_waiting(warp)
-                                  ? waits_of(block, warp)
-                                  : "at " + place_of(block.launch().kernel(), *warp.ops[warp.pc].instruction);
+    const std::string state = describe(warp);
     auto group = std::ranges::find(groups, state, &decltype(groups)::value_type::first);
     if (group == groups.end()) group = groups.insert(group, {state, 0});
     group->second |= 1U << warp.index();
@@ -111,8 +159,6 @@ std::string warp_lines(const Block& block) {
   for (const auto& [state, warps] : groups) lines += fmt::format("\n  {}, {}", numbered("warp", warps), state);
   return lines;
 }
-
-}  // namespace
 
 std::string numbered(std::string_view noun, uint32_t bits) {
   std::vector<std::string> runs;
@@ -149,8 +195,8 @@ std::string demangled(const std::string& name) {
 Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violation) {
   const isa::Dim3 thread =
       position_in(warp.block().launch().request().block, warp.index() * isa::warp_size + violation.lane);
-  Fault fault = make_fault(violation.kind, warp.block(), culprit(warp, op, violation.lane), violation.what,
-                           ", thread " + text_of(thread));
+  Fault fault = fault_in(warp.block(), culprit(warp, op, violation.lane), violation.kind, violation.what,
+                         ", thread " + text_of(thread), usual_fix(violation.kind));
   fault.thread = thread;
   notify(warp.core().observers(), &Observer::faulted, warp, static_cast<uint32_t>(&op - warp.ops), fault);
   return fault;
@@ -158,22 +204,26 @@ Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violat
 
 // Describes the first block that cannot go on. The others are most likely stuck in the same way.
 Fault deadlock(std::span<Core* const> cores) {
-  const Block* const first = first_block(cores, is_deadlocked);
-  if (first == nullptr) return {Fault::Kind::deadlock, "deadlock: nothing can go on, though no warp waits for another"};
-  const Warp& warp = *std::ranges::find_if(first->warps(), is_waiting);
-  const uint32_t pc = warp.status == Warp::Status::stuck ? warp.parked().front().pc : warp.pc;
-  Fault fault = make_fault(Fault::Kind::deadlock, *first, cause(warp, pc),
-                           "every thread of the block waits for another", warp_lines(*first));
-  notify(warp.core().observers(), &Observer::halted, *first, fault);
+  const std::vector<const Block*> blocks = live_blocks(cores);
+  const auto first = std::ranges::find_if(blocks, [](const Block* block) { return is_deadlocked(*block); });
+  if (first == blocks.end())
+    return {Fault::Kind::deadlock, "deadlock: nothing can go on, though no warp waits for another"};
+  const Block& block = **first;
+  const Warp& warp = *std::ranges::find_if(block.warps(), is_waiting);
+  Fault fault =
+      fault_in(block, cause(warp, blamed_wait(warp)), Fault::Kind::deadlock,
+               "every thread of the block waits for another", where_warps_are(block), usual_fix(Fault::Kind::deadlock));
+  notify(warp.core().observers(), &Observer::halted, block, fault);
   return fault;
 }
 
 std::string whereabouts(std::span<Core* const> cores, const std::string& kernel) {
-  const Block* const first = first_block(cores, [&](const Block& block) {
-    return block.live_warps() != 0 && block.launch().kernel().signature.name == kernel;
-  });
-  if (first == nullptr) return {};
-  return fmt::format("\n  in block {}, the first still running{}", text_of(first->position()), warp_lines(*first));
+  for (const Block* block : live_blocks(cores)) {
+    if (block->launch().kernel().signature.name != kernel) continue;
+    return fmt::format("\n  in block {}, the first still running{}", text_of(block->position()),
+                       where_warps_are(*block));
+  }
+  return {};
 }
 
 }  // namespace warpsim::exec

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -32,6 +33,18 @@ class Warp;
 std::string numbered(std::string_view noun, uint32_t bits);
 // Such as "(3, 0, 0)".
 std::string text_of(isa::Dim3 position);
+// "file:line", or else the instruction's code address.
+std::string place_of(const isa::Kernel& kernel, const isa::Instruction& instruction);
+// A line break and then that line of the file, with its number. Empty if it cannot be read.
+std::string quoted_line(const std::string& file, uint32_t line);
+std::string quoted_line(const isa::Kernel& kernel, const isa::Instruction& instruction);
+// `rest` follows the block's position, and `fix` is the usual cure; either may be empty.
+Fault fault_in(const Block& block, const isa::Instruction& instruction, Fault::Kind kind, std::string_view what,
+               std::string_view rest, std::string_view fix);
+// Where a live warp is, and what it waits for.
+std::string whereabouts(const Warp& warp);
+// A line for each group of live warps that `describe` says the same of.
+std::string warp_lines(const Block& block, const std::function<std::string(const Warp&)>& describe);
 // Where a warp that is at a barrier or stuck waits, and for whom.
 std::string waits_of(const Block& block, const Warp& warp);
 

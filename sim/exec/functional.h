@@ -18,6 +18,10 @@ class FunctionalRun {
 
   [[nodiscard]] Core& core() { return core_; }
   [[nodiscard]] uint64_t blocks_done() const { return blocks_done_; }
+  // Whether no more blocks can start until one ends.
+  [[nodiscard]] bool full() const {
+    return alive_.size() == resident_blocks_ || blocks_started_ == launch_.request().grid.count();
+  }
   // In machine instructions (Cost::issues). Threads count if active, whatever their guard says.
   [[nodiscard]] uint64_t warp_instructions() const { return warp_instructions_; }
   [[nodiscard]] uint64_t thread_instructions() const { return thread_instructions_; }

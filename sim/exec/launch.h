@@ -28,11 +28,14 @@ struct Environment {
   uint32_t stack_limit = 1024;        // Per thread, for kernels that recurse.
   uint64_t heap_limit = 8ULL << 20U;  // For device-side malloc.
   bool stack_divergence = false;      // The classic reconvergence stack, instead of independent thread scheduling.
+  bool divergent_barriers = false;    // Threads may skip a __syncthreads() or meet at different ones, as on hardware.
+  // Whether the program has threads besides the one that waits for the device. Empty for no.
+  std::function<bool()> host_may_act;
   std::function<void(std::string_view)> print;  // Takes device printf's output.
 
   // The resident blocks' registers and shared memory, which are densely used, and their stacks, which are not.
-  Arena block_storage{1ULL << 36U, Arena::Pages::huge};
-  Arena stack_storage{1ULL << 38U, Arena::Pages::small};
+  Arena block_storage{reservable(1ULL << 36U, 16), Arena::Pages::huge};
+  Arena stack_storage{reservable(1ULL << 38U, 16), Arena::Pages::small};
 };
 
 struct LaunchRequest {

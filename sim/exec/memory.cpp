@@ -13,7 +13,9 @@ constexpr size_t resting_count = 4096;
 constexpr uint64_t largest_in_huge_pages = 1ULL << 30U;
 
 // Room for allocations with their gaps, and for a million small ones.
-uint64_t reservation_for(uint64_t capacity) { return round_up(2 * capacity, Mapping::huge_page_bytes) + (1ULL << 37U); }
+uint64_t reservation_for(uint64_t capacity, uint64_t parts_of_cap) {
+  return reservable(round_up(2 * capacity, Mapping::huge_page_bytes) + (1ULL << 37U), parts_of_cap);
+}
 
 }  // namespace
 
@@ -24,23 +26,28 @@ Memory::Zone::Zone(Address wanted_start, uint64_t bytes, bool host_visible)
 
 Memory::Memory(uint64_t capacity, const Observers* observers)
     : observers_(observers),
-      table_(granule_count * sizeof(void*)),
+      granule_count_(reservable((2 * zone_bytes >> granule_bits) * sizeof(void*), 256) / sizeof(void*)),
+      table_(granule_count_ * sizeof(void*)),
       capacity_(capacity),
-      device_(device_start, reservation_for(capacity), false),
-      visible_(device_start + zone_bytes, reservation_for(capacity), true),
-      heap_(device_start + 3 * zone_bytes, reservation_for(0), false),
+      device_(device_start, reservation_for(capacity, 3), false),
+      visible_(device_start + zone_bytes, reservation_for(capacity, 8), true),
+      heap_(device_start + 3 * zone_bytes, reservation_for(0, 64), false),
       next_registered_(device_start + 4 * zone_bytes) {}
 
 std::optional<Address> Memory::allocate(uint64_t size, Allocation::Kind kind, std::string name) {
   constexpr uint64_t granule = 1ULL << granule_bits;
   const bool pinned = kind == Allocation::Kind::pinned;
-  if (size > (pinned ? visible_.size : capacity_ - allocated())) return std::nullopt;
+  if (size > (pinned ? zone_bytes : capacity_ - allocated())) return std::nullopt;
   Zone& zone = kind == Allocation::Kind::device ? device_ : visible_;
   // Large allocations start on a 2 MiB page, as on hardware. A gap as large as the allocation catches most overruns.
   const bool large = size >= Mapping::huge_page_bytes / 2;
   const uint64_t alignment = large ? Mapping::huge_page_bytes : granule;
-  Allocation* const allocation = place(zone, size, std::clamp(size, granule, largest_in_huge_pages), alignment);
-  if (allocation == nullptr) return std::nullopt;
+  Allocation* const allocation = place(
+      zone, size, std::clamp(size, granule, std::min(largest_in_huge_pages, zone.size / 64 + granule)), alignment);
+  if (allocation == nullptr) {
+    blame_address_cap(size, "GPU memory");
+    return std::nullopt;
+  }
   allocation->kind = kind;
   allocation->name = std::move(name);
   if (large && size <= largest_in_huge_pages) {
@@ -180,7 +187,8 @@ void Memory::reuse_oldest(Zone& zone) {
 
 void Memory::index(const Allocation& allocation, const Allocation* entry) {
   const uint64_t start = allocation.address - device_start;
-  const uint64_t end = std::min(granule_count, round_up(start + allocation.size, 1ULL << granule_bits) >> granule_bits);
+  const uint64_t end =
+      std::min(granule_count_, round_up(start + allocation.size, 1ULL << granule_bits) >> granule_bits);
   for (uint64_t granule = start >> granule_bits; granule < end; ++granule) table()[granule] = entry;
 }
 

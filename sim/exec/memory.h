@@ -63,7 +63,7 @@ class Memory {
   // The live allocation that holds `address`, if any.
   [[nodiscard]] const Allocation* find(Address address) const {
     const uint64_t granule = (address - device_start) >> granule_bits;
-    const Allocation* found = granule < granule_count ? table()[granule] : nullptr;
+    const Allocation* found = granule < granule_count_ ? table()[granule] : nullptr;
     return found != nullptr && address - found->address < found->size ? found : search(address);
   }
   // The allocation that is closest to `address`, live or lately freed; null if there is none.
@@ -98,7 +98,6 @@ class Memory {
   static constexpr Address device_start = 0x2000'0000'0000;
   static constexpr uint64_t zone_bytes = 1ULL << 42U;  // From one zone's start to the next.
   static constexpr unsigned granule_bits = 16;
-  static constexpr uint64_t granule_count = 2 * zone_bytes >> granule_bits;
 
   [[nodiscard]] const Allocation** table() const { return reinterpret_cast<const Allocation**>(table_.data()); }
   [[nodiscard]] const Allocation* search(Address address) const;
@@ -112,6 +111,7 @@ class Memory {
   }
 
   const Observers* observers_;
+  uint64_t granule_count_;  // In the table, which `ulimit -v` may cut short.
   Mapping table_;
   uint64_t capacity_;
   uint64_t pinned_ = 0;

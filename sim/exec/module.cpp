@@ -128,6 +128,30 @@ void Module::relocate(std::span<std::byte> bytes, const std::vector<isa::Relocat
   }
 }
 
+const isa::Kernel* Module::ptx_twin(const std::string& kernel) const {
+  const auto [twin, is_new] = twins_.try_emplace(kernel);
+  try {
+    if (!ptx_) ptx_.emplace() = program_->by_other_route();
+    if (const isa::Program* const ptx = ptx_->get(); is_new && ptx != nullptr) {
+      const auto found = std::ranges::find(ptx->kernels(), kernel, &isa::Signature::name);
+      if (found != ptx->kernels().end()) twin->second = ptx->lower(found - ptx->kernels().begin());
+    }
+  } catch (const std::invalid_argument&) {
+    return nullptr;  // It uses something that only the machine route supports.
+  }
+  return twin->second ? &*twin->second : nullptr;
+}
+
+const isa::Kernel* LoadedKernel::ptx_twin() const {
+  return kernel.route == isa::Route::machine ? module->ptx_twin(kernel.signature.name) : nullptr;
+}
+
+std::span<const isa::SharedVariable> LoadedKernel::shared_variables() const {
+  const isa::Kernel* const twin = kernel.shared_bytes != 0 ? ptx_twin() : nullptr;
+  return twin != nullptr && twin->shared_bytes == kernel.shared_bytes ? twin->shared_variables
+                                                                      : kernel.shared_variables;
+}
+
 const LoadedKernel& Module::kernel(size_t index) {
   if (kernels_.at(index)) return *kernels_[index];
   auto loaded = std::make_unique<LoadedKernel>(LoadedKernel{.module = this, .kernel = program_->lower(index)});
@@ -138,6 +162,7 @@ const LoadedKernel& Module::kernel(size_t index) {
     constexpr uint32_t service_registers = abi::first_argument + 10;  // Those of a failed assertion, which has most.
     loaded->decoded.warp_rows = std::max(loaded->decoded.warp_rows, service_registers);
   }
+  loaded->has_barriers = std::ranges::count(kernel.code, Opcode::bar, &isa::Instruction::opcode) != 0;
   loaded->runs = find_runs(kernel.code);
   loaded->index_by_address = index_addresses(kernel.code);
   loaded->points_to_arguments = reads_launch_bank(kernel, points_to_arguments);

@@ -31,7 +31,14 @@ struct LoadedKernel {
   std::vector<uint32_t> index_by_address;  // Into the code, for each abi::instruction_bytes of code address.
   std::vector<std::byte> relocation_bank;  // With the addresses filled in.
   bool points_to_arguments = false;        // It needs a copy of them in global memory.
-  bool uses_reserved_shared = false;       // It may touch the shared memory below abi::shared_start.
+  bool has_barriers = false;
+  bool uses_reserved_shared = false;  // It may touch the shared memory below abi::shared_start.
+
+  // For machine code, which says less about its source: the same kernel from the program's PTX. Null if there is none.
+  // It is lowered when first wanted.
+  [[nodiscard]] const isa::Kernel* ptx_twin() const;
+  // Those of the kernel, or of its twin if that takes as much shared memory.
+  [[nodiscard]] std::span<const isa::SharedVariable> shared_variables() const;
 };
 
 class Module {
@@ -54,6 +61,7 @@ class Module {
   const LoadedKernel& kernel(size_t index);
   // Where the __constant__ variables are.
   [[nodiscard]] Symbol constant_bank() const { return constant_bank_; }
+  [[nodiscard]] const isa::Kernel* ptx_twin(const std::string& kernel) const;
 
  private:
   void relocate(std::span<std::byte> bytes, const std::vector<isa::Relocation>& relocations) const;
@@ -62,6 +70,8 @@ class Module {
   Symbols symbols_;
   Symbol constant_bank_;
   std::vector<std::unique_ptr<LoadedKernel>> kernels_;
+  mutable std::optional<std::unique_ptr<isa::Program>> ptx_;
+  mutable std::map<std::string, std::optional<isa::Kernel>> twins_;
 };
 
 }  // namespace warpsim::exec

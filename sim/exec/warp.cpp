@@ -33,6 +33,23 @@ void Warp::start(Core& core, Block& block, uint32_t index, uint16_t slot) {
   arrival_ = {};
 }
 
+void Warp::copy_state(const Warp& other) {
+  pc = other.pc;
+  active = other.active;
+  status = other.status;
+  registers.masks = other.registers.masks;
+  alive_ = other.alive_;
+  parked_count_ = other.parked_count_;
+  slot_ = other.slot_;
+  arrival_ = other.arrival_;
+  parked_ = other.parked_;
+}
+
+bool Warp::same_state(const Warp& other) const {
+  return pc == other.pc && active == other.active && status == other.status && alive_ == other.alive_ &&
+         registers.masks == other.registers.masks && std::ranges::equal(parked(), other.parked());
+}
+
 uint64_t Warp::special(isa::Special which) const {
   using enum isa::Special;
   const auto nanoseconds = [&] {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "isa/machine.h"
@@ -30,6 +31,8 @@ class alignas(64) Warp final : public isa::Machine {
     isa::LaneMask lanes = 0;
     uint32_t key = 0;  // The convergence barrier, the meeting's mask, or the block barrier.
     Wait wait = Wait::turn;
+
+    bool operator==(const Path&) const = default;
   };
 
   uint32_t pc = 0;           // The next instruction of the path that runs: an index into the kernel's code.
@@ -39,10 +42,13 @@ class alignas(64) Warp final : public isa::Machine {
   isa::Registers registers;
 
   void start(Core& core, Block& block, uint32_t index, uint16_t slot);
+  // Of a warp in the same place in another block of the launch: its paths and predicates, but not its storage.
+  void copy_state(const Warp& other);
+  [[nodiscard]] bool same_state(const Warp& other) const;
   // The block barrier at which it waits has opened: `votes` of the `threads` that came were true.
   void pass_barrier(uint32_t votes, uint32_t threads);
 
-  [[nodiscard]] const Core& core() const { return *core_; }
+  [[nodiscard]] Core& core() const { return *core_; }
   [[nodiscard]] Block& block() const { return *block_; }
   [[nodiscard]] uint32_t index() const { return index_; }
   [[nodiscard]] isa::LaneMask alive() const { return alive_; }
@@ -51,6 +57,9 @@ class alignas(64) Warp final : public isa::Machine {
   [[nodiscard]] isa::LaneMask awaited(const Path& path) const;
   // The byte at a generic address, as a lane sees it outside the log. Throws isa::Violation.
   [[nodiscard]] std::byte peek(uint64_t address, unsigned lane) const;
+  // The same under its own SM's logged stores, as a load would find it. Nothing if a logged atomic has yet to settle
+  // it.
+  [[nodiscard]] std::optional<std::byte> peek_through_log(uint64_t address, unsigned lane) const;
 
   isa::Place locate(const isa::Footprint& footprint) override;
   void defer(std::byte* memory, const isa::Footprint& footprint, isa::Transfer transfer,

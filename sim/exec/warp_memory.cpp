@@ -1,5 +1,7 @@
 // A warp's address spaces: where an access lands, and what is wrong with one that cannot.
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <bit>
 
@@ -42,6 +44,13 @@ std::string relation(int64_t offset, uint64_t bytes, uint64_t size) {
   return start + bytes > size ? "across the end of" : fmt::format("{} bytes into", start);
 }
 
+// Whether the process has a page there.
+bool is_the_hosts(Address address) {
+  const auto page_bytes = static_cast<uint64_t>(getpagesize());
+  unsigned char resident = 0;
+  return mincore(reinterpret_cast<void*>(address / page_bytes * page_bytes), 1, &resident) == 0;
+}
+
 Violation global_violation(const Memory& memory, const Footprint& footprint, unsigned lane) {
   constexpr uint64_t null_page = 1U << 20U;
   constexpr uint64_t far = 1ULL << 36U;  // More than a 32-bit index reaches.
@@ -54,8 +63,8 @@ Violation global_violation(const Memory& memory, const Footprint& footprint, uns
                         (nearest->kind != Allocation::Kind::registered && address - nearest->address + far < 2 * far) ||
                         address - nearest->address + null_page < nearest->size + 2 * null_page);
   if (!is_near) {
-    return {Violation::Kind::out_of_bounds, lane,
-            access + ", which is not in the GPU's memory. A pointer to the host's memory cannot be used in a kernel"};
+    if (is_the_hosts(address)) return {Violation::Kind::host_pointer, lane, access + ", which is in the host's memory"};
+    return {Violation::Kind::out_of_bounds, lane, access + ", which is far from any allocation"};
   }
   const auto offset = static_cast<int64_t>(address - nearest->address);
   const bool inside = address - nearest->address < nearest->size;
@@ -161,6 +170,14 @@ std::byte Warp::peek(uint64_t address, unsigned lane) const {
   return memory[footprint.space == Space::local ? isa::local_position(footprint.lowest, lane) : 0];
 }
 
+std::optional<std::byte> Warp::peek_through_log(uint64_t address, unsigned lane) const {
+  const Allocation* const allocation = core_->environment().memory.find(address);
+  if (allocation == nullptr) return peek(address, lane);
+  const isa::Place place = core_->log().read_through(allocation->host + (address - allocation->address),
+                                                     {.lowest = address, .lanes = 1, .bytes = 1}, *allocation);
+  return place.deferred ? std::nullopt : std::optional(*place.memory);
+}
+
 [[gnu::noinline]] isa::Place Warp::refuse(const Footprint& footprint) const {
   if (std::has_single_bit(footprint.lanes)) throw violation_of(footprint);
   return {};
@@ -185,9 +202,7 @@ Violation Warp::violation_of(const Footprint& footprint) const {
     return {Violation::Kind::illegal_instruction, lane, "an atomic on local memory"};
   } else if (offset < 0 && launch.loaded().decoded.warp_rows > isa::abi::stack_pointer &&
              static_cast<int32_t>(registers.files[0][isa::abi::stack_pointer].lane[lane]) < 0) {
-    return {Violation::Kind::stack_overflow, lane,
-            fmt::format("the thread's stack has {} bytes; cudaDeviceSetLimit(cudaLimitStackSize, ...) gives it more",
-                        size)};
+    return {Violation::Kind::stack_overflow, lane, fmt::format("the thread's stack has only {} bytes", size)};
   }
   const bool inside = offset >= 0 && static_cast<uint64_t>(offset) < size;
   return {

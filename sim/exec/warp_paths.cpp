@@ -167,6 +167,7 @@ void Warp::branch(LaneMask lanes, const isa::Row& targets) {
 }
 
 void Warp::exit(LaneMask lanes) {
+  if (BarrierUse* const use = block_->barrier_use()) use->exit(*this, lanes);
   alive_ &= ~lanes;
   active &= ~lanes;
   if (alive_ == 0) {
@@ -226,6 +227,8 @@ void Warp::yield(uint32_t sleep_nanoseconds) {
 
 // A warp arrives once all its lanes have, by whatever paths.
 void Warp::arrive(LaneMask lanes, const isa::BarrierArrival& arrival) {
+  if (BarrierUse* const use = block_->barrier_use(); use != nullptr && arrival.id == 0 && arrival.threads == 0)
+    use->arrive(*this, lanes);
   if (lanes == alive_) return arrive_at_block(arrival);
   arrival_ = {arrival.id, arrival.threads, arrival_.votes | arrival.votes, arrival.waits};
   stop(lanes);

@@ -1,10 +1,13 @@
 // What device code asks of the runtime: printf, malloc, free and assert.
 #include <fmt/core.h>
 
+#include <bit>
+#include <charconv>
 #include <cstdio>
 #include <string>
 
 #include "isa/abi.h"
+#include "isa/float_formats.h"
 #include "sim/exec/core.h"
 
 namespace warpsim::exec {
@@ -52,7 +55,7 @@ class Printer {
   std::string print(std::string_view format) {
     std::string text;
     for (size_t start = format.find('%'); start != std::string_view::npos; start = format.find('%')) {
-      const size_t last = format.find_first_not_of("-+ #0123456789.*hljzt", start + 1);
+      const size_t last = format.find_first_not_of("-+ #0123456789.*hljztv", start + 1);
       if (last == std::string_view::npos) break;
       text += format.substr(0, start);
       text += convert(format.substr(start, last - start), format[last]);
@@ -81,6 +84,7 @@ class Printer {
 
   // `start` is the conversion up to its letter.
   std::string convert(std::string_view start, char letter) {
+    if (start.find('v') != std::string_view::npos) return convert_vector(start, letter);
     const size_t size_at = std::min(start.find_first_of("hljzt"), start.size());
     const std::string_view size = start.substr(size_at);
     std::string format;
@@ -108,6 +112,31 @@ class Printer {
       return host_printf(format + letter, address == 0 ? "(null)" : caller_.string(address, limit).c_str());
     }
     return letter == '%' ? "%" : std::string(start) + letter;
+  }
+
+  // OpenCL's, such as %.2v4hlf, which prints four floats with commas between them.
+  std::string convert_vector(std::string_view start, char letter) {
+    const std::string format(start.substr(0, start.find('v')));
+    unsigned count = 0;
+    const std::string_view size(std::from_chars(start.begin() + format.size() + 1, start.end(), count).ptr,
+                                start.end());
+    const bool real = std::string_view("aAeEfFgG").find(letter) != std::string_view::npos;
+    if (count < 2 || count > 16 || (!real && std::string_view("diouxX").find(letter) == std::string_view::npos))
+      return std::string(start) + letter;
+    const auto member = [&]() -> std::string {
+      if (real && size == "h") return host_printf(format + letter, isa::widen<isa::f16_format>(argument<uint16_t>()));
+      if (real) return host_printf(format + letter, size == "l" ? argument<double>() : argument<float>());
+      if (size == "hh") return host_printf(format + "hh" + letter, argument<int8_t>());
+      if (size == "h") return host_printf(format + "h" + letter, argument<int16_t>());
+      if (size == "l") return host_printf(format + "ll" + letter, argument<long long>());
+      return host_printf(format + letter, argument<int32_t>());
+    };
+    const uint64_t bytes = std::bit_ceil(count) * (size == "hh" ? 1 : size == "h" ? 2 : size == "l" ? 8 : 4);
+    const Address first = next_ = round_up(next_, bytes);
+    std::string text = member();
+    while (--count != 0) text.append(",").append(member());
+    next_ = first + bytes;
+    return text;
   }
 
   const Caller& caller_;

@@ -16,7 +16,9 @@ TEST_P(Faults, AMessageNamesThePlaceTheThreadAndTheAllocation) {
   EXPECT_EQ(fault.what(),
             fmt::format("test.isa:14: out of bounds: 4-byte global store at {:#x}, just past the end of argument 1 "
                         "(400 bytes at {:#x})\n"
-                        "  in kernel test(unsigned int*, unsigned int*), block (1, 0, 0), thread (36, 0, 0)",
+                        "  in kernel test(unsigned int*, unsigned int*), block (1, 0, 0), thread (36, 0, 0)\n"
+                        "  Fix: Guard the index, as with `if (i < n)`, and check the size that was allocated, which "
+                        "is in bytes.",
                         data + 400, data));
   EXPECT_EQ(std::tuple(fault.file, fault.line, fault.thread.value().x), std::tuple("test.isa", 14U, 36U));
 }
@@ -29,7 +31,8 @@ TEST_P(Faults, EachKindIsCaughtInEachSpace) {
       {"ld.global.b32 r4, [r2:3 + -8]", out_of_bounds, "8 bytes before data"},
       {"ld.global.b64 r4:5, [r2:3 + 8]", out_of_bounds, "across the end of data"},
       {"ld.global.b32 r4, [rz]", out_of_bounds, "null pointer"},
-      {fmt::format("mov.b64 r2:3, {}\n ld.b32 r4, [r2:3]", fmt::ptr(this)), out_of_bounds, "the host's memory"},
+      {fmt::format("mov.b64 r2:3, {}\n ld.b32 r4, [r2:3]", fmt::ptr(this)), host_pointer, "the host's memory"},
+      {"mov.b64 r2:3, 0x7000000000000\n ld.b32 r4, [r2:3]", out_of_bounds, "far from any allocation"},
       {fmt::format("mov.b64 r2:3, {}\n atom.add.u32 r4, [r2:3 + 4], 1", freed), use_after_free, "4 bytes into data"},
       {"st.global.b32 [r2:3 + 2], r0", misaligned, "2 bytes into data"},
       {"ld.shared.b32 r4, [r0 + 0x400]", misaligned, "thread (1, 0, 0)"},
@@ -74,7 +77,9 @@ TEST_P(Faults, ADeadlockSaysWhatEachWarpWaitsFor) {
                "  warps 0-1, at test.isa:16: barrier 0, for warps 2-3\n"
                "  warp 2, at test.isa:17: barrier 1, which has 32 of its 64 threads\n"
                "  warp 3, lanes 0-3 at test.isa:18: a warp sync, for lanes 4-31; lanes 4-31 at test.isa:19: barrier 0, "
-               "for lanes 0-3");
+               "for lanes 0-3\n"
+               "  Fix: Every thread that a barrier counts, or that the mask of a warp sync or shuffle names, must come "
+               "to it.");
 }
 
 TEST(FaultOrder, TheEarliestCycleIsReportedWhicheverSmRanFirst) {

@@ -1,0 +1,75 @@
+#include "sim/exec/flow.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace warpsim::exec {
+namespace {
+
+using isa::Instruction;
+using isa::Opcode;
+
+bool is_guarded(const Instruction& instruction) { return instruction.guard != isa::Operand::always(); }
+
+std::optional<uint32_t> target_of(const Instruction& instruction) {
+  const bool jumps = instruction.opcode == Opcode::bra || instruction.opcode == Opcode::call;
+  if (!jumps || instruction.sources[0].kind != isa::Operand::Kind::label) return std::nullopt;
+  return instruction.sources[0].index;
+}
+
+bool falls_through(const Instruction& instruction) {
+  if (is_guarded(instruction)) return true;
+  if (instruction.opcode == Opcode::bra)
+    return instruction.sources.size() > 1 && instruction.sources[1] != isa::Operand::always();
+  return instruction.opcode != Opcode::exit && instruction.opcode != Opcode::ret && instruction.opcode != Opcode::brx;
+}
+
+}  // namespace
+
+bool Flow::leads(uint32_t from, uint32_t to) {
+  const auto [answer, added] = leads_.try_emplace({from, to});
+  if (added) answer->second = search(from, to);
+  return answer->second;
+}
+
+bool Flow::went_round(uint32_t sync, uint32_t exit) {
+  const auto [answer, added] = went_round_.try_emplace({sync, exit});
+  if (added) answer->second = follows_work(exit) && leads(sync, exit) && !leads(exit, sync);
+  return answer->second;
+}
+
+bool Flow::search(uint32_t from, uint32_t to) const {
+  std::vector<bool> seen(kernel_.code.size());
+  std::vector<uint32_t> pending{from};
+  const auto visit = [&](uint32_t pc) {
+    if (pc >= seen.size() || seen[pc]) return;
+    seen[pc] = true;
+    pending.push_back(pc);
+  };
+  while (!pending.empty() && !seen[to]) {
+    const uint32_t pc = pending.back();
+    pending.pop_back();
+    if (const std::optional<uint32_t> target = target_of(kernel_.code[pc])) visit(*target);
+    if (falls_through(kernel_.code[pc])) visit(pc + 1);
+  }
+  return seen[to];
+}
+
+// An early return may jump to the kernel's last exit too, but it neither chooses again there nor stores on the way.
+bool Flow::follows_work(uint32_t exit) const {
+  const std::vector<Instruction>& code = kernel_.code;
+  if (is_guarded(code[exit])) return true;
+  uint32_t last_join = 0;
+  for (const Instruction& instruction : code) {
+    const uint32_t target = target_of(instruction).value_or(0);
+    if (target <= exit) last_join = std::max(last_join, target);
+  }
+  for (uint32_t pc = exit; pc-- > last_join && falls_through(code[pc]);) {
+    const bool writes = code[pc].opcode == Opcode::st || code[pc].opcode == Opcode::atom;
+    if (writes && !is_guarded(code[pc]) && !code[pc].has(isa::Modifier::local)) return true;
+  }
+  return false;
+}
+
+}  // namespace warpsim::exec
