@@ -68,7 +68,7 @@ inline const Integer starvation_limit{
     "sm.starvation_limit",
     Unit::cycles,
     {1, 1e9},
-    "Warps that are ready for this long and never issue go first for as long again, whatever the scheduler."};
+    "Warps that are ready for this long and never issue then go first, in turn, for a sixteenth as long."};
 inline const Integer exit_latency{"sm.exit_latency", Unit::cycles, any_delay, "From a warp's exit to its release."};
 }  // namespace sm
 

@@ -44,7 +44,7 @@ class CachePolicy {
   // The line is being put in `way`. Returns the position that it takes.
   virtual size_t on_fill(const CacheAccess& access, Set set, Way& way) = 0;
 
-  // The cache starts afresh: L1 for each launch, and L2 for each one with cold caches.
+  // The cache starts afresh, as L1 does for each launch.
   virtual void on_reset() {}
   virtual void on_evict(const CacheAccess& /*cause*/, const Way& /*way*/) {}
   // Whether a read of an absent line goes past without being kept.

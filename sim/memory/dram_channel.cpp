@@ -49,10 +49,6 @@ Ticks DramBanks::serve(const DramAccess& access) {
   return start;
 }
 
-void DramBanks::close_rows() {
-  for (Bank& bank : banks_) bank.row = Bank{}.row;
-}
-
 DramChannel::DramChannel(const config::Config& config, uint32_t number, Cycle start)
     : number_(number),
       depth_(config[dram::queue]),
@@ -66,7 +62,8 @@ void DramChannel::run(Fabric& fabric, Window window, Worker worker) {
     const std::span visible(queue_.begin(), std::min(queue_.size(), depth_));
     const size_t chosen = scheduler_->pick(visible, banks_);
     // An access that comes in the next window might be able to go sooner.
-    if (banks_.earliest(visible[chosen]) / ticks_per_cycle >= window.end) break;
+    next_cycle_ = banks_.earliest(visible[chosen]) / ticks_per_cycle;
+    if (next_cycle_ >= window.end) break;
     const DramAccess access = queue_.take(chosen);
     stats::Counts& counts = fabric.counts[worker][access.launch];
     ++counts[banks_.row_open(access) ? stats::dram_row_hits : stats::dram_row_misses];

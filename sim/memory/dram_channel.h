@@ -32,7 +32,6 @@ class DramBanks {
   }
   // Returns when its transfer starts.
   Ticks serve(const DramAccess& access);
-  void close_rows();
 
  private:
   struct Bank {
@@ -85,13 +84,14 @@ class DramChannel {
   DramChannel(const config::Config& config, uint32_t number, Cycle start = 0);
 
   void run(Fabric& fabric, Window window, Worker worker);
-  [[nodiscard]] bool idle() const { return queue_.empty(); }
-  void close_rows() { banks_.close_rows(); }
+  // When it will start on an access, unless others come.
+  [[nodiscard]] Cycle next_cycle() const { return queue_.empty() ? never : next_cycle_; }
 
  private:
   uint32_t number_;
   size_t depth_;
   Cycle latency_;
+  Cycle next_cycle_ = 0;
   DramBanks banks_;
   std::unique_ptr<DramScheduler> scheduler_;
   Inbox<DramAccess> queue_;  // The scheduler sees the first `depth_`. The slices' credits bound the rest.

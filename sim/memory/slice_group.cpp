@@ -315,10 +315,6 @@ void SliceGroup::to_dram(const Visit& visit, Line line, Sectors sectors, bool wr
                          .launch = visit.request.launch});
 }
 
-void SliceGroup::clear() {
-  for (Slice& slice : slices_) slice.tags.reset(slice.tags.lines() * line_bytes);
-}
-
 void SliceGroup::install(Line line, stats::Counts& counts) {
   const AddressMap::L2Place place = fabric_.map.in_l2(line);
   TagArray& tags = slices_[place.home].tags;

@@ -23,11 +23,14 @@ class SliceGroup {
   // Replies to those whose DRAM reads were scheduled in it.
   void complete(Worker worker);
   [[nodiscard]] bool idle() const { return queue_.empty() && dram_accesses_ == 0; }
+  // When it will serve a request, unless others come. Never, if it must first hear from DRAM.
+  [[nodiscard]] Cycle next_cycle() const {
+    return queue_.empty() || dram_accesses_ >= max_dram_accesses_ ? never : queue_.front().time;
+  }
 
   // What has crossed between partitions since the last call.
   uint64_t take_link_flits() { return std::exchange(link_flits_, 0); }
 
-  void clear();
   // Leaves a line as a copy from the host does: present at its home.
   void install(Line line, stats::Counts& counts);
 

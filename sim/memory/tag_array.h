@@ -19,7 +19,6 @@ class TagArray {
   // Empties the cache, which may then have another size.
   void reset(uint64_t bytes);
   void clear() { ways_.clear(); }
-  [[nodiscard]] uint64_t lines() const { return set_count_.value() * way_count_; }
 
   // `index` numbers the lines that this cache can be asked for.
   [[nodiscard]] uint32_t set_number(uint64_t index) const { return spread(index, set_count_).bin; }
@@ -28,7 +27,7 @@ class TagArray {
     return ((line * 0x9e3779b97f4a7c15ULL) >> 32U) * set_count_.value() >> 32U;
   }
   Set set(uint32_t number) {
-    if (ways_.empty()) ways_.resize(lines());
+    if (ways_.empty()) ways_.resize(set_count_.value() * way_count_);
     return {&ways_[size_t{number} * way_count_], way_count_};
   }
 

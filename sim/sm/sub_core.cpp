@@ -56,22 +56,26 @@ void SubCore::prefetch() const {
     memory::prefetch(queue.departures.data(), queue.departures.data() + queue.departures.size());
 }
 
-// The warps that have been ready for longer than the limit.
-WarpSet SubCore::starving(Cycle now) {
-  next_starvation_check_ = now + starvation_limit_;
-  return now < starvation_limit_ ? 0 : wake_list_.ready_before(now - starvation_limit_ + 1);
+// Alternates between finding the warps that have been ready for longer than the limit, and ending their short spell.
+void SubCore::check_starvation(Cycle now) {
+  const bool looking = starved_ == 0 && now >= starvation_limit_;
+  starved_ = looking ? wake_list_.ready_before(now - starvation_limit_ + 1) : 0;
+  next_starvation_check_ = now + (starved_ != 0 ? starvation_limit_ / 16 + 1 : starvation_limit_);
 }
 
 // Which of the ready warps the scheduler may pick. If none, it plans when to try again.
 WarpSet SubCore::restrict_choice(WarpSet ready, Cycle now) {
-  if (now >= next_starvation_check_) starved_ = starving(now);
+  if (now >= next_starvation_check_) check_starvation(now);
   if (now >= next_tick_) {
     if (scheduler_->tick_period != 0) scheduler_->tick(now, warps_);
     next_tick_ = scheduler_->tick_period != 0 ? now + scheduler_->tick_period : never;
   }
   const Cycle review = std::min(next_tick_, next_starvation_check_);
   next_review_ = starved_ != 0 ? now : review;
-  if ((ready & starved_) != 0) return ready & starved_;
+  if ((ready & starved_) != 0) {
+    last_starved_ = ReadyWarps(now, ready & starved_, warps_, ages_.data()).after(last_starved_);
+    return WarpSet{1} << last_starved_;
+  }
   if ((ready & scheduler_->allowed) != 0) return ready & scheduler_->allowed;
 
   bool can_progress = false;

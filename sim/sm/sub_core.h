@@ -88,7 +88,7 @@ class SubCore {
   }();
 
   Queue& queue_of(Unit unit) { return queues_[static_cast<size_t>(unit) - static_cast<size_t>(Unit::short_queue)]; }
-  WarpSet starving(Cycle now);
+  void check_starvation(Cycle now);
   WarpSet restrict_choice(WarpSet ready, Cycle now);
   void charge_wait(ResidentWarp& warp, Cycle now);
   Cycle book_unit(const TimedOp& op, Cycle now);
@@ -122,7 +122,8 @@ class SubCore {
   Cycle next_tick_ = 0;
   Cycle starvation_limit_;
   Cycle next_starvation_check_ = 0;
-  WarpSet starved_ = 0;  // At the last check.
+  WarpSet starved_ = 0;  // These go first, in turn.
+  unsigned last_starved_ = 0;
 };
 
 // The rest is inline because it runs for every instruction.
