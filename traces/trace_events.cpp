@@ -13,13 +13,14 @@ namespace {
 constexpr std::string_view spool_kind = "events";
 constexpr uint64_t groups_per_process = 10000;
 
-// The format counts in microseconds.
-std::string microseconds(uint64_t nanoseconds) {
-  return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
+// The format counts in microseconds. Perfetto multiplies by 1000 and truncates, so this never comes out below.
+double microseconds(uint64_t nanoseconds) {
+  const auto exact = static_cast<double>(nanoseconds);
+  const double nearest = exact / 1000;
+  return nearest * 1000 < exact ? std::nextafter(nearest, exact) : nearest;
 }
 
-// Rows are numbered from 1, since thread 0 is an idle task to Perfetto, and apart for each group, since it expects a
-// thread to have one process.
+// To Perfetto, thread 0 is the idle task, and a thread belongs to one process.
 uint64_t thread_of(Track track) { return (track.group + 1) * uint64_t{100000} + track.row; }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace warpsim::advice {
 // A finding with less than this share is not worth a reader's time.
 inline constexpr double least_share = 0.08;
 
-// Whether the cure is another shape of launch. Such a finding's share is only a bound, and cannot be simulated.
+// Whether the cure is another shape of launch. Such a finding's share is only a bound.
 bool needs_another_grid(const Subject& subject, stats::Cause cause);
 // Puts the worst first. A bound counts for half.
 void rank(const Subject& subject, std::vector<stats::Finding>& findings);

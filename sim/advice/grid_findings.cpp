@@ -20,6 +20,8 @@ using stats::Cause;
 
 // More warps at once can lift the busiest unit to about this share of its peak, and no further.
 constexpr double attainable = 0.85;
+// A grid that fills no more of the GPU than this is too small, rather than uneven.
+constexpr double few_waves = 0.25;
 
 uint64_t room(const Subject& subject) { return subject.record.occupancy.blocks_per_sm * subject.sms; }
 double waves(const Subject& subject) { return ratio(subject.request.grid.count(), room(subject)); }
@@ -79,7 +81,7 @@ stats::Finding too_few_blocks(const Subject& subject) {
   const uint64_t blocks = subject.request.grid.count();
   const uint64_t warps = blocks * ((subject.request.block.count() + isa::warp_size - 1) / isa::warp_size);
   const bool sms_idle = blocks * 5 <= subject.sms * 4;
-  const bool sms_starved = waves(subject) <= 0.25 && subject.load(subject.busiest()) < saturated / 2 &&
+  const bool sms_starved = waves(subject) <= few_waves && subject.load(subject.busiest()) < saturated / 2 &&
                            subject.share_of({stats::Stall::lg_throttle, stats::Stall::drain}) < 0.25;
   // A launch that is mostly its fixed cost has too little work to spread.
   if (!(sms_idle || sms_starved) || subject.cycles < static_cast<double>(subject.timing.launch_cycles)) return {};
@@ -95,7 +97,8 @@ stats::Finding too_few_blocks(const Subject& subject) {
 
 stats::Finding tail(const Subject& subject) {
   constexpr double least_idle = 0.15;
-  if (subject.request.grid.count() <= subject.sms || shared_unit_is_saturated(subject)) return {};
+  if (subject.request.grid.count() <= subject.sms || waves(subject) <= few_waves || shared_unit_is_saturated(subject))
+    return {};
   // A last wave that is partly empty leaves SMs with too few warps, though they may have some.
   const double last_wave = 1 - waves(subject) / std::ceil(waves(subject));
   const double vacant =

@@ -31,6 +31,8 @@ std::string_view way_forward(Unit unit) {
     case Unit::l1:
     case Unit::texture:
       return "Make fewer accesses, or reuse data in registers.";
+    case Unit::constant:
+      return "They give a warp one address at a time, so its lanes should read the same.";
     case Unit::dispatch:
       return "Use fewer blocks, each with more work.";
     default:

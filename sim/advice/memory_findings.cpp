@@ -53,11 +53,12 @@ double memory_load(const Subject& subject) {
   return std::max({subject.load(l1), subject.load(l2), subject.load(l2_writes), subject.load(dram)});
 }
 
-// Whether a good part of what moved between L1 and L2 was of no use, even if every access had been to new data.
+// Whether warps wait for memory, and a good part of what moved between L1 and L2 can have been of no use.
 bool wastes_traffic(const Subject& subject) {
   uint64_t needed = 0;
   for (const InstructionRecord& record : subject.instructions) needed += record.ideal_sectors;
-  return ratio(stats::l2_sectors.of(subject.timing.counts), needed) >= 4.0 / 3;
+  return ratio(stats::l2_sectors.of(subject.timing.counts), needed) >= 4.0 / 3 &&
+         subject.share_of({Stall::long_scoreboard, Stall::lg_throttle, Stall::drain}) >= 0.2;
 }
 
 // Extra passes fill a unit that the SM's warps share, and also hold up their own warp.

@@ -13,7 +13,7 @@
 namespace warpsim::advice {
 namespace {
 
-// Summed over the GPU.
+// Summed over the GPU. The three queues stand for the constant cache, L1 and the texture unit.
 class BusyCycles {
  public:
   explicit BusyCycles(const Subject& subject) : config_(subject.config) {
@@ -26,7 +26,10 @@ class BusyCycles {
   void add(const isa::Instruction& instruction, const stats::InstructionRecord& record) {
     const auto issues = static_cast<double>(record.stalls[stats::Stall::selected]);
     if (issues == 0) return;
-    const sm::TimedOp op = sm::cost_of(instruction, isa::pipe_of(instruction), config_);
+    const isa::Pipe own = isa::pipe_of(instruction);
+    if (own == isa::Pipe::constant)
+      return add(sm::Unit::short_queue, static_cast<double>(record.passes) * config_[config::constant::interval]);
+    const sm::TimedOp op = sm::cost_of(instruction, own, config_);
     if (op.unit >= sm::Unit::short_queue) {
       const sm::Unit pipe = op.unit == sm::Unit::texture_queue ? op.unit : sm::Unit::global_queue;
       return add(pipe, ratio(record.pipe_ticks, memory::ticks_per_cycle));
@@ -100,6 +103,7 @@ stats::Utilization utilization_of(const Subject& subject) {
   set(tensor, busy[sm::Unit::tensor], sub_cores);
   set(l1, busy[sm::Unit::global_queue], static_cast<double>(subject.sms));
   set(texture, busy[sm::Unit::texture_queue], static_cast<double>(subject.sms));
+  set(constant, busy[sm::Unit::short_queue], static_cast<double>(subject.sms));
   set(l2, stats::l2_sectors.of(timing.counts) * memory::sector_bytes, timing.peak_l2_bytes_per_cycle);
   set(l2_writes, write_cycles(subject), 1);
   set(dram, subject.count(stats::dram_read_bytes) + subject.count(stats::dram_write_bytes),

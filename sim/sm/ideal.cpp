@@ -43,10 +43,11 @@ void remove_conflicts(Access& access) {
   if (passes.taken > passes.ideal) access.pattern = Access::Pattern::unit;
 }
 
-// Each SM gets counters of its own, a word for each lane, in lines that no program has.
+// Each SM gets its own copy of the counters, in lines that no program has, and each lane its own word.
 void privatize(Access& access, uint32_t sm) {
-  constexpr uint64_t lines_per_sm = 33;  // Odd, to spread them over the slices.
-  pack(access, (memory::local_space - (sm + 1) * lines_per_sm) * memory::line_bytes);
+  constexpr uint64_t lines_per_sm = 129;  // Odd, to spread them over the slices.
+  const memory::Line line = access.address(std::countr_zero(access.lanes)) / memory::line_bytes % lines_per_sm;
+  pack(access, (memory::local_space - (sm + 2) * lines_per_sm + line) * memory::line_bytes);
 }
 
 bool has_operands(const ResidentWarp& warp, const TimedOp& op, Cycle now) {

@@ -16,8 +16,8 @@ const CauseName& name_of(Cause cause) {
       CauseName{"divergence", "Divergence", "With the active lanes packed into full warps"},
       CauseName{"partial_warps", "Partial warps", "With full warps"},
       CauseName{"low_occupancy", "Low occupancy", "With as many warps as an SM can hold"},
-      CauseName{"too_few_blocks", "Too few blocks", "Split finely enough to fill the GPU,"},
-      CauseName{"tail", "A tail", "With every SM busy to the end"},
+      CauseName{"too_few_blocks", "Too few blocks", "At the pace of a full GPU"},
+      CauseName{"tail", "A tail", "With the GPU kept full to the end"},
   };
   return names.at(static_cast<size_t>(cause));
 }

@@ -147,13 +147,14 @@ TEST_F(Traces, TimelineSlicesNestAndMatchTheReport) {
   expect("run @two.toml --set sm.count=2 --set host.call=0 --timeline @timeline.json --json @report.json", 0);
 
   const json events = json::parse(read("timeline.json"))["traceEvents"];
+  const auto nanoseconds = [](double time) { return static_cast<int64_t>(time * 1000); };  // As Perfetto does it.
   std::map<std::string, std::vector<json>> by_category;
   std::map<uint64_t, std::vector<std::pair<int64_t, int64_t>>> by_track;  // Starts, and ends negated.
   for (const json& event : events) {
     by_category[event.value("cat", event["ph"].get<std::string>())].push_back(event);
     if (event["ph"] != "X") continue;
-    const int64_t start = std::llround(event["ts"].get<double>() * 1000);
-    by_track[event["tid"]].emplace_back(start, -start - std::llround(event["dur"].get<double>() * 1000));
+    const int64_t start = nanoseconds(event["ts"]);
+    by_track[event["tid"]].emplace_back(start, -start - nanoseconds(event["dur"]));
   }
   for (auto& [track, slices] : by_track) {
     std::ranges::sort(slices);

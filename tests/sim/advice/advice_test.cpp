@@ -48,6 +48,7 @@ struct Pair {
   std::string faulty;  // The last of its options, in each version.
   std::string cured;
   std::string evidence;
+  double work = 1;  // Of the faulty launch, to the cured one.
 };
 
 // The evidence follows from the addresses and the loop counts.
@@ -62,9 +63,9 @@ const Pair pairs[] = {
     {"low_occupancy", "chase --grid 64 --block 128 --arg u32x1=0", "--shared 200000", "--shared 0",
      "only 4 warps (6%), limited by shared memory"},
     {"partial_warps", "loop --arg u32=0", "--grid 512 --block 8", "--grid 128 --block 32", "75% of its warps' lanes"},
-    {"too_few_blocks", "loop --arg u32=0", "--grid 1 --block 1024", "--grid 8 --block 1024", "3 of the 4 SMs"},
-    {"tail", "loop --arg u32=0 --block 1024", "--grid 9", "--grid 8", "SMs stood idle"},
-    {"tail", "chase --arg u32x1=0 --block 128", "--grid 70", "--grid 64", "1.09 waves of 64 blocks"},
+    {"too_few_blocks", "loop --arg u32=0", "--grid 1 --block 1024", "--grid 8 --block 1024", "3 of the 4 SMs", 1.0 / 8},
+    {"tail", "loop --arg u32=0 --block 1024", "--grid 9", "--grid 32", "SMs stood idle", 9.0 / 32},
+    {"tail", "chase --arg u32x1=0 --block 128", "--grid 70", "--grid 64", "1.09 waves of 64 blocks", 70.0 / 64},
 };
 
 TEST_F(Advice, NamesAFaultWithItsLineAndNotOnceItIsCured) {
@@ -86,8 +87,11 @@ TEST_F(Advice, ExplainPredictsTheCuredKernelAndChangesNoFigure) {
     json plain = launch(pair.launch + " " + pair.faulty);
     const json prediction = explained["advice"][0]["explained"];
     const double cycles = plain["cycles"];
+    EXPECT_EQ(prediction.at("simulated"), pair.kind != "partial_warps");
     if (prediction.at("simulated")) {
-      const double gain = cycles - launch(pair.launch + " " + pair.cured)["cycles"].get<double>();
+      const json cured = launch(pair.launch + " " + pair.cured);
+      const double fixed = cured["launch_cycles"];
+      const double gain = cycles - fixed - (cured["cycles"].get<double>() - fixed) * pair.work;
       EXPECT_NEAR(prediction["saved_cycles"], gain, 0.2 * gain);
     }
     EXPECT_GT(prediction["speedup"], 1.1);
@@ -106,6 +110,7 @@ TEST_F(Advice, TellsSpillsFromArrays) {
 TEST_F(Advice, NamesTheLimit) {
   EXPECT_EQ(launch("loop --grid 32 --block 256 --arg u32=0")["limit"]["kind"], "issue");
   EXPECT_EQ(launch("banks --grid 32 --block 256 --arg u32=32")["limit"]["kind"], "l1");
+  EXPECT_EQ(launch("look_up --grid 32 --block 256 --arg u32=15")["limit"]["kind"], "constant");
   EXPECT_EQ(launch("chase --grid 64 --block 32 --shared 200000 --arg u32x1=0")["limit"]["kind"], "latency");
   EXPECT_EQ(launch("banks --grid 1 --block 32 --arg u32=1")["limit"]["kind"], "launch");
   EXPECT_EQ(launch("copy --grid 256 --block 256 --arg u32x65536=1 --arg u32x65536=0 --arg u32=1 --cold-caches "
