@@ -9,6 +9,7 @@
 
 #include "sim/exec/fault.h"
 #include "sim/report/document.h"
+#include "sim/report/finding.h"
 #include "sim/report/output_file.h"
 
 namespace warpsim::report {
@@ -129,6 +130,7 @@ void Report::merge(const Report& other, const std::string& program) {
     for (const Json& entry : *profiles) document_->launches.at(entry.at(0)).profile = entry.at(1);
   }
   for (const Json& text : head.at("notes")) note(text);
+  add_findings(other.findings());
   if (head.contains("error")) set_failure(document_->head, head.at("status"), head.at("error"));
 }
 
@@ -165,14 +167,14 @@ void Report::fail(const std::exception& error) {
 
 void Report::fail_check(const std::string& message) {
   Json& head = document_->head;
-  if (head.at("status") == "check_failed") head["error"]["message"] = failure() + "\n" + message;
+  if (head.contains("error")) head["error"]["message"] = failure() + "\n" + message;
   set_failure(head, "check_failed", {{"message", message}});
 }
 
 bool Report::empty() const {
   const Json& head = document_->head;
   return document_->launches.empty() && head.at("notes").empty() && !head.contains("error") &&
-         !head.contains("profiles");
+         !head.contains("profiles") && !head.contains("findings");
 }
 
 bool Report::has_useful_figures() const {

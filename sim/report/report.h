@@ -17,6 +17,7 @@ namespace warpsim::report {
 std::string_view version();
 
 struct Document;
+struct Finding;
 
 class Report {
  public:
@@ -42,10 +43,16 @@ class Report {
   // Something that the figures depend on, such as a host that polled memory. A repeated note is kept once.
   void note(const std::string& text);
 
+  // The checker's. One at a place that already has one adds to its count.
+  void add_findings(const std::vector<Finding>& more);
+  void set_findings(const std::vector<Finding>& findings);
+  [[nodiscard]] std::vector<Finding> findings() const;
+
   // Only the first failure is kept. An exec::Fault gives the status "fault", a std::invalid_argument "bad_input",
   // and anything else "internal_error".
   void fail(const std::exception& error);
-  // The status "check_failed": a result or a figure is not as required. The messages of several add up.
+  // The status "check_failed": a result or a figure is not as required. The message follows that of any earlier
+  // failure.
   void fail_check(const std::string& message);
 
   // Whether merging it would change nothing.
