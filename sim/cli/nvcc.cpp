@@ -113,7 +113,7 @@ std::string compile_fat_binary(const Source& source) {
 std::string compile_program(const Source& source, const session::TemporaryFolder& folder) {
   const std::string name = fs::path(source.path).stem();
   std::string output = folder.path() + "/" + (is_safe_for_nvcc(name) ? name : "program") + ".out";
-  compile(source, folder, {"-O2", "-cudart", "shared", "-o", output});
+  compile(source, folder, {"-O2", "-Xcompiler=-g1", "-cudart", "shared", "-o", output});
   return output;
 }
 

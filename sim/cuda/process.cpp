@@ -2,6 +2,7 @@
 #include "sim/cuda/process.h"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <chrono>
@@ -92,6 +93,7 @@ Error run_guarded(Body body, const char* name) {
 
 // Runs queued work for a host that waits for it in some way that the runtime cannot see.
 [[noreturn]] void watch_host() {
+  pthread_setname_np(pthread_self(), "warpsim:watch");
   std::chrono::milliseconds patience = first_patience;
   const auto advance = [](Runtime& runtime) { runtime.device.poll(); };
   for (;;) {

@@ -1,11 +1,13 @@
 // Runs launches for their results alone. The clock still moves, a cycle for each instruction as kernels see it,
 // so that events and streams keep their order.
+#include <algorithm>
 #include <chrono>
 #include <list>
 
 #include "sim/config/sm_parameters.h"
 #include "sim/exec/core.h"
 #include "sim/exec/functional.h"
+#include "sim/exec/spin.h"
 #include "sim/gpu/engine.h"
 
 namespace warpsim::gpu {
@@ -26,7 +28,7 @@ class FunctionalEngine final : public Engine {
   [[nodiscard]] bool busy() const override { return !running_.empty(); }
 
   // Launches take turns, since one may be waiting for another.
-  Cycle advance(Cycle now, Cycle /*until*/) override {
+  Cycle advance(Cycle now, Cycle until) override {
     constexpr uint64_t turn = 1U << 18U;
     const uint64_t limit = context_.options.max_instructions;
     const auto began = std::chrono::steady_clock::now();
@@ -39,6 +41,7 @@ class FunctionalEngine final : public Engine {
     stats::LaunchRecord& record = update_record(current);
     record.host_seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     check_limits(context_.options, progress(), std::array{&current.run.core()});
+    if (!finished && current.watch.due(current.run.warp_instructions())) look_for_spin(current, until);
     if (finished) {
       record.finished = true;
       current.job.done->cycle = now + launch_cycles_;
@@ -75,7 +78,15 @@ class FunctionalEngine final : public Engine {
     Job job;
     exec::Launch launch;
     exec::FunctionalRun run;
+    exec::SpinWatch watch;
   };
+
+  void look_for_spin(Running& current, Cycle until) {
+    std::vector<exec::Core*> cores;
+    for (Running& each : running_) cores.push_back(&each.run.core());
+    const bool full = std::ranges::all_of(running_, &exec::FunctionalRun::full, &Running::run);
+    current.watch.look(cores, current.run.warp_instructions(), full && until == memory::never);
+  }
 
   stats::LaunchRecord& update_record(const Running& running) {
     stats::LaunchRecord& record = context_.records[running.job.record];

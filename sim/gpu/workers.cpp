@@ -1,5 +1,6 @@
 #include "sim/gpu/workers.h"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -66,6 +67,7 @@ void Workers::forget_threads() {
 }
 
 void Workers::serve(memory::Worker worker) {
+  pthread_setname_np(pthread_self(), "warpsim:worker");
   const exec::FloatingPointScope floating_point;
   for (uint32_t seen = round_; !stopping_; seen = round_) {
     ++inside_;
