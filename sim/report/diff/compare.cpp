@@ -17,10 +17,13 @@ namespace warpsim::diff {
 namespace {
 
 using report::Json;
-using report::short_name;
 using report::with_commas;
 
 constexpr size_t most_details = 50;
+constexpr size_t longest_name = 60;
+constexpr size_t most_main_kernels = 12;  // The rows of any more are minor.
+
+std::string name_of(const Totals& totals) { return report::fitted_name(totals.kernel, longest_name); }
 
 // Either is null for a kernel that only one report has.
 struct Pair {
@@ -28,8 +31,8 @@ struct Pair {
   const Totals* after = nullptr;
 
   [[nodiscard]] std::string title() const {
-    const std::string first = short_name((before != nullptr ? before : after)->kernel);
-    return after == nullptr || short_name(after->kernel) == first ? first : first + " -> " + short_name(after->kernel);
+    const std::string first = name_of(before != nullptr ? *before : *after);
+    return after == nullptr || name_of(*after) == first ? first : first + " -> " + name_of(*after);
   }
 };
 
@@ -52,7 +55,7 @@ std::vector<Pair> pairs_of(const Side& before, const Side& after) {
     });
   };
   match_by([](const std::string& mangled) { return mangled; });
-  match_by(short_name);
+  match_by(report::short_name);
   if (std::cmp_equal(std::ranges::count(pairs, nullptr, &Pair::after), left.size()))
     match_by([](const std::string&) { return ""; });
   for (const Totals* kernel : left) pairs.push_back({.after = kernel});
@@ -61,7 +64,7 @@ std::vector<Pair> pairs_of(const Side& before, const Side& after) {
 
 std::string description(const Side& side) {
   const std::string kernels =
-      side.kernels.size() == 1 ? short_name(side.kernels[0].kernel) : report::counted(side.kernels.size(), "kernel");
+      side.kernels.size() == 1 ? name_of(side.kernels[0]) : report::counted(side.kernels.size(), "kernel");
   return fmt::format("{}: {} of {} on {}", side.path, report::counted(side.all.launches, "launch"), kernels,
                      side.head.at("gpu").get<std::string>());
 }
@@ -153,7 +156,7 @@ Table kernels_table(const std::vector<Pair>& pairs, bool timed) {
     Row& row = table.rows.emplace_back(row_of({.label = pair.title(), .better = Better::lower}, was, is));
     if (!was || !is) row.change = was ? "gone" : "new";
     row.bars = {was.value_or(0), is.value_or(0)};
-    row.minor = table.rows.size() > 12;
+    row.minor = table.rows.size() > most_main_kernels;
     greatest = std::max(greatest, std::ranges::max(row.bars));
   }
   for (Row& row : table.rows) row.bars = {row.bars[0] / greatest, row.bars[1] / greatest};

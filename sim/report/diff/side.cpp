@@ -31,7 +31,7 @@ uint64_t length_of_union(Intervals intervals) {
 
 std::string kernel_names(const std::vector<report::Launch>& launches) {
   std::set<std::string> names;
-  for (const report::Launch& launch : launches) names.insert(report::short_name(launch.kernel));
+  for (const report::Launch& launch : launches) names.insert(report::fitted_name(launch.kernel, 40));
   return report::fitted(fmt::to_string(fmt::join(names, ", ")), 300);
 }
 
@@ -59,6 +59,7 @@ std::vector<const report::Launch*> chosen_launches(const report::Document& docum
 }
 
 void read(Side& side, const std::string& text, const Choice& choice) {
+  if (text.starts_with('<')) throw std::invalid_argument("is a page; give the report that --json wrote");
   const report::Report report = report::Report::from_line(text);
   side.head = report.document().head;
   std::map<std::string_view, size_t> places;

@@ -12,6 +12,7 @@
 #include "sim/report/html/terms.h"
 #include "sim/report/kernel_name.h"
 #include "sim/report/output_file.h"
+#include "sim/report/wording.h"
 #include "sim/session/tool.h"
 
 namespace warpsim::html {
@@ -21,8 +22,11 @@ using report::Json;
 using report::Launch;
 
 // A launch takes about 3 KB, so these keep a long program's page small.
-constexpr size_t most_kernels = 200;
-constexpr size_t most_launches = 300;
+constexpr size_t most_kernels = 100;
+constexpr size_t most_launches = 250;
+// The names in template libraries run to thousands of letters.
+constexpr size_t longest_name = 70;
+constexpr size_t longest_signature = 400;
 
 // The views' order is that of their tabs.
 std::vector<std::string_view> files() {
@@ -77,22 +81,23 @@ std::set<size_t> launches_to_keep(const std::vector<Launch>& launches, const std
   return kept;
 }
 
-Json to_json(const Kernel& kernel, const std::string& mangled) {
-  return {{"kernel", mangled},           {"name", report::short_name(mangled)},
-          {"heaviest", kernel.heaviest}, {"launches", kernel.launches},
-          {"cycles", kernel.cycles},     {"warp_instructions", kernel.warp_instructions}};
+Json to_json(const Kernel& kernel) {
+  return {{"heaviest", kernel.heaviest},
+          {"launches", kernel.launches},
+          {"cycles", kernel.cycles},
+          {"warp_instructions", kernel.warp_instructions}};
 }
 
 std::string to_text(const Launch& launch, size_t index) {
   return fmt::format(R"({{"index":{},"name":{},"signature":{},"recorded":{},{})", index,
-                     report::dump(report::short_name(launch.kernel)), report::dump(exec::demangled(launch.kernel)),
+                     report::dump(report::fitted_name(launch.kernel, longest_name)),
+                     report::dump(report::fitted(exec::demangled(launch.kernel), longest_signature)),
                      !launch.profile.empty(), launch.text.substr(1));
 }
 
 std::string data_of(const report::Document& document, const std::vector<Kernel>& kernels) {
   Json data{{"report", document.head}, {"terms", meanings()}, {"vocabulary", vocabulary()}, {"kernels", Json::array()}};
-  for (const Kernel& kernel : kernels)
-    data["kernels"].push_back(to_json(kernel, document.launches[kernel.heaviest].kernel));
+  for (const Kernel& kernel : kernels) data["kernels"].push_back(to_json(kernel));
   std::string launches;
   for (const size_t index : launches_to_keep(document.launches, kernels))
     launches += (launches.empty() ? "\n" : ",\n") + to_text(document.launches[index], index);
@@ -118,7 +123,7 @@ void write_page(const session::Settings& settings, report::Report& report) {
   const report::Document& document = report.document();
   const std::vector<Kernel> kernels = heaviest_kernels(document.launches);
   const std::string subject =
-      kernels.empty() ? "Report" : report::short_name(document.launches[kernels[0].heaviest].kernel);
+      kernels.empty() ? "Report" : report::fitted_name(document.launches[kernels[0].heaviest].kernel, longest_name);
   std::string body = std::string(web_file("report.html")) + data_element("data", data_of(document, kernels));
   for (size_t index = 0; index < document.launches.size(); ++index) {
     const std::string& profile = document.launches[index].profile;

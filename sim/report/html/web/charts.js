@@ -80,6 +80,14 @@ class Pen {
     this.context.fillText(text, x, y);
   }
 
+  // Centred on a box of `colour`, in whichever of black and white shows better, if it fits.
+  label(colour, text, x, y, width, height) {
+    if (height < 11 || width < 8 || !this.fits(text, width)) return;
+    const [red, green, blue] = paint(colour).match(/\d+/g);
+    const isLight = 0.299 * red + 0.587 * green + 0.114 * blue > 135;
+    this.text(isLight ? "#000c" : "#fff", text, x + width / 2, y + height / 2 + 0.5, "center");
+  }
+
   fits(text, width) {
     return this.context.measureText(text).width + 4 <= width;
   }

@@ -14,10 +14,11 @@ for (const launch of data.launches.filter((each) => each.recorded)) {
 
 const isTimed = (launch) => launch.cycles > 0;
 const weightOf = (launch) => launch.cycles ?? launch.warp_instructions;
-const launchNumbered = (index) => data.launches.find((launch) => launch.index === index);
+const launchesByIndex = new Map(data.launches.map((launch) => [launch.index, launch]));
+const launchNumbered = (index) => launchesByIndex.get(index);
 
-// Each is { id, title, render, shown?, needs?, keyHints? }. `render(launch, where)` gives its elements, where `where` has
-// the rest of the address. `needs` are functions of the launch that give, if it lacks something, the reason.
+// Each is { id, title, render, shown?, needs?, keyHints? }. `render(launch, where)` gives its elements; `where` has the
+// rest of the address. `needs` are functions of the launch that give the reason, if it lacks something.
 const views = [];
 
 // The keys of the view that is open, as `onKeys` takes them.
@@ -29,7 +30,9 @@ function address(view, launch, where = {}) {
 
 function needsTiming(launch) {
   if (isTimed(launch)) return null;
-  return report.mode.functional ? "This view needs timing: run again without --functional." : "This launch never began.";
+  return report.mode.functional
+    ? "This view needs timing: run again without --functional."
+    : "This launch never began.";
 }
 
 function needsProfile(launch) {

@@ -13,11 +13,18 @@ class Listing {
     const keys = { ArrowUp: -1, ArrowDown: 1, PageUp: -20, PageDown: 20, Home: -Infinity, End: Infinity };
     const moves = Object.entries(keys).map(([key, step]) => [key, () => this.move(step)]);
     const behaviour = { onscroll: () => this.draw(), onkeydown: onKeys(Object.fromEntries(moves)) };
-    this.node = html("div.listing", { id, role: "listbox", "aria-label": label, tabindex: 0 }, behaviour, heading, this.rows);
+    this.node = html(
+      "div.listing",
+      { id, role: "listbox", "aria-label": label, tabindex: 0 },
+      behaviour,
+      heading,
+      this.rows,
+    );
     new ResizeObserver(() => this.reveal()).observe(this.node);
   }
 
-  // Each line has `place`, `text` and `figures`. `related` are highlighted, and `current` is scrolled to.
+  // Each line has `place`, `text` and `figures`, and is `resumed` if it follows a gap.
+  // `related` are highlighted, and `current` is scrolled to.
   show(lines, related, current) {
     Object.assign(this, { lines, related: new Set(related), current });
     this.rows.style.height = `${lines.length * LINE_HEIGHT}px`;
@@ -40,7 +47,11 @@ class Listing {
   draw() {
     const first = Math.max(0, Math.floor(this.node.scrollTop / LINE_HEIGHT) - 10);
     const lines = this.lines.slice(first, first + Math.ceil(this.node.clientHeight / LINE_HEIGHT) + 20);
-    refill(this.rows, { style: { "padding-top": `${first * LINE_HEIGHT}px` } }, lines.map((line) => this.row(line)));
+    refill(
+      this.rows,
+      { style: { "padding-top": `${first * LINE_HEIGHT}px` } },
+      lines.map((line) => this.row(line)),
+    );
     this.node.setAttribute("aria-activedescendant", `${this.id}-${this.current?.place}`);
   }
 
@@ -48,14 +59,18 @@ class Listing {
     return html("span.number", { style: { width: `${column.width}px` } }, content);
   }
 
+  // The text may run on into the columns that are empty.
   row(line) {
+    const contents = line.figures ? this.columns.map((column) => column.of(line.figures)) : [];
+    const cells = contents.map((content, i) => this.cell(this.columns[i], content)).slice(contents.findIndex(Boolean));
     const state = { "aria-selected": `${line === this.current}`, class: this.related.has(line) && "related" };
     return html(
       "div.line",
       { id: `${this.id}-${line.place}`, role: "option", onclick: () => this.choose(line), ...state },
+      { class: line.resumed && "resumed" },
       html("span.place", `${line.place}`),
       html("span.text.clipped", coloured(line.text)),
-      line.figures && this.columns.map((column) => this.cell(column, column.of(line.figures))),
+      cells,
     );
   }
 }

@@ -2,7 +2,11 @@
 "use strict";
 
 const tabs = views.filter((view) => view.shown?.() ?? data.launches.length > 0);
-const heaviest = data.launches.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a), data.launches[0]);
+
+// The page opens on a launch that was cut short, or else on the heaviest that was recorded.
+const [opening] = data.launches.toSorted(
+  (a, b) => b.recorded - a.recorded || a.finished - b.finished || weightOf(b) - weightOf(a),
+);
 
 function toggleTheme() {
   const root = document.documentElement;
@@ -13,15 +17,20 @@ function toggleTheme() {
 
 function masthead(view, launch) {
   const facts = [
-    launch && `${shape(launch.grid)} ${volume(launch.grid) === 1 ? "block" : "blocks"} of ${shape(launch.block)} threads`,
+    launch &&
+      `${shape(launch.grid)} ${volume(launch.grid) === 1 ? "block" : "blocks"} of ${shape(launch.block)} threads`,
     report.gpu && [report.gpu, ...report.changes].join(", "),
     report.mode?.functional && "no timing",
   ];
-  const options = data.launches.map((each) => [each.index, `Launch ${each.index}: ${each.name.slice(0, 60)}`]);
+  const options = data.launches.map((each) => [each.index, `Launch ${each.index}: ${each.name}`]);
   const choose = (index) => (location.hash = address(view.id, launchNumbered(index)));
   return [
     html("span.brand", "warpsim"),
-    html("div.title", html("h1", { tip: launch?.signature }, launch?.name ?? "Report"), note(facts.filter(Boolean).join(" · "))),
+    html(
+      "div.title",
+      html("h1", { tip: launch?.signature }, launch?.name ?? "Report"),
+      note(facts.filter(Boolean).join(" · ")),
+    ),
     report.status !== "ok" && html("a.pill.bad", { href: address("problems", launch) }, inWords(report.status)),
     options.length > 1 && fill(chooser("Launch", options, launch.index, choose), [{ id: "launch" }]),
     html("button", { id: "theme", "aria-label": "Switch between light and dark", onclick: toggleTheme }, "◐"),
@@ -42,20 +51,33 @@ function frameKeys(view, launch) {
 
 // `ofView` has what the keys do, by the keys with spaces between them.
 function keyHints(ofView) {
-  const hints = { ...ofView, "1–9": "views", ...(data.launches.length > 1 && { "[ ]": "launches" }), t: "theme" };
-  const hint = ([keys, does]) => html("span", keys.split(" ").map((key) => [html("kbd", key), " "]), does);
+  const hints = {
+    ...ofView,
+    [`1–${Math.min(tabs.length, 9)}`]: "views",
+    ...(data.launches.length > 1 && { "[ ]": "launches" }),
+    t: "theme",
+  };
+  const hint = ([keys, does]) =>
+    html(
+      "span",
+      keys.split(" ").map((key) => [html("kbd", key), " "]),
+      does,
+    );
   return html("p.row.legend.muted", Object.entries(hints).map(hint));
 }
 
 function show() {
   const where = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const view = tabs.find(({ id }) => id === where.view) ?? tabs[0];
-  const launch = launchNumbered(Number(where.launch)) ?? heaviest;
+  const launch = launchNumbered(Number(where.launch)) ?? opening;
   const focused = document.activeElement.id;
 
   viewKeys = {};
   refill(document.getElementById("masthead"), masthead(view, launch));
-  refill(document.querySelector("nav"), tabs.map((each) => tab(each, view, launch)));
+  refill(
+    document.querySelector("nav"),
+    tabs.map((each) => tab(each, view, launch)),
+  );
   const lack = view.needs?.reduce((found, need) => found ?? need(launch), null);
   const content = lack ? card(`No ${view.title.toLowerCase()} to show`, html("p", lack)) : view.render(launch, where);
   refill(document.querySelector("main"), content, keyHints(lack ? {} : view.keyHints));

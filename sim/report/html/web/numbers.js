@@ -10,7 +10,8 @@ const most = (items, of = (item) => item) => items.reduce((best, item) => Math.m
 const clamp = (value, least, greatest) => Math.max(least, Math.min(greatest, value));
 const ratio = (part, whole) => (whole ? part / whole : 0);
 const volume = ([x, y, z]) => x * y * z;
-const lanesOf = (mask) => range(WARP_SIZE).filter((lane) => (mask >>> lane) & 1);
+const hasLane = (mask, lane) => ((mask >>> lane) & 1) === 1;
+const lanesOf = (mask) => range(WARP_SIZE).filter((lane) => hasLane(mask, lane));
 
 // The index of the first item that passes `test`, which every later one passes too. The length if none does.
 function firstPassing(items, test) {
@@ -30,6 +31,7 @@ const percent = (pct) => `${pct.toFixed(1)}%`;
 const share = (part, whole) => percent(100 * ratio(part, whole));
 const hex = (value) => `0x${value.toString(16)}`;
 const inWords = (name) => name.replaceAll("_", " ");
+const sentences = (...parts) => parts.filter(Boolean).join(" ");
 const baseName = (path) => path.split("/").pop();
 
 // "1 warp", "1,024 warps"
@@ -44,7 +46,12 @@ function scaled(value, step, units) {
 }
 const size = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 const duration = (nanoseconds) => scaled(nanoseconds, 1000, ["ns", "µs", "ms", "s"]);
-const perSecond = (perNanosecond, unit) => scaled(perNanosecond * 1e3, 1000, [..."MGTP"].map((p) => `${p}${unit}/s`));
+const perSecond = (perNanosecond, unit) =>
+  scaled(
+    perNanosecond * 1e3,
+    1000,
+    [..."MGTP"].map((p) => `${p}${unit}/s`),
+  );
 
 // "256" or "16 × 16"
 function shape([x, y, z]) {

@@ -22,7 +22,11 @@ const card = (title, ...parts) => html("section.card", html("h2", title), parts)
 const note = (...parts) => html("p.muted.small", parts);
 const swatch = (colour) => html("span.swatch", { style: { background: colour } });
 const seriesColour = (index) => `var(--series-${index % 6})`;
-const legend = (entries) => html("div.row.legend", entries.map(([colour, label]) => html("span", swatch(colour), label)));
+const legend = (entries) =>
+  html(
+    "div.row.legend",
+    entries.map(([colour, label]) => html("span", swatch(colour), label)),
+  );
 
 function tile(id, label, figure, detail) {
   return html("div.card", html("span.muted.small", label), html("span.figure", { id }, figure), note(detail));
@@ -37,13 +41,24 @@ function bar(...pieces) {
 
 // A bar to each row of { label, aside, fraction, colour, figure }.
 function meters(rows) {
-  return html("div.meters", rows.map((row) => [html("span", row.label, html("span.aside", row.aside)), bar(row), html("span.number", row.figure)]));
+  return html(
+    "div.meters",
+    rows.map((row) => [
+      html("span", row.label, html("span.aside", row.aside)),
+      bar(row),
+      html("span.number", row.figure),
+    ]),
+  );
 }
 
 // `columns` are { title, of, kind }: `of` gives an item's cell, and `kind` is its class.
 function table(columns, items) {
   const heading = (column) => html("th", { scope: "col", class: column.kind === "number" && "number" }, column.title);
-  const row = (item) => html("tr", columns.map((column) => html("td", { class: column.kind }, column.of(item))));
+  const row = (item) =>
+    html(
+      "tr",
+      columns.map((column) => html("td", { class: column.kind }, column.of(item))),
+    );
   const head = html("thead", html("tr", columns.map(heading)));
   return html("div.scrolls", html("table", head, html("tbody", items.map(row))));
 }
@@ -58,7 +73,10 @@ function chooser(label, options, current, choose) {
 const stallColour = (reason) => `var(--stall-${reason}, var(--stall-misc))`;
 const stallLabel = (reason) => [swatch(stallColour(reason)), term(reason, reason)];
 const stallTotal = (stalls) => sum(Object.values(stalls ?? {}));
-const stallsByRank = (stalls) => Object.entries(stalls ?? {}).filter(([, n]) => n > 0).sort((a, b) => b[1] - a[1]);
+const stallsByRank = (stalls) =>
+  Object.entries(stalls ?? {})
+    .filter(([, n]) => n > 0)
+    .sort((a, b) => b[1] - a[1]);
 
 // Warp-cycles by reason. The bar is full at `whole`.
 function stallBar(stalls, whole = stallTotal(stalls)) {
@@ -68,19 +86,27 @@ function stallBar(stalls, whole = stallTotal(stalls)) {
   return fill(bar(...pieces), [{ tip: lines.join("\n") }]);
 }
 
-// A line of CUDA C++, PTX or ISA, lightly coloured.
+// A line of source or of ISA, lightly coloured.
 function coloured(text) {
   const kinds = {
     comment: /\/\/.*/,
-    keyword: /\b(?:__\w+__|if|else|for|while|do|return|break|continue|const|void|int|float|double|unsigned|auto)\b/,
-    literal: /\b(?:0x[\da-f]+|\d[\d.]*f?)\b/,
+    keyword:
+      /(?<!\.)\b(?:__\w+__|if|else|for|while|do|return|break|continue|const|void|int|float|double|unsigned|auto)\b/,
+    literal: /(?<![.:])\b(?:0x[\da-f]+|\d[\d.]*f?)\b/,
   };
-  const pattern = new RegExp(Object.values(kinds).map((kind) => `(${kind.source})`).join("|"));
+  const pattern = new RegExp(
+    Object.values(kinds)
+      .map((kind) => `(${kind.source})`)
+      .join("|"),
+  );
   const classes = [null, ...Object.keys(kinds)];
-  return text.slice(0, 400).split(pattern).map((part, i) => {
-    const kind = classes[i % classes.length];
-    return part && kind ? html(`span.${kind}`, part) : part;
-  });
+  return text
+    .slice(0, 400)
+    .split(pattern)
+    .map((part, i) => {
+      const kind = classes[i % classes.length];
+      return part && kind ? html(`span.${kind}`, part) : part;
+    });
 }
 
 // A link to the timeline at an instruction, if a recorded warp issued it.

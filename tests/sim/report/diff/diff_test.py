@@ -112,6 +112,8 @@ class DiffTest(unittest.TestCase):
             ([RELEASED, self.folder / "absent.json"], "absent.json: cannot read"),
             ([RELEASED, self.file(RELEASED.read_text()[:3000])], ".json: not a warpsim report"),
             ([RELEASED, self.file("[1, 2]")], ".json: not a warpsim report"),
+            ([RELEASED, self.file("[" * 100_000)], "nested too deeply"),
+            ([RELEASED, self.file("<!DOCTYPE html>")], "is a page; give the report that --json wrote"),
             ([RELEASED, self.report({**launch("k", 2000), "grid": "wide"})], "not a whole report"),
             ([RELEASED, self.report(format=2)], "format 1"),
             ([RELEASED, failed], "has no launches; its run failed: no such kernel"),

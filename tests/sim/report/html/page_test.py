@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
+# mypy: disable-error-code="import-not-found"
 try:
     from selenium import webdriver
     from selenium.webdriver.common.keys import Keys
@@ -128,6 +129,7 @@ class PageTest(unittest.TestCase):
                 "l1_hit_pct": f"{counters['l1_hit_pct']:.1f}%",
                 "l2_hit_pct": f"{counters['l2_hit_pct']:.1f}%",
                 "dram_read_bytes": f"{counters['dram_read_bytes'] / 1024:.3g} KiB",
+                "l2_write_bytes": f"{WARPS * 16 * 32 / 1024:.3g} KiB",
                 "coalescing": "25.0%",
                 "load_sectors": "16",
                 "passes": "4",
@@ -150,23 +152,23 @@ class PageTest(unittest.TestCase):
         self.addCleanup(self.browser.execute_cdp_cmd, "Emulation.clearDeviceMetricsOverride", {})
         phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-        for number, title in enumerate(self.every_view(), 1):
+        for number, title in enumerate(self.texts("nav a"), 1):
             self.press(str(number))
             self.assertLessEqual(self.browser.execute_script("return document.body.scrollWidth"), 390, title)
 
     def test_source_lines_have_their_figures_and_their_instructions(self) -> None:
         self.open(TOUR, *TOUR_LAUNCH)
         self.view("source")
-        for pc, runs_lanes_sectors_conflicts in {
-            LOAD: [str(WARPS), "32", "16", ""],
-            SHARED_STORE: [str(WARPS), "32", "", str(3 * WARPS)],
-            MANY_LANES: [str(WARPS), "24", "", ""],
-            FEW_LANES: [str(WARPS), "8", "", ""],
+        for pc, figures in {  # Any conflicts and sectors, and then runs and lanes.
+            LOAD: ["16", str(WARPS), "32"],
+            SHARED_STORE: [str(3 * WARPS), "", str(WARPS), "32"],
+            MANY_LANES: [str(WARPS), "24"],
+            FEW_LANES: [str(WARPS), "8"],
         }.items():
             self.find(f"#isa-{pc}").click()
             self.assertIn(CODE[pc], self.text("#source .related .text"))
-            self.assertEqual(self.texts(f"#isa-{pc} .number")[:4], runs_lanes_sectors_conflicts)
-            self.assertEqual(self.texts("#source .related .number")[:4], runs_lanes_sectors_conflicts)
+            self.assertEqual(self.texts(f"#isa-{pc} .number")[:-2], figures)
+            self.assertEqual(self.texts("#source .related .number")[:-2], figures)
         self.find("#isa").send_keys(Keys.HOME, Keys.ARROW_DOWN)
         self.assertIn(CODE[1], self.text("#source .related .text"))
 
@@ -220,6 +222,13 @@ class PageTest(unittest.TestCase):
         self.assertEqual(self.text("#play"), "Play")
         self.assertNotEqual(self.text("#step h2"), warp)
 
+    def test_a_click_chooses_a_cycle_and_the_cursor_goes_there(self) -> None:
+        self.open(TOUR, *TOUR_LAUNCH)
+        self.view("timeline")
+        webdriver.ActionChains(self.browser).click(self.find("#warps")).perform()
+        plot, mark = self.find("#warps").rect, self.find(".mark").rect
+        self.assertAlmostEqual(mark["x"], plot["x"] + plot["width"] / 2, delta=mark["width"] + 1)
+
     def test_terms_explain_themselves(self) -> None:
         self.open(TOUR, *TOUR_LAUNCH)
         term = self.browser.find_element("xpath", "//*[@class='term' and text()='long_scoreboard']")
@@ -265,12 +274,12 @@ class PageTest(unittest.TestCase):
         plan.write_text(f'source = "{TOUR}"\n[buffers]\ndata = "f32x256=1"\n{launches}')
         report = self.open(plan, "--gpu", "tiny")
         self.assertIn(f"{report['total']['cycles']:,}", self.texts("#kernels td"))
-        self.assertEqual(self.texts("#launches td:first-child")[-2:], ["298", "999"])
+        self.assertEqual(self.texts("#launches td:first-child")[-2:], ["248", "999"])
         self.view("summary")
         self.assertEqual(self.text("#cycles"), f"{report['launches'][999]['cycles']:,}")
         self.press("[")
-        self.assertEqual(self.text("#cycles"), f"{report['launches'][298]['cycles']:,}")
-        self.assertIn("--record-launch 298", self.every_view()["Source"])
+        self.assertEqual(self.text("#cycles"), f"{report['launches'][248]['cycles']:,}")
+        self.assertIn("--record-launch 248", self.every_view()["Source"])
         self.assertLess(self.page.stat().st_size, 2_000_000)
 
     def test_ten_million_instructions_take_under_ten_megabytes(self) -> None:

@@ -2,7 +2,7 @@
 "use strict";
 
 class TimelinePlot {
-  static LEFT = 78;
+  static LEFT = 92;
   static TOP = 20;
   static GROUP_GAP = 6;
   static FEWEST_CYCLES = 12;
@@ -11,17 +11,31 @@ class TimelinePlot {
   constructor(recording, cursor, pick) {
     Object.assign(this, { recording, cursor, rows: recording.rows, from: recording.first, to: recording.last });
     this.overview = canvas(
-      { label: "Warps by stall reason over the whole recording", height: () => 46, draw: (pen) => this.drawOverview(pen) },
+      {
+        label: "Warps by stall reason over the whole recording",
+        height: () => 46,
+        draw: (pen) => this.drawOverview(pen),
+      },
       this.dragging((event) => this.centre(this.overviewCycle(event.offsetX))),
     );
-    const main = { label: "Each warp's stall reason by cycle", height: () => this.topOf(this.rows.at(-1)) + this.rowHeight() + 2 };
+    const main = {
+      label: "Each warp's stall reason by cycle",
+      height: () => this.topOf(this.rows.at(-1)) + this.rowHeight() + 2,
+    };
     this.main = canvas(
       { ...main, draw: (pen) => this.drawRows(pen), describe: (x, y) => this.describe(x, y) },
-      this.dragging((event) => this.pan(-event.movementX / this.pixelsPerCycle()), (event) => {
-        pick(this.rowAt(event.offsetY) ?? cursor.row, Math.floor(this.cycleAt(event.offsetX)));
-      }),
+      this.dragging(
+        (event) => this.pan(-event.movementX / this.pixelsPerCycle()),
+        (event) => {
+          pick(this.rowAt(event.offsetY) ?? cursor.row, Math.floor(this.cycleAt(event.offsetX)));
+        },
+      ),
       { id: "warps", onwheel: (event) => this.wheel(event) },
     );
+    // The cursor lies over the canvas, so that a step need not draw the rows again.
+    this.cycleMark = html("div.mark");
+    this.rowMark = html("div.mark");
+    this.marked = html("div.marked", this.main, this.cycleMark, this.rowMark);
   }
 
   // Listeners that call `drag` as the pointer moves with its button down, and `click` if it hardly moved.
@@ -71,7 +85,26 @@ class TimelinePlot {
   follow() {
     const { cycle } = this.cursor;
     if (cycle < this.from || cycle + 1 > this.to) this.centre(cycle);
-    else this.pan(0);
+    else this.placeMarks();
+  }
+
+  placeMarks() {
+    const { LEFT, TOP } = TimelinePlot;
+    const { row, cycle } = this.cursor;
+    const width = this.pixelsPerCycle();
+    const left = LEFT + Math.round((cycle - this.from) * width);
+    const pixels = (sides) => ({
+      style: Object.fromEntries(Object.entries(sides).map(([side, n]) => [side, `${n}px`])),
+    });
+    this.cycleMark.hidden = left < LEFT;
+    fill(this.cycleMark, [pixels({ left, width: Math.max(1, Math.round(width)), top: TOP - 3, bottom: 0 })]);
+    fill(this.rowMark, [pixels({ left: LEFT, right: 0, top: this.topOf(row) - 1, height: this.rowHeight() + 1 })]);
+  }
+
+  showRows(rows) {
+    this.rows = rows;
+    if (!rows.includes(this.cursor.row)) this.cursor.row = rows[0];
+    this.main.redraw();
   }
 
   rowHeight() {
@@ -115,7 +148,9 @@ class TimelinePlot {
     const { LEFT } = TimelinePlot;
     const { reasons, rows, first, last } = this.recording;
     if (this.censuses?.length !== pen.width - LEFT) {
-      this.censuses = range(pen.width - LEFT).map((x) => this.recording.census(Math.floor(this.overviewCycle(LEFT + x + 0.5))));
+      this.censuses = range(pen.width - LEFT).map((x) =>
+        this.recording.census(Math.floor(this.overviewCycle(LEFT + x + 0.5))),
+      );
     }
     this.censuses.forEach((counts, x) => {
       let y = pen.height - 2;
@@ -134,11 +169,14 @@ class TimelinePlot {
   }
 
   drawRows(pen) {
-    const { LEFT, TOP } = TimelinePlot;
+    const { LEFT } = TimelinePlot;
     const xOf = linear([this.from, this.to], [LEFT, pen.width]);
     const height = this.rowHeight();
     this.rows.forEach((row, i) => {
-      if (this.rows[i - 1]?.scheduler !== row.scheduler) pen.text("var(--muted)", `Scheduler ${row.scheduler}`, 0, this.topOf(row) + 6);
+      const middle = this.topOf(row) + height / 2;
+      if (this.rows[i - 1]?.scheduler !== row.scheduler)
+        pen.text("var(--muted)", `Scheduler ${row.scheduler}`, 0, middle);
+      if (this.hasRoomForText()) pen.text("var(--muted)", `${row.slot}`, LEFT - 5, middle, "right");
     });
 
     pen.context.beginPath();
@@ -146,38 +184,41 @@ class TimelinePlot {
     pen.context.clip();
     pen.cycleAxis(this.from, this.to, xOf);
     for (const row of this.rows) {
-      this.drawWaits(pen, row, this.topOf(row), height - 1, xOf);
-      this.drawIssues(pen, row, this.topOf(row), height - 1, xOf);
+      this.drawStates(pen, row, this.topOf(row), height - 1, xOf);
+      if (this.pixelsPerCycle() < 1) this.drawIssues(pen, row, this.topOf(row), height - 1, xOf);
     }
-
-    const [x, width] = [Math.round(xOf(this.cursor.cycle)), Math.round(this.pixelsPerCycle())];
-    if (width >= 4) pen.frame("var(--text)", x, TOP - 2, width, pen.height - TOP + 2);
-    else pen.box("var(--text)", x, TOP - 4, 1, pen.height);
-    pen.frame("var(--text)", LEFT, this.topOf(this.cursor.row) - 1, pen.width - LEFT, height + 1);
+    this.placeMarks();
   }
 
   // It visits a pixel's first cycle and jumps to the end of that wait, so the work is bounded by the width.
-  drawWaits(pen, row, y, height, xOf) {
-    for (let x = TimelinePlot.LEFT; x < pen.width; ) {
+  drawStates(pen, row, y, height, xOf) {
+    for (let x = TimelinePlot.LEFT; x < pen.width;) {
       const state = this.recording.stateAt(row, Math.floor(this.cycleAt(x + 0.5)));
       const end = state ? clamp(Math.round(xOf(state.to)), x + 1, pen.width) : x + 1;
-      if (state) pen.box(stallColour(state.reason), x, y, end - x, height);
+      if (state) {
+        const [colour, width] = [stallColour(state.reason), end - x - (this.pixelsPerCycle() >= 8 ? 1 : 0)];
+        pen.box(colour, x, y, width, height);
+        pen.label(
+          colour,
+          state.reason === "selected" ? this.recording.operation(state.step) : state.reason,
+          x,
+          y,
+          width,
+          height,
+        );
+      }
       x = end;
     }
   }
 
-  // Close up, an issue shows its operation. From afar, a strip's strength shows how many a pixel holds.
+  // From afar most issues fall between pixels, so a strip's strength shows how many each pixel holds.
   drawIssues(pen, row, y, height, xOf) {
     const width = this.pixelsPerCycle();
     const steps = row.steps.slice(this.recording.indexAt(row, this.from), this.recording.indexAt(row, this.to) + 1);
     const counts = new Map();
     for (const step of steps.filter((each) => each.issued)) {
       const x = Math.round(xOf(step.cycle));
-      if (width < 1) counts.set(x, (counts.get(x) ?? 0) + 1);
-      if (width < 16 || !this.hasRoomForText()) continue;
-      const name = this.recording.operation(step);
-      if (pen.fits(name, width)) pen.text("var(--card)", name, x + width / 2, y + height / 2 + 0.5, "center");
-      pen.box("var(--card)", x, y, 1, height);
+      counts.set(x, (counts.get(x) ?? 0) + 1);
     }
     for (const [x, count] of counts) {
       pen.context.globalAlpha = Math.min(1, 0.55 + 2 * count * width);

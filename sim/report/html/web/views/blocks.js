@@ -20,8 +20,10 @@
   function caption(launch, span) {
     if (!span) return null;
     const more = span.blocks > 1 ? ` and the next ${commas(span.blocks - 1)} in its place` : "";
-    return `Block ${coordinates(span.first, launch.grid)}${more}, on SM ${span.sm}\n` +
-      `Cycles ${commas(span.start)} to ${commas(span.end)}`;
+    return (
+      `Block ${coordinates(span.first, launch.grid)}${more}, on SM ${span.sm}\n` +
+      `Cycles ${commas(span.start)} to ${commas(span.end)}`
+    );
   }
 
   const cycleScale = (launch, width) => linear([0, launch.cycles], [LEFT, width]);
@@ -51,7 +53,8 @@
       counts = residents(launch, spans, pen.width - LEFT);
       counts.forEach((count, x) => pen.box("var(--series-0)", LEFT + x, yOf(count), 1, yOf(0) - yOf(count)));
     }
-    const describe = (x) => x >= LEFT && `${counted(counts[Math.floor(x - LEFT)] ?? 0, "block")} resident, of room for ${commas(room)}`;
+    const describe = (x) =>
+      x >= LEFT && `${counted(counts[Math.floor(x - LEFT)] ?? 0, "block")} resident, of room for ${commas(room)}`;
     return canvas({ label: "Resident blocks over time", height: () => 110, draw, describe });
   }
 
@@ -67,9 +70,9 @@
           const [x, y] = [xOf(span.start), TOP + place * height + span.row * rowHeight];
           const width = Math.max(0.5, xOf(span.end) - x - 0.5);
           const thick = rowHeight > 3 ? Math.floor(rowHeight) - 1 : Math.ceil(rowHeight);
-          pen.box(seriesColour(span.wave % 2 ? 2 : 0), x, Math.floor(y), width, thick);
-          const name = rowHeight >= 12 && coordinates(span.first, launch.grid);
-          if (name && pen.fits(name, width)) pen.text("var(--card)", name, x + 3, y + rowHeight / 2);
+          const colour = seriesColour(span.wave % 2 ? 2 : 0);
+          pen.box(colour, x, Math.floor(y), width, thick);
+          pen.label(colour, coordinates(span.first, launch.grid), x, y, width, thick);
         }
       });
       annotate(pen);
@@ -77,7 +80,10 @@
     function describe(x, y) {
       const place = Math.floor((y - TOP) / height);
       const row = Math.floor((y - TOP - place * height) / rowHeight);
-      return caption(launch, bySm[sms()[place]]?.find((span) => span.row === row && xOf(span.start) <= x && x <= xOf(span.end)));
+      return caption(
+        launch,
+        bySm[sms()[place]]?.find((span) => span.row === row && xOf(span.start) <= x && x <= xOf(span.end)),
+      );
     }
     return canvas({ label, height: () => TOP + sms().length * height + 2, draw, describe }, parts);
   }
@@ -88,11 +94,36 @@
     const ends = used.map((spans) => most(spans, (span) => span.end));
     const spans = used.flat();
     return [
-      tile("blocks", term("block", "Blocks"), commas(volume(launch.grid)), `the GPU holds ${commas(room)} at once`),
-      tile("waves", term("wave", "Waves"), threeDigits(volume(launch.grid) / room), "the blocks, divided by that"),
+      tile(
+        "blocks",
+        term("block", "Blocks"),
+        commas(volume(launch.grid)),
+        `${commas(launch.occupancy.blocks_per_sm)} fit on an SM at once`,
+      ),
+      tile(
+        "waves",
+        term("wave", "Waves"),
+        (volume(launch.grid) / room).toFixed(2),
+        `of ${counted(room, "block")} each`,
+      ),
       tile("sms", term("sm", "SMs used"), commas(used.length), `of ${commas(bySm.length)}`),
-      tile("block_cycles", "A block lasts", commas(ratio(sum(spans, (span) => span.end - span.start), sum(spans, (span) => span.blocks))), "cycles, on average"),
-      tile("tail", term("tail", "Tail"), commas(most(ends, (end) => most(ends) - end)), "cycles from first SM done to last"),
+      tile(
+        "block_cycles",
+        "A block lasts",
+        commas(
+          ratio(
+            sum(spans, (span) => span.end - span.start),
+            sum(spans, (span) => span.blocks),
+          ),
+        ),
+        "cycles, on average",
+      ),
+      tile(
+        "tail",
+        term("tail", "Tail"),
+        commas(most(ends, (end) => most(ends) - end)),
+        "cycles from first SM done to last",
+      ),
     ];
   }
 
@@ -110,26 +141,51 @@
     }
     function choose(sm) {
       chosen = clamp(sm, 0, bySm.length - 1);
-      heading.textContent = `SM ${chosen}: ${counted(sum(bySm[chosen], (span) => span.blocks), "block")}`;
+      heading.textContent = `SM ${chosen}: ${counted(
+        sum(bySm[chosen], (span) => span.blocks),
+        "block",
+      )}`;
+      refill(
+        hint,
+        chosen === recording?.sm ? "The timeline has its warps." : `--record-sm ${chosen} records its warps.`,
+        " Click above to choose another.",
+      );
       map.redraw();
       single.redraw();
     }
     const heading = html("span", { id: "sm", "aria-live": "polite" });
-    const map = gantt(launch, bySm, { label: "Blocks by SM and cycle", sms: () => range(bySm.length), height: smHeight, annotate: labelSms },
-      { onclick: (event) => choose(Math.floor((event.offsetY - TOP) / smHeight)) });
-    const single = gantt(launch, bySm, { label: "One SM's blocks", sms: () => [chosen], height: ROW_HEIGHT * blocks.rows, annotate: () => {} });
+    const hint = note();
+    const map = gantt(
+      launch,
+      bySm,
+      { label: "Blocks by SM and cycle", sms: () => range(bySm.length), height: smHeight, annotate: labelSms },
+      { onclick: (event) => choose(Math.floor((event.offsetY - TOP) / smHeight)) },
+    );
+    const single = gantt(launch, bySm, {
+      label: "One SM's blocks",
+      sms: () => [chosen],
+      height: ROW_HEIGHT * blocks.rows,
+      annotate: () => {},
+    });
     viewKeys = { j: () => choose(chosen + 1), k: () => choose(chosen - 1) };
     choose(chosen);
 
-    const intro = "Resident blocks by cycle, and under them each SM's blocks. The colour changes with each wave. " +
+    const intro =
+      "Resident blocks by cycle, and under them each SM's blocks. The colour changes with each wave. " +
       "The gaps at either end are the fixed cost of a launch.";
     return [
       html("div.tiles", tiles(launch, bySm)),
       card("Blocks over SMs and time", note(glossed(intro)), fullness(launch, bySm.flat()), map),
-      card(heading, note("Click above to choose another."), single),
+      card(heading, hint, single),
     ];
   }
 
   const needsBlocks = (launch) => (launch.profile.blocks?.spans.length > 0 ? null : "No block of this launch ran.");
-  views.push({ id: "blocks", title: "Blocks", needs: [needsTiming, needsProfile, needsBlocks], keyHints: { "j k": "SM" }, render });
+  views.push({
+    id: "blocks",
+    title: "Blocks",
+    needs: [needsTiming, needsProfile, needsBlocks],
+    keyHints: { "j k": "SM" },
+    render,
+  });
 }

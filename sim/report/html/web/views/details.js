@@ -11,7 +11,8 @@
   }
 
   const meaningOf = (name) => terms.get(name) ?? terms.get(name.replace(/^occupancy\./, "")) ?? "";
-  const printed = (value) => (Number.isInteger(value) ? commas(value) : Array.isArray(value) ? value.join(", ") : `${value}`);
+  const printed = (value) =>
+    Number.isInteger(value) ? commas(value) : Array.isArray(value) ? value.join(", ") : `${value}`;
   const COLUMNS = [
     { title: "Name", kind: "mono", of: ([name]) => name },
     { title: "Value", kind: "value", of: ([, value]) => printed(value) },
@@ -32,7 +33,11 @@
     function filter(text) {
       const matches = ([key]) => `${key} ${meaningOf(key)}`.toLowerCase().includes(text.trim().toLowerCase());
       const found = groups.map(([title, rows]) => [title, rows.filter(matches)]).filter(([, rows]) => rows.length > 0);
-      refill(results, found.map(([title, rows]) => card(title, table(COLUMNS, rows))), found.length === 0 && note("Nothing matches."));
+      refill(
+        results,
+        found.map(([title, rows]) => card(title, table(COLUMNS, rows))),
+        found.length === 0 && note("Nothing matches."),
+      );
     }
     const field = { type: "search", placeholder: "Filter by name or meaning", "aria-label": "Filter" };
     const search = html("input", field, { oninput: () => filter(search.value) });

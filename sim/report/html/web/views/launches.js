@@ -5,9 +5,17 @@
   const MOST_STREAMS = 32;
   const [LEFT, TOP] = [70, 22];
 
-  const kernelColour = (kernel) => seriesColour(Math.max(0, data.kernels.findIndex((each) => each.kernel === kernel)));
-  const linkTo = (launch, label) => (launch ? html("a", { href: address("summary", launch) }, label) : label);
-  const named = (item, launch) => [swatch(kernelColour(item.kernel)), linkTo(launch, item.name)];
+  const heaviestOf = (kernel) => launchNumbered(kernel.heaviest);
+  const kernelColour = (kernel) =>
+    seriesColour(
+      Math.max(
+        0,
+        data.kernels.findIndex((each) => heaviestOf(each).kernel === kernel),
+      ),
+    );
+  const linkTo = (launch) => html("a", { href: address("summary", launch), tip: launch.signature }, launch.name);
+  const named = (launch) => [swatch(kernelColour(launch.kernel)), linkTo(launch)];
+  const isPartial = () => data.launches.length < report.total.launches;
   const timed = () => report.total.cycles > 0;
   const cycles = () => ({ title: term("cycles", "Cycles"), kind: "number", of: (item) => commas(item.cycles ?? 0) });
   const instructions = () => ({
@@ -20,13 +28,17 @@
     const total = weightOf(report.total);
     const weight = (kernel) => (timed() ? kernel.cycles : kernel.warp_instructions);
     const columns = [
-      { title: "Kernel", kind: "clipped", of: (kernel) => named(kernel, launchNumbered(kernel.heaviest)) },
+      { title: "Kernel", kind: "clipped", of: (kernel) => named(heaviestOf(kernel)) },
       { title: "Launches", kind: "number", of: (kernel) => commas(kernel.launches) },
       { title: "Share", kind: "number", of: (kernel) => share(weight(kernel), total) },
-      { title: "", of: (kernel) => bar({ fraction: ratio(weight(kernel), total), colour: kernelColour(kernel.kernel) }) },
+      {
+        title: "",
+        of: (kernel) =>
+          bar({ fraction: ratio(weight(kernel), total), colour: kernelColour(heaviestOf(kernel).kernel) }),
+      },
       timed() && cycles(),
       instructions(),
-      timed() && { title: "Its heaviest launch", kind: "number", of: (kernel) => launchNumbered(kernel.heaviest)?.limit?.title },
+      timed() && { title: "Its heaviest launch", kind: "number", of: (kernel) => heaviestOf(kernel).limit?.title },
     ];
     return card("Kernels", fill(table(columns.filter(Boolean), data.kernels), [{ id: "kernels" }]));
   }
@@ -43,16 +55,22 @@
     function draw(pen) {
       const xOf = linear(span, [LEFT, pen.width]);
       pen.cycleAxis(...span, xOf);
-      rows.forEach((stream, row) => pen.text("var(--muted)", `Stream ${stream}`, 0, TOP + (row + 0.45) * STREAM_HEIGHT));
-      boxes = launches.filter((launch) => rows.includes(launch.stream)).map((launch) => {
-        const [x, y] = [xOf(launch.start_cycle - origin), TOP + rows.indexOf(launch.stream) * STREAM_HEIGHT];
-        const width = Math.max(1, xOf(launch.start_cycle - origin + launch.cycles) - x - 1);
-        pen.box(kernelColour(launch.kernel), x, y, width, STREAM_HEIGHT - 4);
-        if (pen.fits(launch.name, width - 4)) pen.text("var(--card)", launch.name, x + 4, y + 10);
-        return { launch, x, y, width };
-      });
+      rows.forEach((stream, row) =>
+        pen.text("var(--muted)", `Stream ${stream}`, 0, TOP + (row + 0.45) * STREAM_HEIGHT),
+      );
+      boxes = launches
+        .filter((launch) => rows.includes(launch.stream))
+        .map((launch) => {
+          const [x, y] = [xOf(launch.start_cycle - origin), TOP + rows.indexOf(launch.stream) * STREAM_HEIGHT];
+          const width = Math.max(1, xOf(launch.start_cycle - origin + launch.cycles) - x - 1);
+          pen.box(kernelColour(launch.kernel), x, y, width, STREAM_HEIGHT - 4);
+          pen.label(kernelColour(launch.kernel), launch.name, x, y, width, STREAM_HEIGHT - 4);
+          return { launch, x, y, width };
+        });
     }
-    const at = (x, y) => boxes.find((box) => x >= box.x - 1 && x <= box.x + box.width + 1 && y >= box.y && y < box.y + STREAM_HEIGHT)?.launch;
+    const at = (x, y) =>
+      boxes.find((box) => x >= box.x - 1 && x <= box.x + box.width + 1 && y >= box.y && y < box.y + STREAM_HEIGHT)
+        ?.launch;
     const caption = (launch) => launch && `Launch ${launch.index}: ${launch.name}\n${counted(launch.cycles, "cycle")}`;
     const open = (launch) => launch && (location.hash = address("summary", launch));
     const height = () => TOP + rows.length * STREAM_HEIGHT;
@@ -60,25 +78,33 @@
       { label: "Launches by stream and cycle", height, draw, describe: (x, y) => caption(at(x, y)) },
       { onclick: (event) => open(at(event.offsetX, event.offsetY)) },
     );
-    return card([term("stream", "Streams"), " over time"], note("In cycles from the start of the first launch."), picture);
+    return card(
+      [term("stream", "Streams"), " over time"],
+      note("In cycles from the start of the first launch.", isPartial() && " Only those listed below are drawn."),
+      picture,
+    );
   }
 
   function list() {
     const columns = [
       { title: "Launch", of: (launch) => `${launch.index}` },
-      { title: "Kernel", kind: "clipped", of: (launch) => named(launch, launch) },
+      { title: "Kernel", kind: "clipped", of: named },
       { title: term("grid", "Grid"), kind: "number", of: (launch) => shape(launch.grid) },
       { title: term("block", "Block"), kind: "number", of: (launch) => shape(launch.block) },
       timed() && cycles(),
       instructions(),
-      timed() && { title: term("achieved_pct", "Occupancy"), kind: "number", of: (launch) => percent(launch.occupancy.achieved_pct ?? 0) },
+      timed() && {
+        title: term("achieved_pct", "Occupancy"),
+        kind: "number",
+        of: (launch) => percent(launch.occupancy.achieved_pct ?? 0),
+      },
       timed() && { title: term("stall", "Stalls"), of: (launch) => stallBar(launch.stalls) },
       { title: term("recorded", "Recorded"), kind: "number", of: (launch) => launch.recorded && "✓" },
     ];
-    const partial = data.launches.length < report.total.launches;
     return card(
       "Launches",
-      partial && note(`This page keeps ${commas(data.launches.length)} of them: each kernel's heaviest, and the earliest. --json has all.`),
+      isPartial() &&
+        note(`This page keeps ${data.launches.length}: each kernel's heaviest, and the earliest. --json has them all.`),
       fill(table(columns.filter(Boolean), data.launches), [{ id: "launches" }]),
     );
   }
@@ -86,12 +112,19 @@
   function render(launch) {
     const { total } = report;
     const [top] = data.kernels;
-    const topShare = timed() ? `${share(top.cycles, total.cycles)} of the cycles` : `${share(top.warp_instructions, total.warp_instructions)} of the instructions`;
-    const topLimit = launchNumbered(top.heaviest).limit;
+    const topShare = timed()
+      ? `${share(top.cycles, total.cycles)} of the cycles`
+      : `${share(top.warp_instructions, total.warp_instructions)} of the instructions`;
+    const topLimit = heaviestOf(top).limit;
     const verdict = html(
       "section.card.verdict",
       html("h2", counted(total.launches, "launch"), timed() && ` in ${counted(total.cycles, "cycle")}`),
-      html("p", linkTo(launchNumbered(top.heaviest), top.name), ` takes ${topShare}. `, topLimit && glossed(`${topLimit.title}. ${topLimit.text}`)),
+      html(
+        "p",
+        linkTo(heaviestOf(top)),
+        ` takes ${topShare}. `,
+        topLimit && glossed(`${topLimit.title}. ${topLimit.text}`),
+      ),
     );
     return [verdict, kernels(), streams(launch), list()];
   }

@@ -10,13 +10,15 @@
   function verdict(launch) {
     const { occupancy } = launch;
     const room = occupancy.blocks_per_sm * report.config["sm.count"];
-    const sentences = [
-      `An SM holds ${counted(occupancy.blocks_per_sm, "block")} of this kernel at once, which is ${counted(occupancy.warps_per_sm, "warp")}.`,
+    const text = sentences(
+      `An SM holds ${counted(occupancy.blocks_per_sm, "block")} of this kernel at once,`,
+      `which is ${counted(occupancy.warps_per_sm, "warp")}.`,
       isTimed(launch) && `The occupancy achieved was ${percent(occupancy.achieved_pct)}.`,
-      volume(launch.grid) < room && `The grid has ${counted(volume(launch.grid), "block")}, and the GPU has room for ${commas(room)}.`,
-    ];
+      volume(launch.grid) < room &&
+        `The grid has ${counted(volume(launch.grid), "block")}, and the GPU has room for ${commas(room)}.`,
+    );
     const title = `${percent(occupancy.theoretical_pct)} possible, limited by ${inWords(occupancy.limiter)}`;
-    return html("section.card.verdict", html("h2", { id: "limiter" }, title), html("p", glossed(sentences.filter(Boolean).join(" "))));
+    return html("section.card.verdict", html("h2", { id: "limiter" }, title), html("p", glossed(text)));
   }
 
   function limits(launch) {
@@ -29,11 +31,15 @@
     const row = ([resource, blocks]) => ({
       label: term(`block_limits.${resource}`, inWords(resource)),
       aside: needs[resource],
-      fraction: blocks / most(Object.values(room)),
+      fraction: blocks / room.blocks,
       colour: resource === limiter ? "var(--series-1)" : "var(--series-0)",
       figure: counted(blocks, "block"),
     });
-    return card("What each resource has room for", note("The least of these decides."), meters(Object.entries(room).map(row)));
+    return card(
+      "What each resource has room for",
+      note("The least of these decides."),
+      meters(Object.entries(room).map(row)),
+    );
   }
 
   function slots({ occupancy }) {
@@ -66,8 +72,11 @@
         const box = { x: xOf(from), y: yOf(100), width: Math.max(4, xOf(to) - xOf(from)), height: yOf(0) - yOf(100) };
         return svg("rect.probe", box, { tip: `From ${label(from)}: ${percent(pct)}` });
       }),
-      svg("circle.point", { cx: xOf(current), cy: yOf(launch.occupancy.theoretical_pct), r: 6, fill: "var(--series-1)" },
-        { tabindex: 0, tip: `This launch: ${label(current)}, ${percent(launch.occupancy.theoretical_pct)}` }),
+      svg(
+        "circle.point",
+        { cx: xOf(current), cy: yOf(launch.occupancy.theoretical_pct), r: 6, fill: "var(--series-1)" },
+        { tabindex: 0, tip: `This launch: ${label(current)}, ${percent(launch.occupancy.theoretical_pct)}` },
+      ),
     ];
     return chart({ width: 420, height: 250, x, y }, marks);
   }
@@ -77,7 +86,11 @@
     return card(
       "If one thing changed",
       note(lack ?? "The occupancy that would be possible, with all else the same. The dot is this launch."),
-      !lack && html("div.columns", Object.keys(CURVES).map((name) => curve(launch, name))),
+      !lack &&
+        html(
+          "div.columns",
+          Object.keys(CURVES).map((name) => curve(launch, name)),
+        ),
     );
   }
 

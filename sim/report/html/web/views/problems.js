@@ -16,22 +16,45 @@
     return html("code.quote.clipped", placeLink(launch, { file, line }), text && ["  ", coloured(text)]);
   }
 
-  function failure({ status, error }) {
+  // The message repeats the findings, which get cards of their own here.
+  function failure({ status, error, findings = [] }) {
+    const message = findings.reduce((text, each) => text.replace(`\n\n${each.message}`, ""), error.message);
     return html(
       "section.card.verdict",
       { style: { "--tone": "var(--bad)", gap: "10px" } },
       html("h2", TITLES[status] ?? inWords(status)),
-      html("pre", { id: "error" }, error.message),
+      html("pre", { id: "error" }, message),
       place(error),
     );
   }
 
-  const finding = (each) => html("section.card.finding", html("h2.bad", inWords(each.kind)), html("pre", each.message), place(each));
-
-  function render() {
-    if (!report.error) return html("section.card.verdict", html("h2", "No kernel was launched"), report.notes.map((text) => html("p", text)));
-    return [failure(report), report.findings?.map(finding)];
+  function side({ what, block, thread, ...rest }) {
+    const who = thread && `Thread (${thread.join(", ")}) of block (${block.join(", ")})`;
+    return html("div.side", html("p", glossed(what)), who && note(who), place(rest));
   }
 
-  views.push({ id: "problems", title: "Problems", shown: () => report.status !== "ok" || data.launches.length === 0, render });
+  function finding(each) {
+    const heading = html(
+      "div.row",
+      html("h2.bad", inWords(each.kind)),
+      each.count > 1 && html("span.pill", counted(each.count, "time")),
+    );
+    // With no line to quote, the message's own account of the place is the best there is.
+    if (!each.line) return html("section.card.finding", heading, html("pre", each.message));
+    const sides = html("div.columns", side(each), each.other && side(each.other));
+    return html("section.card.finding", heading, sides, html("p", html("b", "Fix: "), glossed(each.fix)));
+  }
+
+  function render() {
+    const notes = report.notes.map((text) => note(`Note: ${text}`));
+    const lead = report.error ? failure(report) : html("section.card.verdict", html("h2", "No kernel was launched"));
+    return [lead, report.findings?.map(finding), notes];
+  }
+
+  views.push({
+    id: "problems",
+    title: "Problems",
+    shown: () => report.status !== "ok" || data.launches.length === 0,
+    render,
+  });
 }

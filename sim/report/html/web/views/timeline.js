@@ -38,7 +38,7 @@
       this.plot.follow();
     }
 
-    // These two return whether there was anywhere to go.
+    // These three return whether there was anywhere to go.
     stepCycles(count) {
       const before = this.cursor.cycle;
       this.moveTo(this.cursor.row, before + count);
@@ -51,6 +51,15 @@
       return Boolean(step);
     }
 
+    // To this warp's next issue that passes `test`, or else any warp's, or else the first.
+    seek(test) {
+      if (this.stepIssue(1, test)) return true;
+      const found = this.recording.firstIssue(this.cursor.cycle, test) ?? this.recording.firstIssue(-1, test);
+      if (found && !this.plot.rows.includes(found.row)) this.showScheduler(found.row.scheduler);
+      if (found) this.moveTo(found.row, found.step.cycle);
+      return Boolean(found);
+    }
+
     stepRow(direction) {
       const { rows } = this.plot;
       this.moveTo(rows[clamp(rows.indexOf(this.cursor.row) + direction, 0, rows.length - 1)], this.cursor.cycle);
@@ -58,10 +67,9 @@
 
     // Null is all of them.
     showScheduler(scheduler) {
-      const rows = this.recording.rows.filter((row) => scheduler === null || row.scheduler === scheduler);
-      this.plot.rows = rows;
+      this.plot.showRows(this.recording.rows.filter((row) => scheduler === null || row.scheduler === scheduler));
       this.schedulerField.selectedIndex = this.schedulers.indexOf(scheduler);
-      this.moveTo(rows.includes(this.cursor.row) ? this.cursor.row : rows[0], this.cursor.cycle);
+      this.stepCycles(0);
     }
 
     // Near enough to read each issue's operation, which may leave room for only one scheduler's warps.
@@ -97,18 +105,16 @@
 
     // It opens where there is most to learn: at `pc`, or else at the first access to memory.
     open(pc) {
-      const { recording } = this;
-      const tests = [(step) => step.pc === pc, isAccess, () => true];
-      const found = tests.map((test) => recording.rows.map((row) => ({ row, step: recording.issueNear(row, -1, 1, test) })));
-      const { row, step } = found.flat().find((each) => each.step) ?? this.cursor;
-      this.moveTo(row, step?.cycle ?? recording.first);
+      const isThere = (step) => step.pc === pc;
+      const tests = [(step) => isThere(step) && this.recording.splits(step), isThere, isAccess, () => true];
+      if (!tests.some((test) => this.seek(test))) this.stepCycles(0);
     }
   }
 
-  // Each is [id, label, what it does, key, action].
+  // Each is [id, label, what it does, key, action]. One with nothing to do has no action.
   function commands(player) {
     const { plot } = player;
-    const splits = (step) => player.recording.code[step.pc].divergent_branches > 0 && step.paths?.length > 0;
+    const seeker = (test) => player.recording.firstIssue(-1, test) && (() => player.seek(test));
     return {
       steps: [
         ["previous-issue", "⇤", "This warp's previous instruction", "ArrowLeft", () => player.stepIssue(-1)],
@@ -117,8 +123,8 @@
         ["next-issue", "⇥", "This warp's next instruction", "ArrowRight", () => player.stepIssue(1)],
       ],
       seeks: [
-        ["next-access", "Next access", "This warp's next access to memory", "m", () => player.stepIssue(1, isAccess)],
-        ["next-split", "Next split", "This warp's next divergent branch", "d", () => player.stepIssue(1, splits)],
+        ["next-access", "Next access", "The next access to memory", "m", seeker(isAccess)],
+        ["next-split", "Next split", "The next divergent branch", "d", seeker((step) => player.recording.splits(step))],
       ],
       zooms: [
         ["zoom-out", "−", "Zoom out", "-", () => plot.zoom(1 / 2)],
@@ -131,7 +137,17 @@
 
   function toolbar(player, groups) {
     const button = ([id, label, does, key, onclick]) =>
-      html("button", { id, onclick, "aria-label": does, tip: `${does} (${key.replace("ArrowLeft", "←").replace("ArrowRight", "→")})` }, label);
+      html(
+        "button",
+        {
+          id,
+          onclick,
+          disabled: !onclick && "",
+          "aria-label": does,
+          tip: `${does} (${key.replace("ArrowLeft", "←").replace("ArrowRight", "→")})`,
+        },
+        label,
+      );
     const joined = (group) => html("span.joined", group.map(button));
     return html(
       "div.row",
@@ -147,7 +163,8 @@
 
   function extent({ sm, first, last, truncated }) {
     return note(
-      `SM ${sm}, cycles ${commas(first)} to ${commas(last)}${truncated ? ", where the recording reached its bound" : ""}. `,
+      `SM ${sm}, cycles ${commas(first)} to ${commas(last)}`,
+      truncated ? ", where the recording reached its bound. " : ". ",
       "Choose others with --record-sm and --record-cycles.",
     );
   }
@@ -156,15 +173,25 @@
     const player = new Player(launch);
     const groups = commands(player);
     viewKeys = {
-      ...Object.fromEntries(Object.values(groups).flat().map(([, , , key, action]) => [key, action])),
+      ...Object.fromEntries(
+        Object.values(groups)
+          .flat()
+          .map(([, , , key, action]) => [key, action]),
+      ),
       "=": () => player.plot.zoom(2),
       " ": () => player.togglePlay(),
       ArrowUp: () => player.stepRow(-1),
       ArrowDown: () => player.stepRow(1),
     };
-    player.open(where.pc ? Number(where.pc) : launch.advice?.[0]?.pc);
+    player.open(where.pc ? Number(where.pc) : launch.advice?.find((each) => "pc" in each)?.pc);
 
-    const plots = html("section.card", player.plot.overview, player.plot.main, player.census, extent(player.recording));
+    const plots = html(
+      "section.card",
+      player.plot.overview,
+      player.plot.marked,
+      player.census,
+      extent(player.recording),
+    );
     return [toolbar(player, groups), html("div.player", plots, player.panel)];
   }
 
@@ -173,6 +200,18 @@
     return "No warp was recorded. Choose an SM and cycles in which some ran, with --record-sm and --record-cycles.";
   }
 
-  const keyHints = { "← →": "instruction", "Shift+← Shift+→": "cycle", "↑ ↓": "warp", Space: "play", "+ −": "or the wheel, zoom" };
-  views.push({ id: "timeline", title: "Timeline", needs: [needsTiming, needsProfile, needsRecording], keyHints, render });
+  const keyHints = {
+    "← →": "instruction",
+    "Shift+← Shift+→": "cycle",
+    "↑ ↓": "warp",
+    Space: "play",
+    "+ −": "or the wheel, zoom",
+  };
+  views.push({
+    id: "timeline",
+    title: "Timeline",
+    needs: [needsTiming, needsProfile, needsRecording],
+    keyHints,
+    render,
+  });
 }
