@@ -48,12 +48,14 @@ sm::Sm& Chip::sm_at(uint32_t number) {
 }
 
 Cycle Chip::next_cycle(Cycle now) const {
-  if (memory_busy_) return now;
-  Cycle next = dispatcher_.next_cycle();
+  if (memory_next_ < now + window_) return now;
+  Cycle next = std::min(memory_next_, dispatcher_.next_cycle());
   for (const auto& sm : sms_) {
     if (sm) next = std::min(next, sm->next_cycle());
   }
-  return std::max(next, now);
+  next = std::max(next, now);
+  // While memory works, only whole windows are skipped, so that skipping changes nothing.
+  return memory_busy_ ? next - (next - now) % window_ : next;
 }
 
 Cycle Chip::run_window(Cycle begin, const std::function<void(uint32_t sm, const sm::BlockEnd&)>& ended) {
@@ -107,7 +109,12 @@ void Chip::run_memory(memory::Window window) {
   uint64_t flits = 0;
   for (memory::SliceGroup& group : groups_) flits += group.take_link_flits();
   fabric_.link.carry(flits, window.begin);
-  memory_busy_ = waiting(fabric_.replies, sms_.size()) != 0 || !std::ranges::all_of(groups_, &memory::SliceGroup::idle);
+  const bool replied = waiting(fabric_.replies, sms_.size()) != 0;
+  memory_busy_ = replied || !std::ranges::all_of(groups_, &memory::SliceGroup::idle);
+  memory_next_ = replied ? window.end : memory::never;
+  if (replied || !memory_busy_) return;
+  for (const memory::SliceGroup& group : groups_) memory_next_ = std::min(memory_next_, group.next_cycle());
+  for (const memory::DramChannel& channel : channels_) memory_next_ = std::min(memory_next_, channel.next_cycle());
 }
 
 stats::Counts Chip::counts(memory::LaunchSlot slot) const {

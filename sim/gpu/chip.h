@@ -52,6 +52,7 @@ class Chip {
   bool shuffled_;
   std::mt19937_64 shuffler_;
   bool memory_busy_ = false;
+  Cycle memory_next_ = memory::never;  // When L2 or DRAM next has something to do.
 
   Workers workers_;
   memory::Fabric fabric_;
