@@ -6,6 +6,7 @@
 #include <map>
 
 #include "sim/config/sm_parameters.h"
+#include "sim/exec/spin.h"
 #include "sim/gpu/chip.h"
 #include "sim/gpu/engine.h"
 #include "sim/gpu/occupancy.h"
@@ -41,11 +42,13 @@ class TimedEngine final : public Engine {
       for (Observer* observer : context_.observers)
         observer->block_ended({end.launch->record, end.index, sm, end.start, end.cycle});
     });
-    for (const Running& each : running_) {
+    for (Running& each : running_) {
       const Progress progress = progress_of(each);
       for (Observer* observer : context_.observers)
         observer->launch_advanced(observed(each), progress, now_, [&] { return counts_of(each); });
       check_limits(context_.options, progress, chip_->cores());
+      if (const uint64_t work = progress.cycles + progress.warp_instructions; each.watch.due(work))
+        each.watch.look(chip_->cores(), work, until == memory::never && no_block_is_coming());
     }
     for (Running& each : running_) try_finish(each);
 
@@ -79,6 +82,7 @@ class TimedEngine final : public Engine {
     exec::Launch launch;
     sm::RunningLaunch timed;
     uint64_t blocks_done = 0;
+    exec::SpinWatch watch;
   };
 
   // What is worked out once for a kernel.
@@ -99,6 +103,12 @@ class TimedEngine final : public Engine {
     stats::Counts counts = chip_->counts(running.timed.slot);
     for (const sm::Tally& tally : running.timed.tallies) counts += tally.counts;
     return counts;
+  }
+
+  [[nodiscard]] bool no_block_is_coming() {
+    const bool may_begin = !waiting_.empty() && running_.size() < context_.config[config::launch::max_concurrent];
+    const auto finishing = [](const Running& each) { return each.blocks_done == each.launch.request().grid.count(); };
+    return !may_begin && chip_->dispatcher().next_cycle() == memory::never && std::ranges::none_of(running_, finishing);
   }
 
   const Code& code_of(const exec::LoadedKernel& kernel) {
