@@ -59,6 +59,8 @@ def check(flags: Flags, files: list[Path]) -> bool:
     while files:
         unit = compatible(flags, files)
         command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+        if unit[0].parent == ROOT / "sim/opencl/api":  # Khronos's header declares its functions.
+            command.append("--checks=-readability-inconsistent-declaration-parameter-name")
         result = run_on_unit(unit, command, ["--", *flags])
         if result.returncode != 0:
             print(result.stdout, end="", flush=True)
