@@ -120,6 +120,15 @@ void gather(Rig& rig) {
                       256, 4));
 }
 
+// One warp alone, so that no wait is hidden: a store's register is written again, and a second store follows soon.
+void lone_stores(Rig& rig) {
+  rig.run(rig.request(framed(R"(
+        mad.wide.u32 r6:7, r1, 8, out
+        st.global.b32 [r6:7 + 0x10000], r2 {stall=1 read=0}
+        add.s32 r2, r2, 1 {stall=1 wait=0}
+        st.global.b32 [r6:7 + 0x10004], r2)")));
+}
+
 // Accesses of many threads to few lines: stores that merge, atomics, a fence, and reads of one table.
 void contend(Rig& rig) {
   fill_input(rig);
@@ -159,8 +168,8 @@ void textures(Rig& rig) {
 void streams(Rig& rig) {
   rig.device.enqueue(default_stream,
                      {.effect = [] {}, .path = Task::Path::to_device, .bytes = 4096, .written = rig.in});
-  const std::string body = "nanosleep 20000";
-  for (const auto& [threads, blocks] : {std::pair(32, 40), std::pair(224, 5), std::pair(96, 3)}) {
+  const std::string body = repeated("mad.u32 r2, r2, 3, 1", 8) + "nanosleep 20000";
+  for (const auto& [threads, blocks] : {std::pair(224, 1), std::pair(32, 1), std::pair(96, 1), std::pair(32, 70)}) {
     rig.device.launch(rig.device.create_stream(), rig.request(".registers 42\n" + framed(body), threads, blocks));
   }
   rig.device.synchronize();
@@ -171,9 +180,9 @@ void streams(Rig& rig) {
 }  // namespace
 
 const std::vector<Program>& programs() {
-  static const std::vector<Program> all{{"streams", streams}, {"on_chip", on_chip},   {"arithmetic", arithmetic},
-                                        {"contend", contend}, {"textures", textures}, {"gather", gather},
-                                        {"thrash", thrash}};
+  static const std::vector<Program> all{
+      {"streams", streams}, {"lone_stores", lone_stores}, {"on_chip", on_chip}, {"arithmetic", arithmetic},
+      {"contend", contend}, {"textures", textures},       {"gather", gather},   {"thrash", thrash}};
   return all;
 }
 

@@ -18,7 +18,7 @@ using config::Parameter;
 using Changes = std::vector<std::string>;
 
 // An H100 that is so small that the programs fill its caches and queues.
-const Changes small_h100{"sm.count=2",   "l1.size=96KiB",      "l2.size=128KiB",
+const Changes small_h100{"sm.count=2",   "l1.size=132KiB",     "l2.size=128KiB",
                          "l2.slices=4",  "l2.partition_run=1", "dram.channels=2",
                          "dram.banks=8", "fetch.preload=1KiB", "fetch.size=2KiB"};
 
