@@ -1,6 +1,7 @@
 // The waits that come before shuffles, votes and the like.
 #include <algorithm>
 
+#include "isa/lanes.h"
 #include "isa/passes/passes.h"
 #include "isa/passes/traits.h"
 
@@ -44,6 +45,8 @@ void prepare_collectives(Function& function, const Divergence& divergence) {
       if (node->opcode != Opcode::warpsync) continue;
       if (!function.kernel || !divergence.converged(id)) {
         if (node->free) wait = node;
+      } else if (node->sources[0][0] != function.immediate(all_lanes)) {
+        continue;  // The checker tests its mask.
       } else if (node->free) {
         node->block = no_block;
       } else {

@@ -136,6 +136,8 @@ void refine(Function& function) {
   reduce_strength(function);
   fold_addresses(function);
   share_loads(function);
+  simplify(function);
+  guard_chosen_loads(function);
   leave_ssa(function);
   rotate_loops(function);
 }

@@ -21,6 +21,9 @@ bool peel_counted_loops(Function& function);
 // In SSA form. Drops a load whose value an earlier one has.
 void share_loads(Function& function);
 
+// In SSA form. Has a load happen only where a choice takes its value.
+void guard_chosen_loads(Function& function);
+
 // Not in SSA form. Moves each loop's test from its top to its bottom, and leaves a copy before the loop.
 void rotate_loops(Function& function);
 

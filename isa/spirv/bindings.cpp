@@ -118,7 +118,7 @@ Resource resource_of(const Module& module, const Declaration& declaration, uint6
     resource.kind = Kind::image;
     resource.size = sizeof(ImageDescriptor);
     resource.image = type.image;
-  } else if (!declaration.is_storage_buffer() && bytes <= room && type.scalars <= most_scalars &&
+  } else if (!declaration.is_storage_buffer() && bytes <= room && type.scalars <= type.bytes &&
              (declaration.array == nullptr || declaration.array->stride >= type.bytes)) {
     resource.kind = Kind::constants;
     resource.size = static_cast<uint32_t>(type.bytes);

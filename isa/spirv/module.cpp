@@ -9,6 +9,7 @@
 namespace warpsim::isa::spirv {
 namespace {
 
+constexpr size_t longest_name = 256;
 constexpr uint64_t most_invocations = 1 << 16;  // The GPU's own limit, which is lower, is checked at the launch.
 
 // What says nothing about the code, or has been read by the time that declarations are.
@@ -41,6 +42,11 @@ bool is_annotation(Op op) {
     default:
       return false;
   }
+}
+
+bool is_subgroup_operation(Op op) {
+  return (op >= Op::OpGroupNonUniformElect && op <= Op::OpGroupNonUniformQuadSwap) ||
+         (op >= Op::OpSubgroupBallotKHR && op <= Op::OpSubgroupReadInvocationKHR);
 }
 
 // Those that ask for arithmetic other than the usual.
@@ -77,7 +83,7 @@ void Module::annotate(const Statement& statement) {
   const size_t first = of_member ? 2 : 1;
   const uint32_t member = of_member ? statement[1] : whole;
   if (statement.op == Op::OpName || statement.op == Op::OpMemberName) {
-    names_[{statement[0], member}] = statement.text(first);
+    names_[{statement[0], member}] = statement.text(first).substr(0, longest_name);
   } else if (statement.op == Op::OpDecorate || statement.op == Op::OpMemberDecorate) {
     const auto which = static_cast<spv::Decoration>(statement[first]);
     const uint32_t literal = statement.operands.size() > first + 1 ? statement[first + 1] : 0;
@@ -90,6 +96,7 @@ void Module::annotate(const Statement& statement) {
   } else if (statement.op == Op::OpSource) {
     is_hlsl_ |= static_cast<spv::SourceLanguage>(statement[0]) == spv::SourceLanguage::HLSL;
   }
+  uses_subgroups_ |= is_subgroup_operation(statement.op);
 }
 
 void Module::find_entry_points() {

@@ -43,6 +43,7 @@ class Module {
 
   [[nodiscard]] const std::vector<EntryPoint>& entry_points() const { return entry_points_; }
   [[nodiscard]] bool is_hlsl() const { return is_hlsl_; }
+  [[nodiscard]] bool uses_subgroups() const { return uses_subgroups_; }
   // The variables that are declared outside functions.
   [[nodiscard]] const std::vector<const Statement*>& globals() const { return globals_; }
 
@@ -101,6 +102,7 @@ class Module {
   std::vector<const Statement*> modes_;
   Id workgroup_size_ = 0;  // The constant that is gl_WorkGroupSize.
   bool is_hlsl_ = false;
+  bool uses_subgroups_ = false;
 
   std::vector<EntryPoint> entry_points_;
   std::map<uint32_t, std::string> specialisations_;  // By SpecId.

@@ -13,7 +13,7 @@ namespace warpsim::isa::spirv {
 namespace {
 
 constexpr uint32_t most_stack_bytes = 512 << 10;  // What hardware gives a thread.
-constexpr size_t most_entry_points = 256;
+constexpr size_t most_entry_points = 64;
 
 class ShaderProgram final : public Shaders {
  public:

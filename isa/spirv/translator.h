@@ -46,6 +46,13 @@ class Translator : public Arithmetic {
   Scalar either(const Scalar& condition, const std::function<Scalar()>& yes, const std::function<Scalar()>& no);
 
  private:
+  struct OpenLoop {
+    Id header;
+    Id merge;
+    passes::BlockId end;  // Where each round ends, whether it goes round again or
+    Arg leaving;          // this is true.
+  };
+
   // One call of a function.
   struct Frame {
     std::span<const Statement> body;
@@ -56,22 +63,30 @@ class Translator : public Arithmetic {
     Id label = 0;
     passes::BlockId after = passes::no_block;  // Where it returns to. None for the entry point.
     Scalars result;
+    std::vector<OpenLoop> loops;
+    Arg returning;  // True in the lanes that are leaving those loops in order to return.
   };
 
-  void walk(Frame& frame);
   void translate(const Statement& statement);
+
+  // In control.cpp.
+  void walk(Frame& frame);
   bool translate_control();
   void call();
   void pass(Id argument, Frame& to, Id parameter);
+  void open_loop();
+  void close_loop();
+  void break_loop();
+  void branch(Id label);
   void branch_by_value();
   passes::BlockId edge_to(Id label);
   passes::BlockId block_of(Id label);
+  const Scalars& carrier_of(const Statement& phi);
   void leave();
 
   const Datum& value_of(Id id);
   const Pointer* find_pointer(Id id);
   Scalars fresh(const DataType& type);
-  const Scalars& carrier_of(const Statement& phi);
   void assign(const Scalars& to, const Scalars& from);
   void spend(size_t scalars);
 

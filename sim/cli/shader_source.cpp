@@ -11,6 +11,7 @@
 
 #include "isa/binary/tools.h"
 #include "isa/spirv/spirv.h"
+#include "isa/spirv/statement.h"
 #include "sim/config/input.h"
 #include "sim/report/output_file.h"
 #include "sim/session/process.h"
@@ -164,11 +165,17 @@ std::vector<isa::spirv::Source> compile(const Source& source, bool is_hlsl, isa:
   return modules;
 }
 
-// By SPIR-V's own rules, and not Vulkan's, whose layouts depend on the device.
-void validate(const Source& source) {
-  const session::Process process{.argv = {tool("spirv-val", "spirv-tools", source), "--before-hlsl-legalization",
-                                          "--skip-block-layout", fs::absolute(source.path)},
-                                 .stdout_to_stderr = true};
+// By SPIR-V's own rules, and not Vulkan's, whose layouts depend on the device. spirv-val misreads the strings of a
+// module in the other byte order, so it gets a copy in the host's.
+void validate(const Source& source, const std::string& bytes) {
+  const session::TemporaryFolder folder;
+  const std::string copy = folder.path() + "/shader.spv";
+  const std::vector<uint32_t> words = isa::spirv::read_words(bytes);
+  report::write_output(
+      copy, [&](std::ostream& out) { out.write(reinterpret_cast<const char*>(words.data()), std::ssize(bytes)); });
+  const session::Process process{
+      .argv = {tool("spirv-val", "spirv-tools", source), "--before-hlsl-legalization", "--skip-block-layout", copy},
+      .stdout_to_stderr = true};
   if (run_process(process).status != 0)
     throw std::invalid_argument(source.path + ": spirv-val finds that it is not valid");
 }
@@ -205,8 +212,9 @@ std::unique_ptr<isa::Program> load_shaders(const Source& source, isa::CodeChoice
     if (!source.include_folders.empty() || !source.definitions.empty() || !source.compiler_flags.empty()) {
       throw std::invalid_argument(source.path + ": it is already compiled, so it takes no -I, -D or --compiler-flag");
     }
-    std::unique_ptr<isa::Program> program = isa::spirv::parse({{config::read_file(source.path), source.path}}, options);
-    validate(source);
+    const std::string bytes = config::read_file(source.path);
+    std::unique_ptr<isa::Program> program = isa::spirv::parse({{bytes, source.path}}, options);
+    validate(source, bytes);
     return program;
   }
   for (const std::string& ending : {extension, extension_of(fs::path(source.path).stem())}) {
