@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/names.h"
 #include "sim/config/device_parameters.h"
 #include "sim/gpu/occupancy.h"
 
@@ -77,9 +78,7 @@ stats::LaunchRecord admit(const config::Config& config, const exec::LaunchReques
   const auto shared_bytes = static_cast<uint32_t>(
       std::min<uint64_t>(uint64_t{kernel.shared_bytes} + request.dynamic_shared_bytes, 1U << 31U));
   stats::LaunchRecord record{.kernel = kernel.signature.name,
-                             .code = kernel.route == isa::Route::machine ? "machine"
-                                     : kernel.route == isa::Route::ptx   ? "ptx"
-                                                                         : "isa",
+                             .code = std::string(isa::name_of(kernel.route)),
                              .code_reason = kernel.route_reason,
                              .compiler = kernel.compiler,
                              .grid = {request.grid.x, request.grid.y, request.grid.z},
