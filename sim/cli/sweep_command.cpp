@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "sim/cli/command.h"
+#include "sim/cli/source.h"
 #include "sim/cli/sweep_job.h"
 #include "sim/cli/workload.h"
 #include "sim/config/config.h"
@@ -154,9 +155,13 @@ struct Outputs {
       throw std::invalid_argument("only one output can go to - (standard output)");
   }
 
+  // What is not to be taken for an input when it is merely come across. Anything else may be a header, and is kept.
   [[nodiscard]] sweep::Paths all() const {
-    sweep::Paths paths{absolute(folder)};
-    for (const std::string& path : named) paths.insert(absolute(path));
+    sweep::Paths paths;
+    for (const char* part : {"points", "builds", "gpus", "slurm", "plots"}) paths.insert(absolute(folder + "/" + part));
+    for (const std::string& path : {csv, totals, html, json}) {
+      if (std::set<std::string>{".csv", ".html", ".json"}.contains(extension_of(path))) paths.insert(absolute(path));
+    }
     return paths;
   }
 

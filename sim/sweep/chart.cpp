@@ -14,9 +14,9 @@
 namespace warpsim::sweep {
 namespace {
 
-// Okabe and Ito's palette, which readers with any kind of colour blindness can tell apart.
+// The first six are from Okabe and Ito's palette for colour-blind readers.
 constexpr std::array<const char*, Chart::most_series> colours{"#0072b2", "#e69f00", "#009e73", "#d55e00",
-                                                              "#cc79a7", "#56b4e9", "#777777"};
+                                                              "#cc79a7", "#56b4e9", "#6b4c9a"};
 constexpr std::array<const char*, Chart::most_series> marks{"m-3.3 0a3.3 3.3 0 1 0 6.6 0a3.3 3.3 0 1 0-6.6 0",
                                                             "m-3-3h6v6h-6z",
                                                             "m0-4.2l4 7h-8z",
@@ -150,8 +150,12 @@ class Drawing {
   }
 
   [[nodiscard]] std::string colour_of(size_t series) const {
+    using enum Series::Role;
+    const auto first = chart_.series.begin();
     const Series::Role role = chart_.series[series].role;
-    return role == Series::Role::plain ? colours.at(series) : role == Series::Role::mean ? "#000" : "#c4c4c4";
+    if (role == plain)
+      return colours.at(std::ranges::count(first, first + static_cast<ptrdiff_t>(series), plain, &Series::role));
+    return role == mean ? "#000" : role == baseline ? "#999" : "#c4c4c4";
   }
 
   [[nodiscard]] std::string stroke_of(size_t series) const {
@@ -230,7 +234,7 @@ class Drawing {
                                  y(*value), start + 0.4),
                      title_of(series, category, *value));
       const std::string label = scale_.label(*value, 1);
-      if (0.8 * width_of(label) <= bar)
+      if (0.8 * width_of(scale_.label(scale_.high, 1)) <= bar)
         body_ += text_at(start + bar / 2, y(*value) + (*value < chart_.origin ? 11 : -4), label, "middle",
                          R"( font-size="10")");
     }

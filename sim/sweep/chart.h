@@ -10,6 +10,7 @@ namespace warpsim::sweep {
 struct Series {
   enum class Role : unsigned char {
     plain,
+    baseline,    // Grey, so that the others have the same colours with it and without.
     mean,        // Drawn in black, and bolder.
     background,  // One of too many to tell apart, which share a line in the legend.
   };

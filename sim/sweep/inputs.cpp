@@ -96,7 +96,8 @@ class DataFinder {
     if (!is_file(path) && !is_folder(path)) throw std::invalid_argument(fmt::format("there is no file {}", path));
     add(name);
     if (!is_folder(path)) return;
-    for (const auto& entry : fs::recursive_directory_iterator(path)) add(name / entry.path().lexically_relative(path));
+    for (const auto& entry : fs::recursive_directory_iterator(path))
+      add_unless_output(name / entry.path().lexically_relative(path));
   }
 
   void add_argument(const std::string& word) {
@@ -105,7 +106,8 @@ class DataFinder {
       add(name);
       if (!is_folder(path) || is_within(folder_, path) || fs::path(name).is_absolute()) continue;
       std::error_code unreadable;
-      for (const auto& entry : fs::directory_iterator(path, unreadable)) add(name / entry.path().filename());
+      for (const auto& entry : fs::directory_iterator(path, unreadable))
+        add_unless_output(name / entry.path().filename());
     }
     for (const std::string& piece : pieces_of(word)) {
       if (fs::path(piece).is_relative() || is_program(piece)) add(piece);
@@ -117,16 +119,20 @@ class DataFinder {
     const std::string text = config::read_file(code);
     for (const auto& entry : fs::directory_iterator(folder_)) {
       const std::string name = entry.path().filename();
-      if (name.find('.') - 1 < name.size() && is_file(entry.path()) && text.find(name) != std::string::npos) add(name);
+      if (name.find('.') - 1 < name.size() && is_file(entry.path()) && text.find(name) != std::string::npos)
+        add_unless_output(name);
     }
   }
 
   DataFiles found;
 
  private:
+  void add_unless_output(const fs::path& name) {
+    if (!is_among(path_from(folder_, name), outputs_)) add(name);
+  }
+
   void add(const fs::path& name) {
     const std::string path = path_from(folder_, name);
-    if (is_among(path, outputs_)) return;
     if (is_file(path) && !is_among(path, {"/proc", "/sys"})) found.files.insert(path);
     // A file that is not there may be one to write, so its folder is wanted too.
     if (name.is_relative() && is_folder(fs::path(path).parent_path())) found.local.insert(path);

@@ -72,6 +72,7 @@ class Plotter {
     for (size_t variant = 0; variant < design_.variants.size(); ++variant) {
       if (is_speedup() && variant == design_.baseline) continue;
       Series& series = chart.series.emplace_back(Series{design_.label(design_.variants[variant])});
+      if (variant == design_.baseline) series.role = Series::Role::baseline;
       for (size_t workload = 0; workload < workloads(); ++workload) series.values.push_back(figure(workload, variant));
       if (chart.ends_with_mean) series.values.push_back(figure(std::nullopt, variant));
     }
@@ -174,11 +175,13 @@ std::string page_of(const Summary& summary, const std::vector<Plot>& plots) {
   const Study& study = summary.design.study;
   const std::string title = study.title.empty() ? "Sweep" : study.title;
   std::string body = fmt::format(
-      "<main><div class=\"stack\">\n<header>\n<h1><span class=\"brand\">warpsim</span> {}</h1>\n<p>{}</p>\n"
+      "<main style=\"max-width: 980px\"><div class=\"stack\">\n<header>\n<h1><span class=\"brand\">warpsim</span> "
+      "{}</h1>\n<p>{}</p>\n"
       "<p class=\"muted\">{} Simulated by warpsim {}.</p>\n</header>\n",
       escaped(title), escaped(study.description), escaped(fmt::to_string(fmt::join(summary.notes(), " "))),
       report::version());
-  for (const Plot& plot : plots) body += card(plot.caption, "<div class=\"scrolls\">" + plot.svg + "</div>\n");
+  for (const Plot& plot : plots)
+    body += card(plot.caption, "<div class=\"scrolls\" style=\"text-align: center\">" + plot.svg + "</div>\n");
   body += card("Results", table_of(overview_of(summary)));
   Table failures{{{"point", "status", "error"}}, 3};
   for (const size_t point : summary.failed_points()) {

@@ -55,6 +55,14 @@ size_t largest_array() {
   return largest;
 }
 
+// sbatch(1) reads a log's whole path as a pattern, in which % can be escaped and a backslash cannot.
+std::string log_pattern(const std::string& folder) {
+  if (folder.find('\\') != std::string::npos) return "/dev/null";
+  std::string pattern;
+  for (const char letter : folder) pattern.append(letter == '%' ? 2 : 1, letter);
+  return pattern + "/%a.log";
+}
+
 // In CBOR, which unlike JSON can hold any file's name.
 void write_list(const std::string& path, const std::vector<Task>& tasks, const std::vector<size_t>& wanted,
                 size_t elements) {
@@ -90,6 +98,9 @@ class Submission {
     if (waiting_.empty()) return;
     submit();
     wait();
+    if (!waiting_.empty())
+      progress_.say(fmt::format("The job ended with {} unfinished. Its logs are in {}.",
+                                report::counted(waiting_.size(), "point"), array_.folder));
   }
 
  private:
@@ -106,7 +117,7 @@ class Submission {
                "--nodes=1",
                fmt::format("--cpus-per-task={}", array_.threads),
                "--chdir=" + array_.folder,
-               "--output=%a.log"};
+               "--output=" + log_pattern(array_.folder)};
     argv.insert(argv.end(), array_.sbatch_options.begin(), array_.sbatch_options.end());
     argv.insert(
         argv.end(),

@@ -60,7 +60,7 @@ Words Summary::notes() const {
                                 outcome.fell_back ? ", since not every kernel has machine code that can be run" : ""));
   }
   if (design.variants.size() > 1 && !averaged_.empty())
-    notes.push_back(fmt::format("The baseline is {}.", design.label(design.variants[design.baseline])));
+    notes.push_back(fmt::format("Speed-ups are over {}.", design.label(design.variants[design.baseline])));
   if (const size_t all = design.study.workloads.size(); !averaged_.empty() && averaged_.size() != all) {
     notes.push_back(fmt::format("Geometric means leave out {}, for want of some points.",
                                 report::counted(all - averaged_.size(), "workload")));

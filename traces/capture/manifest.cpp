@@ -148,12 +148,23 @@ T number_from(const Json& json) {
   return json.get<T>();
 }
 
+isa::Kernel kernel_from(const std::string& text) {
+  const std::string name = "its code";
+  const std::unique_ptr<isa::Program> program = isa::parse_text(text, name);
+  require(program->kernels().size() == 1, "its code is not one kernel");
+  isa::Kernel kernel = program->lower(0);
+  // Code with no source lines has been given those of the text, which no one can look at.
+  if (kernel.files == std::vector{name}) {
+    kernel.files.clear();
+    for (isa::Instruction& instruction : kernel.code) instruction.source = {};
+  }
+  return kernel;
+}
+
 template <class T>
 void decode(const Json& json, T& value) {
   if constexpr (std::same_as<T, isa::Kernel>) {
-    const std::unique_ptr<isa::Program> program = isa::parse_text(json.get<std::string>(), "its code");
-    require(program->kernels().size() == 1, "its code is not one kernel");
-    value = program->lower(0);
+    value = kernel_from(json.get<std::string>());
   } else if constexpr (std::same_as<T, float> || std::same_as<T, std::byte>) {
     value = std::bit_cast<T>(number_from<std::conditional_t<sizeof(T) == 1, uint8_t, uint32_t>>(json));
   } else if constexpr (std::is_enum_v<T>) {
