@@ -1,5 +1,5 @@
 # Each parser, and the folder that holds it.
-set(parsers ptx=ptx isa=isa machine_code=sass fat_binary=binary npy=cli spirv=spirv)
+set(parsers ptx=ptx isa=isa machine_code=sass fat_binary=binary npy=cli spirv=spirv capture=capture)
 
 warpsim_tests(fuzz USES cli)
 foreach(pair ${parsers})
