@@ -32,7 +32,7 @@ std::string joined(const Words& words) {
 // Another release of any of these may give other code.
 std::string describe_tools() {
   Words tools;
-  for (const char* name : {"nvcc", "nvdisasm", "ptxas", "clang-19", "clang", "glslang", "glslangValidator"})
+  for (const char* name : {"nvcc", "nvdisasm", "ptxas", "clang-19", "glslangValidator"})
     tools.push_back(sweep::stamp_of(isa::binary::find_tool(name).value_or("")));
   for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
     tools.push_back(isa::binary::environment(name));
@@ -138,11 +138,12 @@ class JobMaker::Draft {
   }
 
   sweep::Job finish() {
-    static_cast<void>(Simulation(with_no_outputs()));
+    const Simulation simulation(with_no_outputs());
     job_.code = arguments_.text("--code").value_or("auto");
     take(arguments_, "--code");
     job_.environment = workload_.environment;
     if (arguments_.operands.empty()) {
+      static_cast<void>(Workload(simulation));  // Refuses the options that are for kernels.
       add_program();
     } else {
       Source source = read_source();
