@@ -282,7 +282,7 @@ Command sweep_command() {
                     "--vary KEY=VALUES ... [options] -- PROGRAM [ARGUMENT...]", "STUDY.toml [options]"},
           .examples = {"--vary sm.count=1..16:x2 --csv sms.csv examples/reduction.toml",
                        "--vary l2.size=25MiB,50MiB --vary sm.scheduler=gto,lrr --csv l2.csv -- ./program input.txt",
-                       "examples/studies/suite.toml --vary gpu=h100,h200 --slurm"},
+                       "examples/studies/suite.toml --vary gpu=h100,h200"},
           .options = options,
           .run = run,
           .passes_words_on = true};

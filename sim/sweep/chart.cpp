@@ -31,8 +31,8 @@ constexpr double least_plot_width = 380;
 
 std::string shown(const std::string& text) { return report::fitted(text, 60); }
 
-// An estimate, for Helvetica at 12 pixels.
-double width_of(const std::string& text) { return 6.4 * static_cast<double>(shown(text).size()); }
+// An estimate, for the widest of the usual sans-serif faces at 12 pixels.
+double width_of(const std::string& text) { return 7.2 * static_cast<double>(shown(text).size()); }
 
 std::string text_at(double x, double y, const std::string& text, std::string_view anchor, std::string_view more = "") {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)"
@@ -273,7 +273,7 @@ class Drawing {
                                   weight + turned(-45, x(category) + 4, bottom() + 14))
                         : text_at(x(category), bottom() + line_height, label, "middle", weight);
     }
-    double height = bottom() + (slanted_ ? 20 + 0.7 * label_width_ : line_height + 8);
+    double height = bottom() + (slanted_ ? 24 + 0.71 * label_width_ : line_height + 8);
     if (chart_.x_title.empty()) return height;
     height += line_height + 2;
     body_ += text_at(left_ + width_ / 2, height - 8, chart_.x_title, "middle");

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -30,7 +31,8 @@ std::string digest_of_file(const std::string& path) {
     file.read(piece.data(), std::ssize(piece));
     XXH3_128bits_update(state.get(), piece.data(), file.gcount());
   }
-  if (!file.eof()) throw std::invalid_argument(path + ": cannot read it");
+  if (!file.eof())
+    throw std::invalid_argument(fmt::format("{}: cannot read: {}", path, std::generic_category().message(errno)));
   return text_of(XXH3_128bits_digest(state.get()));
 }
 

@@ -61,6 +61,8 @@ Words Summary::notes() const {
   }
   if (design.variants.size() > 1 && !averaged_.empty())
     notes.push_back(fmt::format("Speed-ups are over {}.", design.label(design.variants[design.baseline])));
+  if (averaged_.empty() && failed != design.points() && !outcome.points[design.baseline].result.ok())
+    notes.emplace_back("There are no speed-ups, since the baseline failed; --baseline chooses another.");
   if (const size_t all = design.study.workloads.size(); !averaged_.empty() && averaged_.size() != all) {
     notes.push_back(fmt::format("Geometric means leave out {}, for want of some points.",
                                 report::counted(all - averaged_.size(), "workload")));

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
+#include <numeric>
 #include <stdexcept>
 
 #include "sim/config/input.h"
@@ -27,17 +29,15 @@ class OneKernel final : public isa::Program {
 };
 
 // Leaving out the zeros keeps a large allocation that is barely used from costing its size, here and in a replay.
-void add_contents(const exec::Allocation& allocation, Capture& capture) {
+void add_extents(const exec::Allocation& allocation, std::vector<Extent>& extents) {
   constexpr uint64_t piece_bytes = 64U << 10U;
   for (uint64_t offset = 0; offset < allocation.size; offset += piece_bytes) {
     const char* const piece = reinterpret_cast<const char*>(allocation.host + offset);
     const uint64_t size = std::min(piece_bytes, allocation.size - offset);
     if (piece[0] == 0 && std::memcmp(piece, piece + 1, size - 1) == 0) continue;
-    std::vector<Extent>& extents = capture.extents;
     if (offset == 0 || extents.empty() || extents.back().address + extents.back().size != allocation.address + offset)
       extents.push_back({allocation.address + offset});
     extents.back().size += size;
-    capture.bytes.append(piece, size);
   }
 }
 
@@ -112,8 +112,12 @@ Capture take(const exec::Environment& environment, const exec::LaunchRequest& re
                   .placements = environment.memory.placements()};
   capture.request.kernel = nullptr;
   for (const exec::Placement& placement : capture.placements) {
-    if (placement.allocation.live) add_contents(placement.allocation, capture);
+    if (placement.allocation.live) add_extents(placement.allocation, capture.extents);
   }
+  capture.bytes.reserve(std::transform_reduce(capture.extents.begin(), capture.extents.end(), uint64_t{0}, std::plus(),
+                                              std::mem_fn(&Extent::size)));
+  for (const auto& [address, size] : capture.extents)
+    capture.bytes.append(reinterpret_cast<const char*>(environment.memory.bytes(address, size).data()), size);
   return capture;
 }
 

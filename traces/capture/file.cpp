@@ -26,15 +26,12 @@ constexpr uint64_t largest_manifest = 1ULL << 30U;
 
 // Appends one frame.
 void compress(ZSTD_CCtx* context, std::string_view bytes, std::string& out) {
-  std::string piece(ZSTD_CStreamOutSize(), '\0');
-  ZSTD_inBuffer from{bytes.data(), bytes.size(), 0};
-  for (size_t left = 1; left != 0;) {
-    ZSTD_outBuffer to{piece.data(), piece.size(), 0};
-    left = ZSTD_compressStream2(context, &to, &from, ZSTD_e_end);
-    if (ZSTD_isError(left) != 0)
-      throw std::runtime_error(fmt::format("cannot compress a capture: {}", ZSTD_getErrorName(left)));
-    out.append(piece, 0, to.pos);
-  }
+  const size_t start = out.size();
+  out.resize(start + ZSTD_compressBound(bytes.size()));
+  const size_t size = ZSTD_compress2(context, &out[start], out.size() - start, bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0)
+    throw std::runtime_error(fmt::format("cannot compress a capture: {}", ZSTD_getErrorName(size)));
+  out.resize(start + size);
 }
 
 // Takes one frame off the front of `bytes`. Memory is taken only as the frame proves to fill it.

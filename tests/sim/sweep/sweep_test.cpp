@@ -172,6 +172,7 @@ TEST_F(Sweeps, BadInputIsRefusedBeforeAnythingRuns) {
       {"--vary sm.count=1,2 --totals examples/reduction.ptx examples/reduction.toml", "would overwrite"},
       {"--vary sm.count=1,2 --html @no/a.html examples/reduction.toml", "cannot write"},
       {"--totals @data.csv -- cat @data.csv", "would overwrite"},
+      {"--grid 4 -- true", "is for a kernel's file"},
       {"--vary block=32,64 -- true", "chooses its own block"},
       {"--vary sm.count=1,2 -- ./absent", "no such program"},
       {"@typo.toml", "typo.toml:2: unknown key 'comand'"},
