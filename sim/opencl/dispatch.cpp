@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <stdexcept>
-#include <string_view>
+#include <tuple>
 
 #include "sim/opencl/process.h"
 
@@ -21,7 +21,8 @@ struct Name {
   char text[size];
 };
 
-// The specification gives a device without images a code for each call. Those that make an object end with its place.
+// The specification gives a device without images a code for each call.
+// One that returns a handle takes the code's address last.
 template <Name name, cl_int code, class Result, class... Arguments>
 Result no_images(Arguments... arguments) {
   call([](Runtime&) { throw Failure{code, "the device does not support images"}; }, name.text);
@@ -46,7 +47,7 @@ Result unsupported(Arguments... /*arguments*/) {
 cl_int list_no_image_formats(cl_context context, cl_mem_flags /*flags*/, cl_mem_object_type /*type*/, cl_uint capacity,
                              cl_image_format* formats, cl_uint* count) {
   return call([&](Runtime& runtime) {
-    runtime.contexts[context];
+    runtime.contexts.check(context);
     require(formats == nullptr || capacity != 0);
     if (count != nullptr) *count = 0;
   });

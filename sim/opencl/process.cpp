@@ -60,6 +60,7 @@ __attribute__((destructor)) void finish_at_exit() {
   if (!process.runtime) return;
   process.runtime->exiting = true;
   process.host.guard([] { return run_for_code([](Runtime& runtime) { runtime.device.synchronize(); }, "exit"); });
+  process.runtime->exiting = false;  // A library that is unloaded later may yet make calls.
   process.host.finish();
 }
 

@@ -56,7 +56,7 @@ class Runtime {
   Table<Kernel, CL_INVALID_KERNEL> kernels;
   Table<Event, CL_INVALID_EVENT> events;
   size_t buffers_made = 0;
-  bool exiting = false;  // The program's memory may be gone, so copies no longer touch it.
+  bool exiting = false;  // Work left at exit is running. The program's memory may be gone, so copies skip it.
 };
 
 }  // namespace warpsim::opencl

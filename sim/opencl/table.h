@@ -33,6 +33,7 @@ class Table {
 
   [[nodiscard]] bool contains(Handle handle) const { return entries_.contains(handle); }
   // These fail the call if the handle is not valid.
+  void check(Handle handle) { entry(handle); }
   std::shared_ptr<T> share(Handle handle) { return entry(handle).object.lock(); }
   T& operator[](Handle handle) { return *share(handle); }
   cl_uint references(Handle handle) { return entry(handle).references; }

@@ -10,6 +10,8 @@ namespace {
 
 using Path = gpu::Task::Path;
 
+constexpr size_t most_staged_bytes = 4U << 20U;  // Of one write. Hundreds may be queued.
+
 // a * b + c, which fails the call where no memory could be so large.
 size_t checked(size_t a, size_t b, size_t c) {
   size_t result = 0;
@@ -93,7 +95,8 @@ Command copy_command(Runtime& runtime, cl_command_type type, const End& to, cons
     // A real driver reads pageable memory at once, and programs come to count on that by reusing it too soon.
     std::shared_ptr<std::byte[]> staged;
     End source = from;
-    if (path == Path::to_device && !blocking && !runtime.scheduler.will_write_host()) {
+    if (path == Path::to_device && !blocking && task.bytes <= most_staged_bytes &&
+        !runtime.scheduler.will_write_host()) {
       staged = std::make_shared_for_overwrite<std::byte[]>(task.bytes);
       source = {nullptr, staged.get(), 0, box[0], box[0] * box[1]};
       copy(runtime.memory(), source, from, box);

@@ -5,7 +5,6 @@
 #include <array>
 
 #include "isa/lanes.h"
-#include "sim/config/input.h"
 #include "sim/opencl/compiler/launch.h"
 #include "sim/opencl/info.h"
 

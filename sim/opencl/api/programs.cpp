@@ -143,7 +143,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count, const cl_device_id* devices,
                                              const char* /*names*/, cl_int* error) {
   return create(error, [&](Runtime& runtime) -> cl_program {
-    runtime.contexts[context];
+    runtime.contexts.check(context);
     require_devices(count, devices);
     throw Failure{CL_INVALID_VALUE};
   });

@@ -53,7 +53,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info name
 
 // Commands are submitted as soon as they can be.
 cl_int clFlush(cl_command_queue queue) {
-  return call([&](Runtime& runtime) { runtime.queues[queue]; });
+  return call([&](Runtime& runtime) { runtime.queues.check(queue); });
 }
 
 cl_int clFinish(cl_command_queue queue) {

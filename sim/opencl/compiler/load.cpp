@@ -6,6 +6,7 @@
 #include <map>
 
 #include "isa/ptx/ptx.h"
+#include "sim/config/input.h"
 #include "sim/opencl/compiler/compiler.h"
 
 namespace warpsim::opencl {
@@ -63,7 +64,7 @@ class LoadedProgram final : public isa::Program {
   [[nodiscard]] const std::vector<isa::Variable>& variables() const override { return ptx_->variables(); }
   [[nodiscard]] const std::vector<isa::Signature>& kernels() const override { return signatures_; }
   [[nodiscard]] isa::Kernel lower(size_t index) const override {
-    isa::Kernel kernel = ptx_->lower(indices_.at(index));
+    isa::Kernel kernel = config::at_place(signatures_.at(index).name, [&] { return ptx_->lower(indices_[index]); });
     kernel.signature = signatures_[index];
     kernel.compiler = "clang-19 with libclc";
     // The PTX calls the variable `tile` of the kernel `multiply` multiply_$_tile.
