@@ -7,7 +7,6 @@
 #include "sim/config/input.h"
 #include "sim/debug/source.h"
 #include "sim/debug/views.h"
-#include "sim/report/kernel_name.h"
 #include "sim/report/wording.h"
 
 namespace warpsim::debug {
@@ -121,8 +120,7 @@ uint32_t Stop::pc() const { return thread().resident != nullptr ? pc_of(thread()
 
 std::string location_text(const Stop& stop) {
   const Thread thread = stop.thread();
-  const std::string launch =
-      fmt::format("Launch {} of {}", thread.launch, report::short_name(thread.kernel().signature.name));
+  const std::string launch = fmt::format("Launch {} of {}", thread.launch, title_of(thread.kernel()));
   if (thread.resident == nullptr) return launch + " has ended\n";
   const exec::Warp& warp = thread.warp();
   std::string text = fmt::format("{}, block {}, warp {}, thread {}", launch, exec::text_of(warp.block().position()),
@@ -131,7 +129,7 @@ std::string location_text(const Stop& stop) {
   text += fmt::format("\n{}\n", line_text(thread.kernel(), stop.pc()));
   if (warp.status == Status::exited) return text + "The warp has exited\n";
   if (warp.status == Status::at_barrier || warp.status == Status::stuck)
-    return text + fmt::format("The warp waits: {}\n", exec::waits_of(warp.block(), warp));
+    return text + fmt::format("The warp waits {}\n", exec::waits_of(warp.block(), warp));
   const std::string lanes =
       warp.active == thread.warp_lanes() ? "" : fmt::format("    (in {})", exec::numbered("lane", warp.active));
   return text + fmt::format("=> {}{}\n", instruction_text(thread.kernel(), stop.pc()), lanes);

@@ -156,7 +156,8 @@ std::string memory(Stop& stop, std::string_view /*arguments*/) {
   std::string text = "Global memory:\n";
   uint64_t listed = 0;
   for (const auto& [address, allocation] : thread.allocations) {
-    if (++listed <= most_printed)
+    // The C++ library's headers give a module dozens of empty objects.
+    if (!exec::demangled(allocation->name).starts_with("_INTERNAL_") && ++listed <= most_printed)
       text += fmt::format("  {:#x} {:>13} bytes  {}\n", address, report::with_commas(allocation->size),
                           exec::demangled(allocation->name));
   }
@@ -165,10 +166,10 @@ std::string memory(Stop& stop, std::string_view /*arguments*/) {
   exec::Launch& launch = thread.warp().block().launch();
   text += fmt::format("The block's shared memory: {}\n",
                       report::counted(launch.shared_end() - isa::abi::shared_start, "byte"));
-  for (const isa::SharedVariable& variable : shared_variables_of(*thread.request.kernel)) {
+  for (const isa::SharedVariable& variable : thread.request.kernel->shared_variables()) {
     text += fmt::format("  {:<14} {:>13} bytes  {}\n",
                         thread.name_of(generic_address(isa::Space::shared, variable.address)),
-                        report::with_commas(variable.size), exec::demangled(variable.name));
+                        report::with_commas(variable.size), plain_name(variable.name));
   }
   return text + fmt::format("The thread's local memory: {}\nConstant memory: {}\n",
                             report::counted(launch.local_bytes_per_thread(), "byte"),
@@ -179,7 +180,8 @@ constexpr std::array<View, 5> views{{
     {{"print", "p", "[/F] EXPRESSION", "A value, across the warp's lanes if they differ; see `help expressions`"},
      print},
     {{"x", "", "[/NFU] [ADDRESS]", "N values from memory in any space, as in x/8f values or x/4x shared"}, examine},
-    {{"info registers", "r", "[NAME...]", "Every register of the lane in focus, or some across the lanes"}, registers},
+    {{"info registers", "r locals", "[NAME...]", "Every register of the lane in focus, or some across the lanes"},
+     registers},
     {{"info args", "", "", "The kernel's arguments"}, kernel_arguments},
     {{"info memory", "", "", "The allocations, and the sizes of the other spaces"}, memory},
 }};

@@ -1,9 +1,11 @@
 // The half of the debugger that sits beside the device. It numbers the moments of the run, and at a stop simply does
 // not return from the observer's call until the console says so.
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <stdexcept>
 
 #include "sim/debug/journey.h"
@@ -56,19 +58,24 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
   }
 
   void access(const exec::Execution& execution, const isa::Footprint& footprint, isa::Place place) override {
-    if (footprint.space == isa::Space::global)
-      fold(static_cast<uint64_t>(place.memory[0] ^ place.memory[footprint.bytes - 1] << 1));
+    if (footprint.space == isa::Space::global) {
+      uint64_t sample = 0;
+      std::memcpy(&sample, place.memory + footprint.spread, std::min<size_t>(footprint.bytes, sizeof sample));
+      fold(sample);
+    }
     if (journey_ && journey_->watches()) journey_->access(thread_of(execution.warp), footprint);
   }
 
-  void found(const exec::Warp& /*warp*/, std::string_view message) override { finding_ = message; }
+  void found(const exec::Warp& /*warp*/, std::string_view message) override {
+    findings_ += fmt::format("{}{}", findings_.empty() ? "" : "\n", message);
+  }
 
   void after(const exec::Execution& execution) override {
     if (residents_.following()) residents_.note_issue(execution.warp, execution.pc);
     Moment moment = moment_of(Kind::after, execution.warp, execution.pc, execution.lanes);
-    moment.message = finding_;
+    moment.message = findings_;
     pass(moment);
-    finding_.clear();
+    findings_.clear();
   }
 
   void faulted(const exec::Warp& warp, uint32_t pc, const exec::Fault& fault) override {
@@ -105,7 +112,9 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
           .thread = {memory_, allocations_, launch.request, launch.index},
           .number = ++moments_,
           .digest = digest_,
-          .last_warp = last_warp_});
+          .last_warp = last_warp_,
+          .message = findings_});
+    findings_.clear();
   }
 
   void fold(uint64_t value) { digest_ = (digest_ ^ value) * 0x9e37'79b9'7f4a'7c15 + 1; }
@@ -183,11 +192,11 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
   std::optional<Channel> channel_;
   std::optional<Journey> journey_;  // Nothing if this process is not the one that is debugged.
   uint64_t moments_ = 0;
-  uint64_t digest_ = 1;
+  uint64_t digest_ = 1;  // Of each warp's path, and of one lane's data in each global access.
   uint32_t unlooked_ = 0;
   WarpId last_warp_;
   std::vector<const exec::Launch*> unopened_;
-  std::string finding_;
+  std::string findings_;  // The checker's, which the next moment shows.
   bool failing_ = false;  // After a fault a timed run goes on to its window's end, where it is no use stopping.
 };
 

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "sim/debug/source.h"
 #include "sim/debug/tokens.h"
-#include "sim/session/parameters.h"
 
 namespace warpsim::debug {
 namespace {
@@ -137,13 +137,6 @@ Expression transformed(const Expression& operand, const Element& type, std::func
           .by_lane = operand.by_lane};
 }
 
-const Element* type_named(const std::string& name) {
-  const auto found =
-      std::ranges::find(Element::all(), name.starts_with('s') ? "i" + name.substr(1) : name, &Element::name);
-  if (found != Element::all().end()) return &*found;
-  return session::element_of_cpp(name == "unsigned" ? "unsigned int" : name == "half" ? "__half" : name);
-}
-
 class Parser {
  public:
   Parser(std::string_view text, const Thread& thread) : tokens_(tokens_of(text)), thread_(thread) {
@@ -174,7 +167,7 @@ class Parser {
 
   [[nodiscard]] Expression repeated(const Expression& first, const Expression& count) const {
     const Number wanted = count.value(thread_);
-    if (!first.address || !(wanted >= 1 && wanted <= UINT32_MAX))
+    if (!first.address || wrapped(wanted) == 0 || wrapped(wanted) > UINT32_MAX)
       throw std::invalid_argument("@ needs something in memory and a count, as in values[0]@8");
     return object_at({.value = first.address, .by_lane = first.by_lane}, *first.type, wrapped(wanted));
   }
@@ -307,7 +300,7 @@ Expression decayed(Expression expression) {
 }
 
 uint64_t wrapped(Number value) {
-  if (!(value >= -0x1p63L && value < 0x1p64L)) return 0;
+  if (std::isnan(value) || value < -0x1p63L || value >= 0x1p64L) return 0;
   return value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
 }
 

@@ -36,8 +36,7 @@ Format::Format(std::string_view text) {
 const Element& Format::shown_as(const Element& type) const {
   if (element != nullptr) return *element;
   const uint32_t size = bytes != 0 ? bytes : letter == 'c' ? 1 : type.bytes;
-  if (letter == 0 && size == type.bytes) return type;
-  if (letter == 'f' && type.is_float() && size == type.bytes) return type;
+  if (size == type.bytes && (letter == 0 || (letter == 'f' && type.is_float()))) return Element::named(type.name);
   const char kind = letter == 'f' && size != 1 ? 'f' : letter == 'd' || letter == 0 ? 'i' : 'u';
   return Element::named(fmt::format("{}{}", kind, 8 * size));
 }

@@ -16,23 +16,28 @@ constexpr size_t most_marks = 10000;
 }  // namespace
 
 bool Stepper::ends_before(const Moment& moment) {
-  if (unit_ == Unit::instruction) return true;
-  if (!calls_.empty() && calls_.back().next_pc == moment.pc) {
-    line_ = calls_.back().line;
-    calls_.pop_back();
-  }
-  const isa::Instruction& instruction = moment.instruction();
   const bool first = sites_.empty();
   if (first) {
     sites_ = line_starts(moment.thread.kernel());
     // Code with no lines at all is stepped by instructions.
     if (std::ranges::count(sites_, Site::none) == std::ssize(sites_)) unit_ = Unit::instruction;
   }
-  const bool ends = first || (instruction.source != line_ && lanes_at(sites_[moment.pc], moment) != 0);
-  if (ends) line_ = instruction.source;
-  depth_ = calls_.size();
-  if (unit_ == Unit::line_over_calls && instruction.opcode == isa::Opcode::call && moment.lanes != 0)
-    calls_.push_back({moment.pc + 1, line_});
+  if (unit_ == Unit::instruction) return true;
+  if (frames_.size() > 1 && frames_.back().return_pc == moment.pc) frames_.pop_back();
+
+  const isa::Instruction& instruction = moment.instruction();
+  const bool over_calls = unit_ == Unit::line_over_calls;
+  const bool inlined = over_calls && instruction.source.file != moment.thread.kernel().code.front().source.file;
+  Frame& frame = frames_.back();
+  isa::SourceLine& last = inlined ? frame.inlined_line : frame.line;
+  const bool starts = first || lanes_at(sites_[moment.pc], moment) != 0;
+  const bool ends = first || (starts && instruction.source != last);
+  if (starts) {
+    last = instruction.source;
+    frame.in_inlined = inlined;
+  }
+  depth_ = 2 * (frames_.size() - 1) + (frame.in_inlined ? 1 : 0);
+  if (over_calls && instruction.opcode == isa::Opcode::call && moment.lanes != 0) frames_.push_back({moment.pc + 1});
   return ends;
 }
 
@@ -77,7 +82,7 @@ std::optional<Reply> Journey::set_out(const Moment& moment) {
   adrift_ = warp == nullptr || warp->status == exec::Warp::Status::exited;
   if (moment.kind != Kind::before) return std::nullopt;
   if (goal_.from_here) return forward(moment);
-  return goal_.unit == Unit::cycle ? at_cycle(moment) : steps() && in_focus(moment) ? at_step(moment) : std::nullopt;
+  return steps() && in_focus(moment) ? at_step(moment) : at_cycle(moment);
 }
 
 std::optional<Reply> Journey::pass(const Moment& moment) {
@@ -105,12 +110,15 @@ std::optional<Reply> Journey::at_cycle(const Moment& moment) const {
 std::optional<Reply> Journey::at_breakpoint(const Moment& moment) {
   std::optional<Hit> hit;
   if (moment.kind == Kind::after) hit = breakpoints_.after(moment);
-  if (moment.kind == Kind::before && (goal_.unit == Unit::breakpoint || (steps() && under_way_ && in_focus(moment))))
+  if (moment.kind == Kind::before && (goal_.unit == Unit::breakpoint || (steps() && step_depth_ && in_focus(moment))))
     hit = breakpoints_.before(moment);
   if (!hit) return moment.message.empty() ? std::nullopt : std::optional(stop_at(moment));
   Reply reply = stop_at(moment, hit->text);
   reply.position.lane = hit->lane;
   reply.breakpoints = {*hit->breakpoint};
+  // Any warp may issue first, but a launch is best met at its first thread.
+  if (hit->breakpoint->kind == Breakpoint::Kind::kernel && hit->breakpoint->condition.empty())
+    reply.position.warp.warp = 0;
   return reply;
 }
 
@@ -119,19 +127,18 @@ std::optional<Reply> Journey::at_step(const Moment& moment) {
   if (!in_focus(moment)) return std::nullopt;
   if (moment.kind == Kind::after && moment.thread.warp().status == exec::Warp::Status::exited) return stop_at(moment);
   if (moment.kind != Kind::before) return std::nullopt;
-  const bool ends = stepper_.ends_before(moment) && stepper_.depth() == 0;
-  return std::exchange(under_way_, true) && ends && --left_ == 0 ? std::optional(stop_at(moment)) : std::nullopt;
+  const bool ends = stepper_.ends_before(moment) && stepper_.depth() <= step_depth_.value_or(SIZE_MAX);
+  if (!ends) return std::nullopt;
+  const bool under_way = std::exchange(step_depth_, stepper_.depth()).has_value();
+  return under_way && --left_ == 0 ? std::optional(stop_at(moment)) : std::nullopt;
 }
 
 std::optional<Reply> Journey::forward(const Moment& moment) {
   if (std::optional<Reply> reply = at_breakpoint(moment)) {
     if (goal_.unit != Unit::breakpoint || moment.kind == Kind::fault || --left_ == 0) return reply;
   }
-  if (moment.kind == Kind::launch_end && goal_.unit != Unit::breakpoint &&
-      moment.thread.launch >= goal_.position.warp.launch) {
-    if (goal_.unit != Unit::launch || moment.thread.launch == goal_.position.warp.launch || adrift_)
-      return stop_at(moment);
-  }
+  const bool own_launch = adrift_ || moment.thread.launch == goal_.position.warp.launch;
+  if (moment.kind == Kind::launch_end && goal_.unit != Unit::breakpoint && own_launch) return stop_at(moment);
   return steps() ? at_step(moment) : at_cycle(moment);
 }
 
@@ -163,6 +170,7 @@ std::optional<Reply> Journey::replay(const Moment& moment) {
 
 // Gives back the focus that the goal's position had, if it is a known one.
 Reply Journey::arrival(const Moment& moment, Reply reply) const {
+  if (moment.number == 1) reply.position.warp.warp = 0;
   if (goal_.position.digest == moment.digest) reply.position = goal_.position;
   return reply;
 }

@@ -17,19 +17,20 @@ class Stepper {
 
   // Whether a step would end before this instruction, were it not for any calls that it passes over.
   bool ends_before(const Moment& moment);
-  // The calls that the last instruction was within, if they are passed over.
+  // How deep the last instruction was in calls that are passed over. Code from another file counts as an inlined call.
   [[nodiscard]] size_t depth() const { return depth_; }
 
  private:
-  struct Call {
-    uint32_t next_pc;
-    isa::SourceLine line;
+  struct Frame {
+    uint32_t return_pc = 0;
+    isa::SourceLine line;          // The last that began, in the kernel's own file
+    isa::SourceLine inlined_line;  // and in any other.
+    bool in_inlined = false;
   };
 
   Goal::Unit unit_;
   std::vector<Site> sites_;
-  isa::SourceLine line_;     // Where the last step ended.
-  std::vector<Call> calls_;  // Those that are being passed over.
+  std::vector<Frame> frames_{1};
   size_t depth_ = 0;
 };
 
@@ -68,8 +69,8 @@ class Journey {
   Breakpoints breakpoints_;
   Stepper stepper_;
   uint64_t left_;
-  bool under_way_ = false;  // The warp that steps has come to its first instruction.
-  bool adrift_ = false;     // It has exited, so the step ends at any warp's next instruction.
+  std::optional<size_t> step_depth_;  // Where this step began, once its warp has come to its first instruction.
+  bool adrift_ = false;               // It has exited, so the step ends at any warp's next instruction.
   std::deque<Mark> marks_;
 };
 

@@ -32,12 +32,6 @@ Expression variable(uint64_t address, uint64_t bytes, const Element* element) {
   return object_at(pointer(address, &type), type, bytes == type.bytes ? 0 : bytes / type.bytes);
 }
 
-// "tile", of "transpose(float*)::tile".
-std::string plain_name(const std::string& mangled) {
-  const std::string name = exec::demangled(mangled);
-  return name.substr(name.rfind(':') + 1);
-}
-
 const Element* declared_type(const isa::Kernel& kernel, const std::string& name) {
   return declaration_of(kernel, name).value_or(Declaration{}).element;
 }
@@ -48,8 +42,10 @@ Expression argument(const isa::Parameter& parameter, const session::ParameterTyp
     return variable(generic_address(isa::Space::constant, isa::abi::arguments + parameter.offset), parameter.size,
                     nullptr);
   const Element& element = is_scalar ? *type.element : Element::named("u64");
-  const auto read = [&element, offset = parameter.offset](const Thread& thread) {
-    return element.load(&thread.request.arguments.at(offset));
+  const isa::Space space = parameter.role == isa::Parameter::Role::shared ? isa::Space::shared : isa::Space::global;
+  const auto read = [&element, space, offset = parameter.offset](const Thread& thread) -> Number {
+    const Number value = element.load(&thread.request.arguments.at(offset));
+    return space == isa::Space::shared ? generic_address(space, wrapped(value)) : value;
   };
   return {.value = read, .type = &element, .pointee = type.is_pointer ? &or_words(type.element) : nullptr};
 }
@@ -84,7 +80,7 @@ void add_buffers(const Thread& thread, Names& names) {
 
 std::optional<Expression> program_variable(const std::string& name, const Thread& thread) {
   const isa::Kernel& kernel = thread.kernel();
-  for (const isa::SharedVariable& each : shared_variables_of(*thread.request.kernel)) {
+  for (const isa::SharedVariable& each : thread.request.kernel->shared_variables()) {
     if (plain_name(each.name) == name && each.size != 0)
       return variable(generic_address(isa::Space::shared, each.address), each.size, declared_type(kernel, name));
   }

@@ -9,6 +9,7 @@
 #include "isa/text.h"
 #include "sim/config/input.h"
 #include "sim/debug/tokens.h"
+#include "sim/exec/fault.h"
 #include "sim/report/kernel_name.h"
 #include "sim/report/source_text.h"
 #include "sim/report/wording.h"
@@ -97,8 +98,7 @@ std::optional<Declaration> declared_by(std::span<const std::string_view> stateme
     const std::string_view token = statement[i];
     if (ends_declarator(statement[i + 1])) in_type = false;
     if (in_space && token == name && ends_declarator(statement[i + 1])) {
-      const std::string written = fmt::format("{}", fmt::join(type, " "));
-      return Declaration{session::element_of_cpp(written == "unsigned" ? "unsigned int" : written),
+      return Declaration{type_named(fmt::format("{}", fmt::join(type, " "))),
                          std::ranges::count(statement, "extern") != 0};
     }
     if (std::ranges::count(spaces, token) != 0) {
@@ -132,7 +132,8 @@ std::string place_of(const isa::Kernel& kernel, uint32_t pc) {
 
 std::string line_text(const isa::Kernel& kernel, uint32_t pc) {
   const std::string file = file_of(kernel, pc);
-  if (file.empty()) return "(no source line; nvcc gives them with -lineinfo)";
+  if (file.empty())
+    return kernel.files.empty() ? "(no source line; nvcc gives them with -lineinfo)" : "(no source line)";
   const std::vector<std::string>& lines = lines_of(file);
   const uint32_t line = kernel.code[pc].source.line;
   if (line > lines.size()) return place_of(kernel, pc);
@@ -146,6 +147,31 @@ std::string instruction_text(const isa::Kernel& kernel, uint32_t pc) {
 bool names_file(std::string_view typed, std::string_view path) {
   if (typed.starts_with("./")) typed.remove_prefix(2);
   return path == typed || path.ends_with("/" + std::string(typed));
+}
+
+std::string title_of(const isa::Kernel& kernel) {
+  constexpr size_t longest = 60;
+  const std::string name = report::short_name(kernel.signature.name);
+  const size_t arguments = name.find('<');
+  return name.size() <= longest || arguments == std::string::npos ? name : name.substr(0, arguments) + "<...>";
+}
+
+std::string plain_name(const std::string& mangled) {
+  const std::string name = exec::demangled(mangled);
+  return name.substr(name.rfind(':') + 1);
+}
+
+const session::Element* type_named(const std::string& name) {
+  static const std::map<std::string_view, std::string_view> synonyms{
+      {"unsigned", "u32"}, {"uint", "u32"},   {"uchar", "u8"}, {"ushort", "u16"},
+      {"ulong", "u64"},    {"size_t", "u64"}, {"half", "f16"}};
+  if (const auto found = synonyms.find(name); found != synonyms.end()) return &session::Element::named(found->second);
+  for (const session::Element& element : session::Element::all()) {
+    const bool is_signed = element.kind == session::Element::Kind::signed_integer;
+    const std::string fixed = fmt::format("{}int{}_t", is_signed ? "" : "u", 8 * element.bytes);
+    if (name == element.name || (!element.is_float() && name == fixed)) return &element;
+  }
+  return session::element_of_cpp(name);
 }
 
 std::vector<std::string> parameter_names(const isa::Kernel& kernel) {

@@ -25,6 +25,15 @@ std::string instruction_text(const isa::Kernel& kernel, uint32_t pc);
 // Whether a path ends in the file name that was typed.
 bool names_file(std::string_view typed, std::string_view path);
 
+// Its name with no parameters, and with no template arguments either if they are long.
+std::string title_of(const isa::Kernel& kernel);
+
+// "tile", of the variable "transpose(float*)::tile".
+std::string plain_name(const std::string& mangled);
+
+// Such as "unsigned char", "uint32_t" or "f32". Null for anything else.
+const session::Element* type_named(const std::string& name);
+
 // One for each parameter; empty where it is not known.
 std::vector<std::string> parameter_names(const isa::Kernel& kernel);
 

@@ -6,7 +6,6 @@
 #include <stdexcept>
 
 #include "isa/abi.h"
-#include "sim/session/parameters.h"
 
 namespace warpsim::debug {
 namespace {
@@ -34,7 +33,7 @@ std::optional<std::byte> byte_at(const Thread& thread, uint64_t address) {
     if (thread.resident == nullptr) return bytes.front();
   }
   try {
-    return thread.warp().peek(address, thread.lane);
+    return thread.warp().peek_through_log(address, thread.lane);
   } catch (const isa::Violation&) {
     throw std::invalid_argument(fmt::format("there is no memory at {}", thread.name_of(address)));
   }
@@ -118,18 +117,6 @@ RegisterMap registers_of(const exec::LoadedKernel& loaded) {
     note({op.instruction->guard}, &op.guard);
   }
   return places;
-}
-
-// Machine code does not name them. The PTX beside it does, and warpsim lays them out as ptxas does.
-std::vector<isa::SharedVariable> shared_variables_of(const exec::LoadedKernel& loaded) try {
-  const isa::Kernel& kernel = loaded.kernel;
-  if (kernel.route != isa::Route::machine || kernel.shared_bytes == 0) return kernel.shared_variables;
-  const std::unique_ptr<isa::Program> ptx = loaded.module->program().by_other_route();
-  if (!ptx) return {};
-  const isa::Kernel twin = ptx->lower(session::find_kernel(ptx->kernels(), kernel.signature.name));
-  return twin.shared_bytes == kernel.shared_bytes ? twin.shared_variables : std::vector<isa::SharedVariable>();
-} catch (const std::invalid_argument&) {
-  return {};
 }
 
 }  // namespace warpsim::debug

@@ -52,7 +52,4 @@ struct Thread {
 using RegisterMap = std::map<std::pair<isa::Operand::Kind, uint32_t>, uint32_t>;
 RegisterMap registers_of(const exec::LoadedKernel& loaded);
 
-// Those whose names are known.
-std::vector<isa::SharedVariable> shared_variables_of(const exec::LoadedKernel& loaded);
-
 }  // namespace warpsim::debug

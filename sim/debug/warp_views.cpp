@@ -8,7 +8,6 @@
 #include "sim/config/input.h"
 #include "sim/debug/source.h"
 #include "sim/debug/views.h"
-#include "sim/report/kernel_name.h"
 #include "sim/report/wording.h"
 
 namespace warpsim::debug {
@@ -59,6 +58,7 @@ std::string lanes(Stop& stop, std::string_view /*arguments*/) {
                                    exec::numbered("lane", mask), state);
   };
   const auto at = [&](uint32_t pc) {
+    if (file_of(thread.kernel(), pc).empty()) return place_of(thread.kernel(), pc);
     return fmt::format("{} ({:#06x})", place_of(thread.kernel(), pc), thread.kernel().code[pc].cost.address);
   };
   std::string text = row(warp.active, "active at " + at(stop.pc()));
@@ -126,9 +126,9 @@ std::string blocks(Stop& stop, std::string_view /*arguments*/) {
     const Residents::Block& first = stop.residents.blocks().lower_bound({key.first, 0})->second;
     const exec::Launch& launch = first.state->launch();
     if (std::exchange(last_launch, key.first) != key.first) {
-      text += fmt::format("Launch {} of {}, with a grid of {} and blocks of {}:\n", key.first,
-                          report::short_name(launch.kernel().signature.name), exec::text_of(launch.request().grid),
-                          exec::text_of(launch.request().block));
+      text +=
+          fmt::format("Launch {} of {}, with a grid of {} and blocks of {}:\n", key.first, title_of(launch.kernel()),
+                      exec::text_of(launch.request().grid), exec::text_of(launch.request().block));
     }
     text += fmt::format("  {}{} {}\n", first.timed != nullptr ? fmt::format("SM {}: ", key.second) : "",
                         numbers.size() == 1 ? "block" : "blocks", fmt::join(numbers, ", "));
@@ -209,7 +209,7 @@ std::string focus_launch(Stop& stop, std::string_view text) {
 
 constexpr std::array<View, 8> views{{
     {{"info lanes", "", "", "The warp's active mask, and what each of its other paths waits for"}, lanes},
-    {{"info warps", "w threads", "[SM]", "Every warp of the SM, and why it cannot issue in this cycle"}, warps},
+    {{"info warps", "w threads sm", "[SM]", "Every warp of the SM, and why it cannot issue in this cycle"}, warps},
     {{"info blocks", "", "", "The blocks that are running, by launch and SM"}, blocks},
     {{"thread", "t", "N|X,Y[,Z]", "Focus on a thread of this block"}, focus_thread},
     {{"lane", "", "N", "Focus on a lane of this warp"}, focus_lane},

@@ -113,6 +113,13 @@ void undisplay(Interpreter& interpreter, std::string_view arguments) {
   displays.erase(displays.begin() + static_cast<ptrdiff_t>(config::parse_integer(arguments, 1, displays.size()) - 1));
 }
 
+// gdb's scripts often start by turning off what this debugger never does.
+void set(Interpreter& /*interpreter*/, std::string_view arguments) {
+  constexpr std::array harmless{"pagination", "confirm", "width", "height", "breakpoint"};
+  if (std::ranges::count(harmless, first_word(arguments).first) == 0)
+    throw std::invalid_argument("nothing can be changed, since the run must repeat");
+}
+
 void help(Interpreter& interpreter, std::string_view topic);
 
 std::vector<Command> commands_of(std::span<const View> views) {
@@ -121,7 +128,6 @@ std::vector<Command> commands_of(std::span<const View> views) {
   return commands;
 }
 
-// A step is by the warp in focus. Meanwhile the others run too, as they would have.
 const std::vector<Group>& groups() {
   static const std::vector<Group> all{
       {"Moving",
@@ -166,6 +172,7 @@ const std::vector<Group>& groups() {
         {{"undisplay", "", "[N]", "No longer"}, undisplay},
         {{"source", "", "FILE", "Carry out the commands in a file"},
          [](Interpreter& it, std::string_view path) { it.source(std::string(path)); }},
+        {{"set", "", "SETTING", "Ignored, for gdb's pagination, confirm, width, height and breakpoint"}, set},
         {{"help", "h", "[COMMAND|TOPIC]", "This list; or one command, `places` or `expressions`"}, help},
         {{"quit", "q exit", "", "End the run and leave"},
          [](Interpreter& it, std::string_view) { it.quitting = true; }}}}};
