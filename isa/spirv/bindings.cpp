@@ -15,8 +15,9 @@ namespace {
 using Kind = Resource::Kind;
 using spv::StorageClass;
 
-// Past this a uniform block stays in global memory. What remains of the bank is enough for `most_resources`.
+// Past this a uniform block stays in global memory. The rest of the bank is enough for all else.
 constexpr uint64_t most_constant_bytes = 32 << 10;
+constexpr uint64_t most_push_bytes = 4 << 10;  // GPUs offer 256.
 constexpr size_t most_resources = 1024;
 constexpr uint32_t resource_alignment = 16;
 constexpr uint32_t unbound = UINT32_MAX;
@@ -32,6 +33,12 @@ struct Declaration {
   ptrdiff_t position = 0;  // In the source, where that decides.
 
   [[nodiscard]] auto number() const { return std::pair(set, binding); }
+  [[nodiscard]] uint32_t count() const { return array != nullptr ? array->count : 1; }
+  // One buffer may be declared several times, each with its own type.
+  [[nodiscard]] bool is_alias_of(const Declaration& other) const {
+    return number() == other.number() && set != unbound && binding != unbound && count() == other.count() &&
+           type->kind == DataType::Kind::structure && other.type->kind == type->kind;
+  }
   [[nodiscard]] bool is_storage_buffer() const { return storage == StorageClass::StorageBuffer || type->buffer_block; }
 };
 
@@ -118,7 +125,7 @@ Resource resource_of(const Module& module, const Declaration& declaration, uint6
     resource.kind = Kind::image;
     resource.size = sizeof(ImageDescriptor);
     resource.image = type.image;
-  } else if (!declaration.is_storage_buffer() && bytes <= room && type.scalars <= type.bytes &&
+  } else if (!declaration.is_storage_buffer() && room != 0 && bytes <= room && type.scalars <= type.bytes &&
              (declaration.array == nullptr || declaration.array->stride >= type.bytes)) {
     resource.kind = Kind::constants;
     resource.size = static_cast<uint32_t>(type.bytes);
@@ -133,6 +140,26 @@ Resource resource_of(const Module& module, const Declaration& declaration, uint6
   return resource;
 }
 
+void merge(Resource& resource, const Resource& alias) {
+  resource.written |= alias.written;
+  if (resource.element != alias.element) resource.element = Type::none;
+}
+
+// Adds each element, and returns where the last ends.
+uint64_t append(std::vector<Resource>& resources, const Resource& resource, const Declaration& declaration,
+                uint64_t start) {
+  if (resources.size() + declaration.count() > most_resources)
+    fail(fmt::format("a shader may have at most {} resources", most_resources));
+  const uint64_t stride =
+      resource.kind == Kind::constants && declaration.array != nullptr ? declaration.array->stride : resource.size;
+  for (uint32_t index = 0; index < declaration.count(); ++index) {
+    Resource& element = resources.emplace_back(resource);
+    element.offset = static_cast<uint32_t>(start + index * stride);
+    if (declaration.array != nullptr) element.name += fmt::format("[{}]", index);
+  }
+  return resources.back().offset + resource.size;
+}
+
 }  // namespace
 
 Bindings::Bindings(const Module& module, const Options& options) {
@@ -140,37 +167,31 @@ Bindings::Bindings(const Module& module, const Options& options) {
   for (const Statement* variable : module.globals()) {
     if (auto declaration = declaration_of(module, *variable)) declarations.push_back(std::move(*declaration));
   }
+  if (std::ranges::count(declarations, StorageClass::PushConstant, &Declaration::storage) > 1) {
+    fail("it has several blocks of push constants, which is not supported");
+  }
   std::ranges::stable_sort(declarations, {}, &Declaration::number);
   const bool numbered = !module.is_hlsl() || !has_clashes(declarations);
   if (!numbered) order_by_source(declarations, options.declared);
 
   uint64_t end = 0;
-  const Declaration* previous = nullptr;
-  for (const Declaration& declaration : declarations) {
-    Resource resource = resource_of(module, declaration, most_constant_bytes - std::min(end, most_constant_bytes));
-    // Several declarations of one buffer, each with its own type.
-    if (numbered && previous != nullptr && previous->number() == declaration.number() &&
-        declaration.binding != unbound && resource.kind == Kind::buffer && resources_.back().kind == Kind::buffer &&
-        previous->array == nullptr && declaration.array == nullptr) {
-      by_variable_[declaration.variable] = resources_.size() - 1;
-      resources_.back().written |= resource.written;
-      if (resources_.back().element != resource.element) resources_.back().element = Type::none;
-      continue;
-    }
-    previous = &declaration;
-    by_variable_[declaration.variable] = resources_.size();
+  const auto are_aliases = [&](size_t a, size_t b) {
+    return numbered && b < declarations.size() && declarations[a].is_alias_of(declarations[b]);
+  };
+  for (size_t index = 0; index < declarations.size(); ++index) {
+    const Declaration& declaration = declarations[index];
+    const bool repeats = index > 0 && are_aliases(index - 1, index);
+    uint64_t room =
+        repeats || are_aliases(index, index + 1) ? 0 : most_constant_bytes - std::min(end, most_constant_bytes);
+    if (declaration.storage == StorageClass::PushConstant) room = most_push_bytes;
+    Resource resource = resource_of(module, declaration, room);
     resource.declaration = describe(declaration, numbered);
-    const uint64_t start = passes::align_up(end, resource_alignment);
-    const uint32_t count = declaration.array != nullptr ? declaration.array->count : 1;
-    if (resources_.size() + count > most_resources)
-      fail(fmt::format("a shader may have at most {} resources", most_resources));
-    for (uint32_t index = 0; index < count; ++index) {
-      Resource& element = resources_.emplace_back(resource);
-      const bool by_type = resource.kind == Kind::constants && index > 0;
-      element.offset = static_cast<uint32_t>(start + index * (by_type ? declaration.array->stride : resource.size));
-      if (declaration.array != nullptr) element.name += fmt::format("[{}]", index);
-      end = element.offset + element.size;
+    if (repeats) {
+      for (Resource& element : std::span(resources_).last(declaration.count())) merge(element, resource);
+    } else {
+      end = append(resources_, resource, declaration, passes::align_up(end, resource_alignment));
     }
+    by_variable_[declaration.variable] = resources_.size() - declaration.count();
   }
 }
 

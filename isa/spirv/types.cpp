@@ -152,10 +152,10 @@ DataType Module::sequence_type(const Statement& statement) const {
   result.element = &element;
   if (statement.op == Op::OpTypeVector || statement.op == Op::OpTypeMatrix) {
     result.kind = statement.op == Op::OpTypeVector ? Kind::vector : Kind::matrix;
-    result.count = statement[1];
-    require(element.kind == (result.kind == Kind::vector ? Kind::scalar : Kind::vector) && result.count >= 2 &&
+    result.count = statement[1];  // glslang makes HLSL's float1 a vector.
+    require(element.kind == (result.kind == Kind::vector ? Kind::scalar : Kind::vector) && result.count >= 1 &&
                 result.count <= 4,
-            "a vector has two to four scalars, and a matrix as many vectors");
+            "a vector has up to four scalars, and a matrix as many vectors");
     if (result.kind == Kind::vector && result.count != 3)
       result.alignment = std::min(element.alignment * result.count, 16U);
   } else {

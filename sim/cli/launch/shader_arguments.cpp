@@ -123,13 +123,12 @@ class Packing {
     return image.object;
   }
 
-  // False if there is a doubt. Bytes may stand for anything.
-  bool doubt_unless_holds(const Object& object, isa::Type type) {
+  // Bytes may stand for anything.
+  void doubt_unless_holds(const Object& object, isa::Type type) {
     const Element& given = *object.layout.element;
-    if (given.bytes == 1 || may_hold(given, type)) return true;
+    if (given.bytes == 1 || may_hold(given, type)) return;
     packed_.doubts.push_back(fmt::format("{}: the buffer holds {}, but the shader reads its bytes as {}", place_,
                                          given.name, as_element(type).name));
-    return false;
   }
 
   // Gives values to the first of the block's remaining fields, and drops those from the list.
@@ -150,8 +149,12 @@ class Packing {
     }
 
     const auto [object, range] = buffer_of(argument, field.is_address ? isa::Type::none : field.type);
-    if (field.is_address || (field.type == isa::Type::u64 &&
-                             (argument.kind == Kind::reference || !may_hold(*object->layout.element, field.type)))) {
+    const bool covers_block = rest.size() == block.fields.size() && range.bytes >= block.size;
+    // Shaders also keep addresses in 64-bit integers. A buffer that just fits the block is its contents.
+    const bool just_fits = covers_block && range.bytes <= exec::round_up(block.size, 16);
+    const bool is_list = argument.kind == Kind::buffer && may_hold(*object->layout.element, field.type) &&
+                         object->layout.count() <= rest.size();
+    if (field.is_address || (field.type == isa::Type::u64 && !just_fits && !is_list)) {
       put(block.offset + field.offset, range.address);
       written.push_back(object);
       rest = rest.subspan(1);
@@ -159,13 +162,14 @@ class Packing {
     }
     copied.push_back(object);
     const std::span<const std::byte> bytes = storage_.contents(*object).last(range.bytes);
-    if (rest.size() < block.fields.size() || bytes.size() < block.size) {
+    if (!covers_block) {
       fill_fields(block, object->layout, bytes, rest);
       return object;
     }
     std::ranges::copy(bytes.first(block.size), packed_.bytes.begin() + block.offset);
-    const bool is_words = object->layout.element->name == "u32";
-    while (!rest.empty() && (is_words || doubt_unless_holds(*object, rest.front().type))) rest = rest.subspan(1);
+    const Element& given = *object->layout.element;
+    const auto misfit = std::ranges::find_if(rest, [&](const Field& each) { return !may_hold(given, each.type); });
+    if (misfit != rest.end() && given.name != "u32") doubt_unless_holds(*object, misfit->type);
     rest = {};
     return object;
   }

@@ -116,6 +116,14 @@ TEST_F(Shaders, TakeConstantsMemberByMemberOrWhole) {
   expect(start + "--arg u32x5=1 --arg i32=2 --arg 1", 2, {"`scale` needs f32, not i32"});
   expect(start + "--arg u32x5=1 --arg 2 --arg 1 --arg 1", 2, {"too many"});
 
+  write("b.comp", R"(#extension GL_EXT_buffer_reference : require
+      #extension GL_ARB_gpu_shader_int64 : require
+      layout(buffer_reference) buffer Words { uint at[]; };
+      layout(push_constant) uniform P { uint64_t wide; };
+      void main() { o[0] = wide < 100 ? uint(wide) : Words(wide).at[5]; })");
+  expect("run @b.comp --grid 1 --arg u32x1=0 --arg u32x2=7,0 --expect 0=u32x1=7", 0);
+  expect("run @b.comp --grid 1 --arg u32x1=0 --arg u32x8=iota --expect 0=u32x1=5", 0);
+
   folder.write("a.toml", R"(source = "a.comp"
       buffers = { out = "u32x9=0" }
       launch = [{ grid = 1, args = ["out", [1, 2, 3, 4, 5], [2.0, -1]] }, { grid = 1, args = ["u32x1=0", "out", 1, 1] }])");
