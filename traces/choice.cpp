@@ -7,6 +7,7 @@
 #include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
 #include "sim/memory/time.h"
+#include "sim/report/document.h"
 #include "sim/session/tool.h"
 
 namespace warpsim::traces {
@@ -39,7 +40,17 @@ void check(const session::Settings& settings) {
   static_cast<void>(Choice(settings));
 }
 
-const session::Feature feature(42, {.options = options, .check = check});
+void conclude(const session::Settings& settings, report::Report& report) {
+  const session::Selection chosen(settings.arguments, "--record-launch");
+  if (chosen.empty()) return;
+  const std::vector<report::Launch>& launches = report.document().launches;
+  for (size_t index = 0; index < launches.size(); ++index) {
+    if (chosen.contains(index, launches[index].kernel)) return;
+  }
+  report.note("--record-launch chose no launch.");
+}
+
+const session::Feature feature(42, {.options = options, .check = check, .conclude = conclude});
 
 }  // namespace
 

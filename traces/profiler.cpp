@@ -26,6 +26,8 @@ class InstructionCounter final : public exec::Observer {
     return found.empty() ? std::vector<stats::InstructionRecord>() : std::move(found.mapped());
   }
 
+  void launch_ended(const exec::Launch& launch) override { counts_.erase(launch.grid_id()); }
+
   void before(const exec::Execution& execution) override {
     const exec::Launch& launch = execution.warp.block().launch();
     if (execution.pc >= launch.kernel().code.size()) return;
@@ -49,6 +51,7 @@ class Profiler final : public Recorder {
 
   // The heaviest go first, and get the most room.
   void finish(report::Report& part) override {
+    Recorder::finish(part);
     std::ranges::stable_sort(kept_, std::greater{}, [](const Profile& each) { return weight_of(each.record); });
     uint64_t room = most_bytes;
     for (size_t i = 0; i < kept_.size(); ++i) {

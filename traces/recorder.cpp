@@ -9,6 +9,10 @@ Recorder::Recorder(const session::Settings& settings, gpu::Device& device, uint6
   device.observe(*this);
 }
 
+void Recorder::finish(report::Report& part) {
+  if (has_timed_ && !has_warps_) part.note("No warp ran on the SM and in the cycles that the --record options chose.");
+}
+
 void Recorder::launch_starting(const gpu::ObservedLaunch& launch, uint64_t cycle) {
   if (!wants(launch)) return;
   running_[launch.index].reset(new Recording{{sms_, launch.request.grid.count()},
@@ -19,6 +23,8 @@ void Recorder::launch_ended(const gpu::ObservedLaunch& launch, std::span<const s
   auto ended = running_.extract(launch.index);
   if (ended.empty()) return;
   ended.mapped()->warps.trim(size_);
+  has_timed_ |= launch.record.timing.has_value();
+  has_warps_ |= !ended.mapped()->warps.warps().empty();
   recorded(launch, instructions, std::move(ended.mapped()));
 }
 

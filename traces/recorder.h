@@ -19,6 +19,7 @@ struct Recording {
 
 class Recorder : public session::Tool, public gpu::Observer {
  public:
+  void finish(report::Report& part) override;
   void launch_starting(const gpu::ObservedLaunch& launch, uint64_t cycle) override;
   void launch_ended(const gpu::ObservedLaunch& launch, std::span<const stats::InstructionRecord> instructions) override;
   void block_ended(const gpu::BlockSpan& block) override;
@@ -36,6 +37,8 @@ class Recorder : public session::Tool, public gpu::Observer {
   Choice choice_;
   uint32_t sms_;
   uint64_t size_;
+  bool has_timed_ = false;  // Any launch that it recorded.
+  bool has_warps_ = false;
   std::map<size_t, std::unique_ptr<Recording>> running_;  // By launch.
 };
 

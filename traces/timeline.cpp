@@ -16,8 +16,8 @@ namespace warpsim::traces {
 namespace {
 
 constexpr uint64_t most_recording_bytes = 1'500'000;  // About 30,000 issues of a launch.
-constexpr uint64_t most_detailed_events = 400'000;    // From then on, only the streams are kept.
-constexpr uint64_t most_events = 800'000;
+constexpr uint64_t most_detailed_events = 200'000;    // From then on, only the streams are kept.
+constexpr uint64_t most_events = 400'000;
 
 constexpr uint32_t streams_group = 0;
 constexpr uint32_t warps_group(uint32_t sm) { return 1 + 2 * sm; }
@@ -118,6 +118,7 @@ class Timeline final : public Recorder {
   void flush(report::Report& /*part*/) override { events_.flush(); }
 
   void finish(report::Report& part) override {
+    Recorder::finish(part);
     events_.flush();
     if (events_.size() < most_detailed_events) return;
     part.note(fmt::format("The timeline is full, so later launches {}. Choose some with --record-launch.",

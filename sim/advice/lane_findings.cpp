@@ -6,7 +6,6 @@
 #include "isa/lanes.h"
 #include "sim/advice/findings.h"
 #include "sim/report/wording.h"
-#include "sim/stats/counters.h"
 
 namespace warpsim::advice {
 namespace {
@@ -29,15 +28,18 @@ double issue_pressure(const Subject& subject) {
   return std::max(computing, subject.load(stats::Unit::issue));
 }
 
+double lanes_that_leave_early(const isa::Instruction& instruction, const InstructionRecord& record) {
+  const bool leaves = instruction.opcode == isa::Opcode::exit && record.enabled_lanes != record.thread_instructions;
+  return leaves ? static_cast<double>(record.enabled_lanes) : 0;
+}
+
 }  // namespace
 
 stats::Finding divergence(const Subject& subject) {
-  // Lanes also part by leaving the kernel.
-  const Culprit culprit = subject.culprit([](const isa::Instruction& instruction, const InstructionRecord& record) {
-    const bool leaves = instruction.opcode == isa::Opcode::exit && record.enabled_lanes != record.thread_instructions;
-    return static_cast<double>(record.divergent_branches) +
-           (leaves ? 1e-9 * static_cast<double>(record.enabled_lanes) : 0);
+  Culprit culprit = subject.culprit([](const isa::Instruction&, const InstructionRecord& record) {
+    return static_cast<double>(record.divergent_branches);
   });
+  if (culprit.cost == 0) culprit = subject.culprit(lanes_that_leave_early);
   if (culprit.cost == 0) return {};
 
   const double lanes = ratio(subject.record.thread_instructions, subject.record.warp_instructions);
@@ -46,11 +48,10 @@ stats::Finding divergence(const Subject& subject) {
   // A few threads that leave at the edge of the data are no fault.
   if (splits == 0 && idle < 0.25) return {};
   stats::Finding finding = subject.finding(Cause::divergence, idle * issue_pressure(subject), culprit);
-  finding.evidence = fmt::format(
-      "On average {:.1f} of a warp's 32 lanes are active. {}", lanes,
-      splits == 0 ? "Some leave here, and the rest run on."
-                  : fmt::format("This branch split a warp {}, of {} in all.", report::counted(splits, "time"),
-                                report::with_commas(subject.timing.counts[stats::divergent_branches])));
+  const std::string how = splits == 0 ? "Some leave here, and the rest run on"
+                                      : "This branch split a warp " + report::counted(splits, "time");
+  finding.evidence =
+      fmt::format("On average {:.1f} of a warp's 32 lanes are active. {}.{}", lanes, how, culprit.elsewhere());
   finding.cure =
       "A warp runs each path in turn, and each loop until its last lane is done. Give its threads similar work: sort "
       "the items, or branch by warp.";

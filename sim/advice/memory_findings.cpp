@@ -34,12 +34,6 @@ std::string_view verb_of(const Instruction& instruction) {
   return instruction.opcode == st || instruction.opcode == stmatrix ? "store" : "load";
 }
 
-// The sentence that ends the evidence, if any.
-std::string elsewhere(const Culprit& culprit) {
-  return culprit.other_lines == 0 ? ""
-                                  : fmt::format(" The same goes for {}.", counted(culprit.other_lines, "other place"));
-}
-
 // Of all that goes through L1.
 double share_of_sectors(const Subject& subject, double sectors) {
   uint64_t all = 0;
@@ -47,10 +41,10 @@ double share_of_sectors(const Subject& subject, double sectors) {
   return ratio(sectors, all);
 }
 
-// How busy the busiest part of the memory system is.
-double memory_load(const Subject& subject) {
+// How busy the busiest part of the memory system is, of those that loads use, or writes too.
+double memory_load(const Subject& subject, bool writes) {
   using enum stats::Unit;
-  return std::max({subject.load(l1), subject.load(l2), subject.load(l2_writes), subject.load(dram)});
+  return std::max({subject.load(l1), subject.load(l2), writes ? subject.load(l2_writes) : 0, subject.load(dram)});
 }
 
 // Whether warps wait for memory, and a good part of what moved between L1 and L2 can have been of no use.
@@ -88,7 +82,7 @@ stats::Finding global_atomics(const Subject& subject) {
                                               counted(sum.enabled_lanes, "atomic"), turns)
                                 : fmt::format("{} fall within {} of global memory",
                                               counted(sum.enabled_lanes, "atomic"), counted(atomic_bytes(sum), "byte"));
-  finding.evidence += ", and L2 does them in turn." + elsewhere(culprit);
+  finding.evidence += ", and L2 does them in turn." + culprit.elsewhere();
   const bool once_a_block =
       sum.enabled_lanes <= subject.request.grid.count() * (turns >= 2 ? 1 : atomic_bytes(sum) / 4);
   finding.cure =
@@ -109,7 +103,7 @@ stats::Finding shared_atomics(const Subject& subject) {
       subject.finding(Cause::contended_atomics, share_of_passes(subject, culprit.cost, interval, delay), culprit);
   finding.evidence = fmt::format(
       "Each atomic in shared memory takes {:.1f} passes, since lanes on the same word or bank take turns.{}",
-      ratio(culprit.sum.passes, culprit.sum.requests), elsewhere(culprit));
+      ratio(culprit.sum.passes, culprit.sum.requests), culprit.elsewhere());
   finding.cure = "Add up in registers or with warp shuffles first, or give lanes separate copies of the counters.";
   return finding;
 }
@@ -128,7 +122,7 @@ stats::Finding uncoalesced_access(const Subject& subject) {
 
   // Extra sectors cost bandwidth, and add little to the latency. They matter less still where some other unit is
   // busier.
-  const double load = memory_load(subject);
+  const double load = memory_load(subject, verb_of(subject.kernel.code[culprit.pc]) != "load");
   const double share =
       share_of_sectors(subject, culprit.cost) * load * std::pow(ratio(load, subject.load(subject.busiest())), 3);
   stats::Finding finding = subject.finding(Cause::uncoalesced_access,
@@ -136,7 +130,7 @@ stats::Finding uncoalesced_access(const Subject& subject) {
   const InstructionRecord& sum = culprit.sum;
   finding.evidence = fmt::format("A warp's {} touches {:.1f} sectors, where {:.1f} could hold its data.{}",
                                  verb_of(subject.kernel.code[culprit.pc]), ratio(sum.sectors, sum.requests),
-                                 ratio(sum.ideal_sectors, sum.requests), elsewhere(culprit));
+                                 ratio(sum.ideal_sectors, sum.requests), culprit.elsewhere());
   finding.cure =
       "Give neighbouring threads neighbouring addresses: swap the indices, use an array for each field, or reorder "
       "through shared memory.";
@@ -155,7 +149,7 @@ stats::Finding bank_conflicts(const Subject& subject) {
   const InstructionRecord& sum = culprit.sum;
   finding.evidence = fmt::format("A warp's {} takes {:.1f} passes over shared memory's banks, where {:.1f} would do.{}",
                                  verb_of(subject.kernel.code[culprit.pc]), ratio(sum.passes, sum.requests),
-                                 ratio(sum.ideal_passes, sum.requests), elsewhere(culprit));
+                                 ratio(sum.ideal_passes, sum.requests), culprit.elsewhere());
   finding.cure = fmt::format(
       "Words that are {} apart share a bank. Pad each row by one element, or give neighbouring lanes neighbouring "
       "words.",
@@ -177,7 +171,7 @@ stats::Finding scattered_constants(const Subject& subject) {
                                        static_cast<double>(subject.config[config::constant::replay]));
   stats::Finding finding = subject.finding(Cause::scattered_constants, share, culprit);
   finding.evidence = fmt::format("A warp's lanes read {:.1f} different constants, and the cache gives one at a time.{}",
-                                 ratio(culprit.sum.passes, culprit.sum.requests), elsewhere(culprit));
+                                 ratio(culprit.sum.passes, culprit.sum.requests), culprit.elsewhere());
   finding.cure = "Keep a table that each lane indexes differently in shared or global memory.";
   return finding;
 }
@@ -191,7 +185,7 @@ stats::Finding local_memory(const Subject& subject) {
   const bool spilt = record.spill_bytes * 2 > record.stack_bytes;
   const double traffic = share_of_sectors(subject, culprit.cost);
   const double pressure =
-      std::max(memory_load(subject), subject.share_of({Stall::long_scoreboard, Stall::lg_throttle}));
+      std::max(memory_load(subject, true), subject.share_of({Stall::long_scoreboard, Stall::lg_throttle}));
   stats::Finding finding = subject.finding(spilt ? Cause::spills : Cause::local_memory, traffic * pressure, culprit);
   const std::string cost = fmt::format("That makes {}, {} of all that went through L1.",
                                        counted(static_cast<uint64_t>(culprit.cost), "sector"), percent(traffic));

@@ -7,9 +7,14 @@
 
 #include "sim/advice/utilization.h"
 #include "sim/config/device_parameters.h"
+#include "sim/report/wording.h"
 #include "sim/stats/counters.h"
 
 namespace warpsim::advice {
+
+std::string Culprit::elsewhere() const {
+  return other_lines == 0 ? "" : fmt::format(" The same goes for {}.", report::counted(other_lines, "other place"));
+}
 
 Subject::Subject(const config::Config& gpu, const gpu::ObservedLaunch& launch,
                  std::span<const stats::InstructionRecord> records)
@@ -18,7 +23,7 @@ Subject::Subject(const config::Config& gpu, const gpu::ObservedLaunch& launch,
       kernel(request.kernel->kernel),
       record(launch.record),
       timing(record.timing.value()),
-      instructions(records.first(kernel.code.size())),
+      instructions(records),
       sms(config[config::sm::count]),
       cycles(static_cast<double>(timing.cycles - timing.launch_cycles)),
       active_cycles(count(stats::sm_active_cycles)),

@@ -15,6 +15,9 @@ namespace warpsim::advice {
 
 // The source line, or with no lines the instruction, that has the most of some cost.
 struct Culprit {
+  // A sentence to end the evidence with, or nothing.
+  [[nodiscard]] std::string elsewhere() const;
+
   double cost = 0;  // Of the whole kernel.
   uint32_t pc = 0;
   stats::InstructionRecord sum;  // Over that line's instructions of the same operation that have any of the cost.

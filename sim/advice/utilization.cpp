@@ -76,8 +76,9 @@ uint64_t atomic_bytes(const stats::InstructionRecord& record) {
 double atomic_cycles(const config::Config& config, const isa::Instruction& instruction,
                      const stats::InstructionRecord& record) {
   if (atomic_bytes(record) == 0) return 0;
+  const uint64_t interleave = config[config::l2::interleave];
   const uint64_t slices =
-      std::clamp<uint64_t>(atomic_bytes(record) / config[config::l2::interleave], 1, config[config::l2::slices]);
+      std::min(record.highest_atomic / interleave - record.lowest_atomic / interleave + 1, config[config::l2::slices]);
   const bool floating = isa::is_float(instruction.type());
   return ratio(record.passes, slices) *
          config[floating ? config::l2::float_atomic_interval : config::l2::atomic_interval];

@@ -127,7 +127,10 @@ void Report::merge(const Report& other, const std::string& program) {
   }
   const Json& head = other.document_->head;
   if (const auto profiles = head.find("profiles"); profiles != head.end()) {
-    for (const Json& entry : *profiles) document_->launches.at(entry.at(0)).profile = entry.at(1);
+    for (const Json& entry : *profiles) {
+      // It may have ended behind a launch that never did, and so never have been reported.
+      if (entry.at(0) < document_->launches.size()) document_->launches[entry.at(0)].profile = entry.at(1);
+    }
   }
   for (const Json& text : head.at("notes")) note(text);
   add_findings(other.findings());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "sim/sm/coalescer.h"
 
@@ -33,6 +34,9 @@ void coalesce_fully(Access& access) {
     pieces.erase(std::ranges::unique(pieces).begin(), pieces.end());
     return pieces;
   };
+  // Atomics that meet on a word are contended, which is another cost.
+  if (access.kind == Access::Kind::atomic && std::cmp_less(pieces_of(access.bytes).size(), std::popcount(access.lanes)))
+    return;
   if (pieces_of(memory::sector_bytes).size() * memory::sector_bytes <= needed) return;
   const std::vector<Address> pieces = pieces_of(std::bit_ceil(needed));
   pack(access, pieces[access.addresses[std::countr_zero(access.lanes)] / access.bytes % pieces.size()]);

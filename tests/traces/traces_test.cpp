@@ -195,6 +195,11 @@ TEST_F(Traces, TheTraceIsInOrderAndBounded) {
   EXPECT_NE(read("report.json").find("--trace-limit"), std::string::npos);
 }
 
+TEST_F(Traces, AChoiceOfNothingGetsANote) {
+  expect(paths + "--grid 1 --block 32 --timeline @t --record-launch 1", 0, {"--record-launch chose no launch"});
+  expect(paths + "--grid 1 --block 32 --html @t --record-sm 1", 0, {"No warp ran on the SM"});
+}
+
 TEST_F(Traces, BadChoicesAreRefusedBeforeTheRun) {
   const std::pair<std::string, std::string> cases[] = {
       {"--record-sm 1", "--record-sm needs --html"},

@@ -118,6 +118,19 @@ TEST(Text, FitsAScreenHoweverManyLaunchesThereAre) {
   EXPECT_LE(lines.size(), 40);
 }
 
+TEST(Text, GivesNoShareToALaunchThatWasNotTimed) {
+  Report report = report_of({launch("a", 0), launch("b", 1000)});
+  expect_phrases(to_text(report), {"1      -         4,000    not timed", "1 100.0%         4,000        1,000"});
+  Requirement("cycles>0", config::Config::load("h100"), true).test(report);
+  EXPECT_EQ(report.failure(), "");
+}
+
+TEST(Text, HasColourOnlyIfAskedFor) {
+  const Report report = report_of({launch(scale, 2000)});
+  EXPECT_EQ(to_text(report).find('\x1b'), std::string::npos);
+  expect_phrases(to_text(report, {.coloured = true}), {"\x1b[1mvoid ns::scale<4>(float*)\x1b[0m"});
+}
+
 TEST(KernelName, MayBeTypedInSeveralWays) {
   for (const char* typed :
        {"scale", "scale<4>", "ns::scale", "ns::scale<4>(float *)", "void ns::scale<4>(float*)", scale.c_str()}) {
