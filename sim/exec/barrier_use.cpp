@@ -41,10 +41,12 @@ void BarrierUse::arrive(Warp& warp, isa::LaneMask lanes) {
   if (visit.pc == waiter_->pc) return;
   // A compiler may copy a barrier, so only different source lines count.
   const isa::Kernel& kernel = warp.block().launch().kernel();
-  const isa::Instruction& here = kernel.code[visit.pc];
-  if (here.source == kernel.code[waiter_->pc].source) return;
-  raise_misuse(warp, waiter_->pc, waiter_->thread, visit.thread,
-               fmt::format("is at another, at {}.{}", place_of(kernel, here), quoted_line(kernel, here)));
+  if (kernel.code[visit.pc].source == kernel.code[waiter_->pc].source) return;
+  const auto [first, second] =
+      std::ranges::minmax({*waiter_, visit}, {}, [&](Visit each) { return kernel.code[each.pc].source.line; });
+  const isa::Instruction& other = kernel.code[second.pc];
+  raise_misuse(warp, first.pc, first.thread, second.thread,
+               fmt::format("is at another, at {}{}", place_of(kernel, other), quoted_line(kernel, other)));
 }
 
 void BarrierUse::exit(Warp& warp, isa::LaneMask lanes) {

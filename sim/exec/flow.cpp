@@ -4,28 +4,12 @@
 #include <optional>
 #include <vector>
 
+#include "sim/exec/successors.h"
+
 namespace warpsim::exec {
-namespace {
 
 using isa::Instruction;
 using isa::Opcode;
-
-bool is_guarded(const Instruction& instruction) { return instruction.guard != isa::Operand::always(); }
-
-std::optional<uint32_t> target_of(const Instruction& instruction) {
-  const bool jumps = instruction.opcode == Opcode::bra || instruction.opcode == Opcode::call;
-  if (!jumps || instruction.sources[0].kind != isa::Operand::Kind::label) return std::nullopt;
-  return instruction.sources[0].index;
-}
-
-bool falls_through(const Instruction& instruction) {
-  if (is_guarded(instruction)) return true;
-  if (instruction.opcode == Opcode::bra)
-    return instruction.sources.size() > 1 && instruction.sources[1] != isa::Operand::always();
-  return instruction.opcode != Opcode::exit && instruction.opcode != Opcode::ret && instruction.opcode != Opcode::brx;
-}
-
-}  // namespace
 
 bool Flow::leads(uint32_t from, uint32_t to) {
   const auto [answer, added] = leads_.try_emplace({from, to});

@@ -1,0 +1,268 @@
+// Data races, and the ways in which correct code avoids them.
+#include <cooperative_groups.h>
+
+#include <cuda/atomic>
+#include <cuda/barrier>
+
+#include "cases.h"
+
+TWINS(missing_barrier) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = in[global_thread()];
+  if (fixed) __syncthreads();
+  out[global_thread()] = tile[63 - threadIdx.x];  // <- data_race: races with a write by another warp
+}
+
+// The tile always gets the same values, so no order of the warps gives a wrong result.
+TWINS(missing_second_barrier) {
+  __shared__ int tile[64];
+  int sum = 0;
+  for (int round = 0; round < in[3]; ++round) {
+    tile[threadIdx.x] = in[7];
+    __syncthreads();
+    for (int k = 0; k < 64; ++k) sum += tile[k];  // <- data_race: shared memory
+    if (fixed) __syncthreads();
+  }
+  out[global_thread()] = sum;
+}
+
+TWINS(missing_syncwarp) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = in[threadIdx.x];
+  if (fixed) __syncwarp();
+  out[global_thread()] = tile[threadIdx.x ^ 1];  // <- data_race: another lane of the warp
+}
+
+TWINS(syncwarp_of_too_few) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = in[threadIdx.x];
+  __syncwarp(threadIdx.x % 32 < 16 ? 0xffff : 0xffff0000);
+  out[global_thread()] = tile[threadIdx.x ^ (fixed ? 8 : 16)];  // <- data_race: another lane of the warp
+}
+
+TWINS(volatile_warp_reduction) {
+  __shared__ volatile int sums[128];
+  const int t = threadIdx.x;
+  sums[t] = sums[t + 64] = in[t];
+  __syncthreads();
+  for (int step = 16; t < 32 && step > 0; step /= 2) {
+    const int sum = sums[t] + sums[t + step];  // <- data_race: another lane of the warp
+    if (fixed) __syncwarp();
+    sums[t] = sum;
+    if (fixed) __syncwarp();
+  }
+  if (t == 0) out[blockIdx.x] = sums[0];
+}
+
+TWINS(lost_update) {
+  if (fixed) atomicAdd(out, 1);
+  if (!fixed) *out += 1;  // <- data_race: global memory at byte 0
+}
+
+TWINS(volatile_is_not_atomic) {
+  volatile int* counter = out + (fixed ? blockIdx.x : 0);
+  if (threadIdx.x == 0) *counter = *counter + 1;  // <- data_race: another block
+}
+
+TWINS(last_writer_wins) {
+  out[fixed ? global_thread() : threadIdx.x] = blockIdx.x;  // <- data_race: this write of global memory
+}
+
+TWINS(stencil_in_place) {
+  const int i = global_thread() + 1;
+  (fixed ? out : in)[i] = in[i - 1] + in[i + 1];  // <- data_race: this read of global memory
+}
+
+TWINS(barrier_is_not_for_the_grid) {
+  out[global_thread()] = 1;
+  __syncthreads();
+  fresh[global_thread()] = out[global_thread() ^ (fixed ? 32 : 64)];  // <- data_race: another block
+}
+
+TWINS(neighbouring_bytes) {
+  auto* bytes = reinterpret_cast<char*>(out);
+  if (threadIdx.x == 0) out[512 + blockIdx.x] = 1;
+  bytes[fixed ? global_thread() : global_thread() / 2] = threadIdx.x;  // <- data_race: this write
+}
+
+TWINS(wide_store_narrow_load) {
+  __shared__ int4 tile[64];
+  tile[threadIdx.x] = reinterpret_cast<int4*>(in)[threadIdx.x];
+  const int index = 4 * (fixed ? threadIdx.x : threadIdx.x ^ 32) + in[2];
+  out[global_thread()] = reinterpret_cast<int*>(tile)[index];  // <- data_race: shared memory
+}
+
+TWINS(atomics_before_clearing) {
+  __shared__ int bins[64];
+  bins[threadIdx.x] = 0;
+  if (fixed) __syncthreads();
+  atomicAdd(&bins[in[threadIdx.x] * 7 % 64], 1);  // <- data_race: atomic
+  __syncthreads();
+  out[global_thread()] = bins[threadIdx.x];
+}
+
+TWINS(reading_atomics_too_soon) {
+  __shared__ float sum;
+  if (threadIdx.x == 0) sum = 0;
+  __syncthreads();
+  atomicAdd(&sum, in[threadIdx.x]);
+  if (fixed) __syncthreads();
+  if (threadIdx.x == 0) out[blockIdx.x] = sum;  // <- data_race: races with an atomic
+}
+
+TWINS(atomic_of_narrow_scope) {
+  if (fixed) atomicAdd(out, in[threadIdx.x]);
+  if (!fixed) atomicAdd_block(out, in[threadIdx.x]);  // <- data_race: does not reach other blocks
+}
+
+template <class Fence>
+__device__ void hand_over(int* out, Fence fence) {
+  volatile int* flag = out + 1;
+  if (global_thread() == 0) {
+    out[0] = 42;
+    fence();
+    *flag = 1;
+  }
+  while (global_thread() == 64 && *flag == 0) continue;
+  __threadfence();
+}
+
+TWINS(flag_with_no_fence) {
+  hand_over(out, [] { fixed ? __threadfence() : void(); });
+  if (global_thread() == 64) out[2] = out[0];  // <- data_race: __threadfence()
+}
+
+TWINS(fence_of_narrow_scope) {
+  hand_over(out, [] { fixed ? __threadfence() : __threadfence_block(); });
+  if (global_thread() == 64) out[2] = out[0];  // <- data_race: another block
+}
+
+TWINS(lock_with_no_fence) {
+  for (bool done = false; !done;) {
+    if (atomicCAS(out, 0, 1) != 0) continue;
+    if (fixed) __threadfence();
+    out[1] += in[threadIdx.x];  // <- data_race: global memory at byte 4
+    if (fixed) __threadfence();
+    atomicExch(out, 0);
+    done = true;
+  }
+}
+
+TWINS(last_block_sums) {
+  __shared__ bool is_last;
+  fresh[global_thread()] = in[global_thread()];
+  if (fixed) __threadfence();
+  __syncthreads();
+  if (threadIdx.x == 0) is_last = atomicAdd(out, 1) == gridDim.x - 1;
+  __syncthreads();
+  if (!is_last) return;
+  out[1 + threadIdx.x] = fresh[threadIdx.x] + fresh[64 + threadIdx.x];  // <- data_race: another block
+  if (threadIdx.x == 0) *out = 0;
+}
+
+TWINS(named_barriers) {
+  __shared__ int parcel[32];
+  if (threadIdx.x < 32) {
+    if (!fixed) asm volatile("bar.arrive 1, 64;" ::: "memory");
+    parcel[threadIdx.x] = in[threadIdx.x];
+    if (fixed) asm volatile("bar.arrive 1, 64;" ::: "memory");
+  } else {
+    asm volatile("bar.sync 1, 64;" ::: "memory");
+    out[global_thread()] = parcel[threadIdx.x - 32];  // <- data_race: another warp
+  }
+}
+
+__global__ void add_one(int* out) {
+  out[global_thread()] += 1;  // <- data_race: a launch on another stream
+}
+
+HOST_TWINS(unordered_streams) {
+  cudaStream_t streams[2];
+  cudaEvent_t first_done;
+  cudaEventCreate(&first_done);
+  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
+  add_one<<<2, 64, 0, streams[0]>>>(buffers.out);
+  cudaEventRecord(first_done, streams[0]);
+  if (fixed) cudaStreamWaitEvent(streams[1], first_done);
+  add_one<<<2, 64, 0, streams[1]>>>(buffers.out);
+}
+
+CORRECT(all_store_the_same) {
+  __shared__ int limit;
+  limit = in[9];
+  out[1 + global_thread()] = reinterpret_cast<int*>(&limit)[in[0]];
+  if (in[threadIdx.x] % 3 == 0) out[0] = 1;
+}
+
+CORRECT(volatile_shared_flag) {
+  __shared__ volatile int ready;
+  __shared__ int parcel[32];
+  if (threadIdx.x == 0) ready = 0;
+  __syncthreads();
+  if (threadIdx.x >= 32) {
+    parcel[threadIdx.x - 32] = in[threadIdx.x];
+    __syncwarp();
+    __threadfence_block();
+    if (threadIdx.x == 32) ready = 1;
+  } else {
+    while (ready == 0) continue;
+    __threadfence_block();
+    out[global_thread()] = parcel[threadIdx.x];
+  }
+}
+
+CORRECT(volatile_early_exit) {
+  __shared__ volatile bool found;
+  if (threadIdx.x == 0) found = false;
+  __syncthreads();
+  for (int i = threadIdx.x; i < elements && !found; i += blockDim.x) {
+    if (in[i] == 1000) found = true;
+  }
+  __syncthreads();
+  out[global_thread()] = found;
+}
+
+CORRECT(compare_and_swap_loop) {
+  int old = *out;
+  for (int guess = ~old; guess != old;) {
+    guess = old;
+    old = atomicCAS(out, guess, guess * 3 + 1);
+  }
+  if (in[global_thread()] > out[1]) atomicMax(out + 1, in[global_thread()]);
+}
+
+CORRECT(release_and_acquire) {
+  cuda::atomic_ref<int, cuda::thread_scope_device> turn(*out);
+  if (threadIdx.x % 32 != 0) return;
+  while (turn.load(cuda::memory_order_acquire) != global_thread() / 32) continue;
+  out[1] = out[1] * 2 + 1;
+  turn.store(global_thread() / 32 + 1, cuda::memory_order_release);
+}
+
+CORRECT(split_barrier) {
+#pragma nv_diag_suppress static_var_with_dynamic_init
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  __shared__ alignas(16) int tile[64];
+  if (threadIdx.x == 0) init(&barrier, blockDim.x);
+  __syncthreads();
+  for (int round = 0; round < 3; ++round) {
+    cuda::memcpy_async(tile + threadIdx.x, in + round + threadIdx.x, cuda::aligned_size_t<4>(4), barrier);
+    barrier.arrive_and_wait();
+    out[global_thread()] += tile[63 - threadIdx.x];
+    barrier.arrive_and_wait();
+  }
+}
+
+__global__ void across_the_grid(int* out, int* fresh) {
+  for (int round = 0; round < 3; ++round) {
+    fresh[global_thread()] = out[global_thread()] + 1;
+    cooperative_groups::this_grid().sync();
+    out[global_thread()] = fresh[(global_thread() + 64) % 256];
+    cooperative_groups::this_grid().sync();
+  }
+}
+
+const Case grid_sync{"grid_sync", nullptr, [](Buffers buffers) {
+                       void* arguments[] = {&buffers.out, &buffers.fresh};
+                       cudaLaunchCooperativeKernel(across_the_grid, 4, 64, arguments);
+                     }};

@@ -1,0 +1,134 @@
+// Runs the buggy programs and their correct twins, by both routes, timed and not. programs/cases.h explains them.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "tests/run_program.h"
+
+namespace warpsim {
+namespace {
+
+using Json = nlohmann::json;
+using Words = std::vector<std::string>;
+
+struct Expectation {
+  std::string program;
+  std::string place;  // "/file:line:"
+  std::string source;
+  std::string kind;
+  std::string words;
+};
+
+// A mark outside a case's own body belongs to the next case.
+std::vector<Expectation> expectations_in(const std::string& file) {
+  std::vector<Expectation> all;
+  std::istringstream lines(config::read_file("tests/sim/checks/programs/" + file));
+  std::string program;
+  std::string line;
+  for (int number = 1; std::getline(lines, line); ++number) {
+    if (line.starts_with("TWINS(") || line.starts_with("HOST_TWINS(")) {
+      program = line.substr(line.find('(') + 1, line.find(')') - line.find('(') - 1);
+      for (Expectation& earlier : all) earlier.program = earlier.program.empty() ? program : earlier.program;
+    }
+    if (const size_t mark = line.find("// <- "); mark != std::string::npos) {
+      const size_t colon = line.find(": ", mark);
+      all.push_back({program, fmt::format("/{}:{}:", file, number), std::string(config::trim(line.substr(0, mark))),
+                     line.substr(mark + 6, colon - mark - 6), line.substr(colon + 2)});
+    }
+    if (line.ends_with('}') && !line.starts_with(' ')) program.clear();
+  }
+  return all;
+}
+
+// The message's own text, as opposed to the source that it quotes, with its mark.
+std::string without_quotes(const std::string& message) {
+  std::istringstream lines(message);
+  std::string text;
+  for (std::string line; std::getline(lines, line);) text += line.find(" | ") == 6 ? "" : line + "\n";
+  return text;
+}
+
+bool meets(const Json& finding, const Expectation& expected) {
+  const std::string message = finding.at("message");
+  const std::string text = without_quotes(message);
+  return finding.at("kind") == expected.kind && text.find(expected.place) != std::string::npos &&
+         text.find(expected.words) != std::string::npos && message.find(expected.source) != std::string::npos;
+}
+
+class Programs : public testing::TestWithParam<std::tuple<const char*, bool>> {
+ protected:
+  void SetUp() override {
+    if (access(CASES_PROGRAM, X_OK) != 0) GTEST_SKIP() << "nvcc is not installed";
+  }
+
+  static Json run(Words options, const Words& arguments, int status) {
+    const ScratchFolder folder;
+    const std::string path = folder.write("report.json", "");
+    const auto [code, functional] = GetParam();
+    if (functional) options.emplace_back("--functional");
+    options.insert(options.begin(),
+                   {WARPSIM_PROGRAM, "exec", "--quiet", "--threads", "1", "--code", code, "--json", path});
+    options.insert(options.end(), {"--", CASES_PROGRAM});
+    options.insert(options.end(), arguments.begin(), arguments.end());
+    const Outcome outcome = run_program(options);
+    EXPECT_EQ(outcome.status, status) << arguments.back() << "\n" << outcome.err;
+    return Json::parse(config::read_file(path));
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Ways, Programs, testing::Combine(testing::Values("machine", "ptx"), testing::Bool()),
+                         [](const auto& way) {
+                           return fmt::format("{}_{}", get<0>(way.param), get<1>(way.param) ? "functional" : "timed");
+                         });
+
+TEST_P(Programs, CorrectOnesStaySilent) {
+  EXPECT_EQ(run({"--check", "--check-leaks"}, {"correct"}, 0).at("findings"), Json::array());
+}
+
+TEST_P(Programs, EachFindingIsNamedByKindAndLine) {
+  for (const char* file : {"races.cuh", "unset.cuh", "masks.cuh"}) {
+    const std::vector<Expectation> expectations = expectations_in(file);
+    std::set<std::string> programs;
+    for (const Expectation& expected : expectations) programs.insert(expected.program);
+    Words arguments{"buggy"};
+    arguments.insert(arguments.end(), programs.begin(), programs.end());
+    const Json findings = run({"--check", "--check-leaks"}, arguments, 1).at("findings");
+    for (const Expectation& expected : expectations) {
+      EXPECT_TRUE(std::ranges::any_of(findings, [&](const Json& finding) { return meets(finding, expected); }))
+          << expected.program << " at " << expected.place;
+    }
+    for (const Json& finding : findings) {
+      EXPECT_TRUE(finding.value("file", "").ends_with(file)) << finding.at("message").get<std::string>();
+      EXPECT_EQ(finding.at("kind") == "data_race", file == std::string("races.cuh"))
+          << finding.at("message").get<std::string>();
+    }
+  }
+}
+
+TEST_P(Programs, EachFaultIsNamedByKindAndLine) {
+  for (const Expectation& expected : expectations_in("faults.cuh")) {
+    const Json error = run({}, {"buggy", expected.program}, 1).value("error", Json{{"kind", ""}, {"message", ""}});
+    EXPECT_TRUE(meets(error, expected)) << expected.program << "\n" << error.at("message").get<std::string>();
+  }
+}
+
+TEST_P(Programs, AFindingCountsEveryThreadOfEveryLaunch) {
+  const Json report = run({"--check"}, {"buggy", "copy_of_unset_global", "copy_of_unset_global"}, 1);
+  EXPECT_EQ(report.at("status"), "check_failed");
+  ASSERT_EQ(report.at("findings").size(), 1);
+  EXPECT_EQ(report.at("findings").at(0).at("count"), 2 * 2 * 64);
+}
+
+TEST_P(Programs, OptionsChooseWhatFails) {
+  run({}, {"buggy", "missing_barrier", "leaks"}, 0);
+  run({"--check"}, {"buggy", "leaks"}, 0);
+  run({"--allow-divergent-barriers"}, {"buggy", "a_barrier_on_each_side"}, 0);
+}
+
+}  // namespace
+}  // namespace warpsim
