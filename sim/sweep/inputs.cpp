@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
@@ -65,6 +66,20 @@ std::set<std::string> quoted_in(std::string_view text) {
   return names;
 }
 
+// The words that have a dot inside, which are unlikely to be a file's name by chance.
+std::set<std::string> file_names_in(std::string_view text) {
+  const auto in_name = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.' || c >= 0x80;
+  };
+  std::set<std::string> names;
+  for (const char* at = text.begin(); at != text.end();) {
+    const std::string_view word(at, std::find_if_not(at, text.end(), in_name));
+    if (word.find('.', 1) != std::string_view::npos) names.emplace(word);
+    at += std::max<size_t>(word.size(), 1);
+  }
+  return names;
+}
+
 // The pieces of a word that might be paths, as in "--data=in.txt" or "./prepare && ./run".
 Words pieces_of(std::string word) {
   std::ranges::replace_if(
@@ -116,13 +131,14 @@ class DataFinder {
     }
   }
 
-  // Only a name with a dot in it is unlikely to turn up by chance.
+  // Looks in the folder, and in those directly within it, such as data/.
   void add_mentioned_in(const std::string& code) {
-    const std::string text = config::read_file(code);
-    for (const auto& entry : fs::directory_iterator(folder_)) {
-      const std::string name = entry.path().filename();
-      if (name.find('.') - 1 < name.size() && is_file(entry.path()) && text.find(name) != std::string::npos)
-        add_unless_output(name);
+    const std::set<std::string> names = file_names_in(config::read_file(code));
+    fs::recursive_directory_iterator entry(folder_, fs::directory_options::skip_permission_denied);
+    for (; entry != end(entry); ++entry) {
+      if (entry.depth() > 0) entry.disable_recursion_pending();
+      if (names.contains(entry->path().filename()) && is_file(entry->path()))
+        add_unless_output(entry->path().lexically_relative(folder_));
     }
   }
 
@@ -136,8 +152,10 @@ class DataFinder {
   void add(const fs::path& name) {
     const std::string path = path_from(folder_, name);
     if (is_file(path) && !is_among(path, {"/proc", "/sys"})) found.files.insert(path);
-    // A file that is not there may be one to write, so its folder is wanted too.
-    if (name.is_relative() && is_folder(fs::path(path).parent_path())) found.local.insert(path);
+    // A file that is not there may be one to write. Each folder on the way to it is wanted, even one that it leaves.
+    if (name.is_absolute() || !is_folder(fs::path(path).parent_path())) return;
+    std::string reached = folder_;
+    for (const fs::path& step : name) found.local.insert(reached = path_from(reached, step));
   }
 
   const std::string& folder_;

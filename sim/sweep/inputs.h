@@ -56,9 +56,9 @@ struct DataFiles {
   Paths files;
   Paths local;  // The files and folders that it reaches by relative paths, which must be there wherever it runs.
 };
-// Those that the workload lists or its `arguments` name, and those of its folder that `code`, the program's own files,
-// mention. One among `outputs` counts only if it is named outright. Throws std::invalid_argument if a listed one is
-// missing.
+// Those that the workload lists or its `arguments` name, and those in or just below its folder that `code`, the
+// program's own files, mention. One among `outputs` counts only if it is named outright. Throws std::invalid_argument
+// if a listed one is missing.
 DataFiles data_files(const Workload& workload, const Words& arguments, const Paths& code, const Paths& outputs);
 
 // Whether `path` is `folder`, or inside it.

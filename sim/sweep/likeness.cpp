@@ -1,7 +1,9 @@
 #include "sim/sweep/likeness.h"
 
 #include <elf.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -42,7 +44,7 @@ void Likeness::imitate(const std::string& original, const std::string& copy, con
       imitate(from, to, data, own);
       continue;
     }
-    if (own.contains(from) && data.files.contains(from) && !is_compiled(from)) {
+    if (is_copied(entry.path(), own.contains(from) && data.files.contains(from))) {
       fs::copy_file(from, to);
       fs::last_write_time(to, entry.last_write_time());
       copy_stamps_[to] = stamp_of(to);
@@ -52,6 +54,17 @@ void Likeness::imitate(const std::string& original, const std::string& copy, con
     made_.push_back(to);
   }
   made_.push_back(copy);
+}
+
+// Any file may be an earlier run's output, which the program would write again. So small ones are copied too.
+bool Likeness::is_copied(const std::string& path, bool is_input) {
+  constexpr uint64_t least_cost = 64U << 10U;
+  std::error_code not_regular;
+  const uint64_t cost = is_input ? 0 : std::max<uint64_t>(fs::file_size(path, not_regular), least_cost);
+  if (cost > spare_bytes_ / 4 || access(path.c_str(), is_input ? R_OK : R_OK | W_OK) != 0 || is_compiled(path))
+    return false;
+  spare_bytes_ -= cost;
+  return true;
 }
 
 Likeness::~Likeness() {

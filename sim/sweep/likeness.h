@@ -2,6 +2,7 @@
 // files without meeting those of other points.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -12,8 +13,8 @@ namespace warpsim::sweep {
 
 class Likeness {
  public:
-  // Makes it at `place`. It has copies of the local files of `data`, and folders of its own where they lie, above
-  // `folder` too. All else is a link to the original.
+  // Makes it at `place`. It has folders of its own on the way to all that is local in `data`, above `folder` too. In
+  // them are copies of the inputs and of small files, and links to all else.
   Likeness(const std::string& folder, const DataFiles& data, const std::string& place);
   // Leaves only what the program wrote.
   ~Likeness();
@@ -25,9 +26,11 @@ class Likeness {
 
  private:
   void imitate(const std::string& original, const std::string& copy, const DataFiles& data, const Paths& own);
+  bool is_copied(const std::string& path, bool is_input);
 
   std::string working_folder_;
-  std::vector<std::string> made_;  // Each folder comes after what it holds.
+  uint64_t spare_bytes_ = 16U << 20U;  // For copies of what is not known to be an input.
+  std::vector<std::string> made_;      // Each folder comes after what it holds.
   std::map<std::string, std::string> copy_stamps_;
 };
 

@@ -93,7 +93,7 @@ class Sweeps : public cli::CommandLine {
                                  [&](const auto& point) { return fs::exists(point.path() / name); });
   }
 
-  void SetUp() override { fs::create_directory(folder.path("work")); }
+  void SetUp() override { fs::create_directories(folder.path("work/data")); }
 };
 
 TEST_F(Sweeps, EachRowIsWhatARunReports) {
@@ -183,13 +183,13 @@ TEST_F(Sweeps, BadInputIsRefusedBeforeAnythingRuns) {
 }
 
 TEST_F(Sweeps, PointsRunAgainOnlyWhenSomethingThatAffectsThemChanges) {
-  write_program("cat $1 table.txt >/dev/null");
-  for (const char* name : {"argument", "table.txt", "listed", "stdin", "notes.txt"})
+  write_program("cat $1 data/table.txt >/dev/null || exit");
+  for (const char* name : {"argument", "data/table.txt", "listed", "stdin", "notes.txt"})
     folder.write(std::string("work/") + name, "1");
   folder.write("gpu.toml", "sm.count = 2\n");
-  folder.write("study.toml",
-               "set.gpu = 'gpu.toml'\nvary.l2.size = '25MiB,50MiB'\n[workloads.w]\ncommand = './program "
-               "argument'\nfolder = 'work'\ninput = 'stdin'\nreads = 'listed'\n");
+  folder.write("study.toml", R"(set.gpu = "gpu.toml"
+vary.l2.size = "25MiB,50MiB"
+workloads.w = { command = "./program ../work/argument", folder = "work", input = "stdin", reads = "listed" })");
   const std::string sweep = "sweep @study.toml --csv @a.csv";
   EXPECT_EQ(simulated(sweep), 2);
   EXPECT_EQ(simulated(sweep + " --vary l2.size=25600KiB,10MiB"), 1);
@@ -197,7 +197,7 @@ TEST_F(Sweeps, PointsRunAgainOnlyWhenSomethingThatAffectsThemChanges) {
   folder.write("work/argument", "1");
   EXPECT_EQ(simulated(sweep), 0);
   for (const char* name :
-       {"work/argument", "work/table.txt", "work/listed", "work/stdin", "work/program", "gpu.toml"}) {
+       {"work/argument", "work/data/table.txt", "work/listed", "work/stdin", "work/program", "gpu.toml"}) {
     folder.write(name, read(name) + (name[0] == 'g' ? "l2.hit_latency = 40\n" : "\n"));
     EXPECT_EQ(simulated(sweep), 2) << name;
   }
@@ -219,9 +219,9 @@ TEST_F(Sweeps, AnotherBuildOfWarpsimSharesNoResults) {
 }
 
 TEST_F(Sweeps, EachPointWritesInAFolderOfItsOwn) {
-  write_program("cat \"$1\" - >>out.txt && echo $SM >results/new");
+  write_program("cat \"$1\" - >>out && echo $SM >results/new");
   folder.write("above", "above ");
-  folder.write("work/out.txt", "old ");
+  folder.write("work/out", "old ");
   folder.write("work/stdin", "stdin");
   fs::create_directory(folder.path("work/results"));
   folder.write("study.toml",
@@ -233,7 +233,7 @@ TEST_F(Sweeps, EachPointWritesInAFolderOfItsOwn) {
     if (has(entry.path(), "/files/") && !entry.is_directory()) written.insert(config::read_file(entry.path()));
   }
   EXPECT_EQ(written, (std::set<std::string>{"old above stdin", "1\n", "2\n"}));
-  EXPECT_EQ(read("work/out.txt"), "old ");
+  EXPECT_EQ(read("work/out"), "old ");
   EXPECT_TRUE(fs::is_empty(folder.path("work/results")));
   EXPECT_EQ(rows("a.csv")[0].at("workload"), "'=<b>é");
   EXPECT_FALSE(has(read("a.html"), "<b>é"));
