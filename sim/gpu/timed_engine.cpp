@@ -35,6 +35,9 @@ class TimedEngine final : public Engine {
     const Cycle next = chip_->next_cycle(now);
     if (next == memory::never) throw chip_->deadlock();
     if (next > until) return until;
+    // Times share their words with other fields, and some are worked out well ahead.
+    if (next > memory::never / 2)
+      throw exec::Fault(exec::Fault::Kind::limit, "the simulated clock has passed its limit of 2^39 cycles");
 
     const exec::FloatingPointScope floating_point;
     now_ = chip_->run_window(next, [&](uint32_t sm, const sm::BlockEnd& end) {
