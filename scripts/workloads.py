@@ -38,7 +38,8 @@ def build(sources: Sequence[Path], extra: Sequence[str] = ()) -> dict[str, Path]
     except FileNotFoundError:
         raise SystemExit("nvcc is not on PATH; scripts/install-cuda installs it") from None
     command = ["nvcc", *NVCC_FLAGS, "-I", str(BENCHMARKS), *extra]
-    common = version + str(command).encode() + b"".join(path.read_bytes() for path in sorted(BENCHMARKS.rglob("*.h")))
+    shared = sorted([*BENCHMARKS.rglob("*.h"), *BENCHMARKS.glob("*.cu")])
+    common = version + str(command).encode() + b"".join(path.read_bytes() for path in shared)
 
     def one(source: Path) -> tuple[str, Path]:
         program = (
