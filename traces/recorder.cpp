@@ -15,8 +15,8 @@ void Recorder::finish(report::Report& part) {
 
 void Recorder::launch_starting(const gpu::ObservedLaunch& launch, uint64_t cycle) {
   if (!wants(launch)) return;
-  running_[launch.index].reset(new Recording{{sms_, launch.request.grid.count()},
-                                             {choice_.sm, cycle + choice_.from, cycle + choice_.until, size_}});
+  running_[launch.index] =
+      std::make_unique<Recording>(BlockMap(sms_, launch.request.grid.count()), choice_, cycle, size_);
 }
 
 void Recorder::launch_ended(const gpu::ObservedLaunch& launch, std::span<const stats::InstructionRecord> instructions) {

@@ -13,6 +13,9 @@ namespace warpsim::traces {
 
 // Both are empty for a launch that is not timed.
 struct Recording {
+  Recording(BlockMap map, const Choice& choice, Cycle start, uint64_t size)
+      : blocks(std::move(map)), warps(choice.sm, start + choice.from, start + choice.until, size) {}
+
   BlockMap blocks;
   WarpRecording warps;
 };

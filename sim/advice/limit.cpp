@@ -15,9 +15,9 @@ using stats::Unit;
 const stats::UnitName& name_of(Unit unit) { return stats::unit_names.at(static_cast<size_t>(unit)); }
 
 // The reason for which warps most often could not issue.
-Stall top_wait(const stats::Stalls& stalls) {
-  const auto* first = &stalls.cycles.at(static_cast<size_t>(Stall::not_selected) + 1);
-  return static_cast<Stall>(std::max_element(first, stalls.cycles.end()) - stalls.cycles.begin());
+Stall top_wait(stats::Stalls stalls) {
+  stalls[Stall::selected] = stalls[Stall::not_selected] = 0;
+  return static_cast<Stall>(std::ranges::max_element(stalls.cycles) - stalls.cycles.begin());
 }
 
 std::string_view way_forward(Unit unit) {

@@ -86,7 +86,7 @@ bool idealize(Cause removed, exec::Step& step, uint32_t sm) {
     }
   }
   const bool local_is_free = removed == Cause::spills || removed == Cause::local_memory;
-  return !(local_is_free && accesses.size() == 1 && accesses.front().space == Space::local);
+  return !local_is_free || accesses.size() != 1 || accesses.front().space != Space::local;
 }
 
 void ride(ResidentWarp& warp, const TimedOp& last, exec::Core& core, Cycle now) {
