@@ -57,8 +57,7 @@ bool Journey::in_focus(const Moment& moment) const {
 }
 
 Reply Journey::stop_at(const Moment& moment, std::string text) const {
-  Reply reply{.kind = moment.kind == Kind::fault ? Reply::Kind::faulted : Reply::Kind::stopped,
-              .text = std::move(text)};
+  Reply reply{.kind = moment.message.empty() ? Reply::Kind::stopped : Reply::Kind::faulted, .text = std::move(text)};
   if (!moment.message.empty()) reply.text += fmt::format("{}\n", moment.message);
   Position& position = reply.position;
   position = {.moment = moment.number,

@@ -86,7 +86,7 @@ struct Reply {
     answer,
     refusal,
     stopped,
-    faulted,      // Stopped, at a fault.
+    faulted,      // Stopped, at a fault or a finding.
     interrupted,  // Stopped, short of the goal.
     progress,     // A launch has ended, and the run goes on.
   };

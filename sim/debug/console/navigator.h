@@ -28,7 +28,7 @@ class Navigator {
   // See debug::define. It prints any remark.
   Breakpoint define(const Breakpoint& breakpoint, std::string_view text);
 
-  // The run's exit status, or 1 if it has stopped at a fault.
+  // The run's exit status, or 1 if it has stopped at a fault or a finding.
   [[nodiscard]] int status() const { return status_; }
 
   std::vector<Breakpoint> breakpoints;

@@ -1,0 +1,37 @@
+// A program with two kernels, which reads its input and prints between launches.
+#include <unistd.h>
+
+#include <cstdio>
+
+__device__ float scale = 0.5f;
+
+__device__ __noinline__ float halve(float x) {  // Not inlined, so that there is a call to step over.
+  return x * scale;
+}
+
+__global__ void fill(float* values, int start) {
+  values[threadIdx.x] = start + threadIdx.x;  // The tests name these lines.
+}
+
+__global__ void shift(float* values, int distance) {
+  __shared__ int unused[3];
+  __shared__ float tile[64];
+  if (distance < 0) unused[threadIdx.x] = 1;
+  tile[threadIdx.x] = halve(values[threadIdx.x]);
+  __syncthreads();
+  values[threadIdx.x + distance] = tile[63 - threadIdx.x] + unused[0] * (distance < 0);
+}
+
+int main(int argc, char**) {
+  int start = 0, distance = 0;
+  if (std::scanf("%d %d", &start, &distance) != 2) return 3;
+  if (argc > 1) start = getpid();
+  float* values = nullptr;
+  cudaMalloc(&values, 64 * sizeof(float));
+  fill<<<1, 64>>>(values, start);
+  cudaDeviceSynchronize();
+  std::printf("filled\n");
+  shift<<<1, 64>>>(values, distance);
+  std::printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
+  return 7;
+}
