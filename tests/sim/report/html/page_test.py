@@ -267,6 +267,15 @@ class PageTest(unittest.TestCase):
                 self.assertEqual(self.text("#error"), report["error"]["message"])
                 self.every_view()
 
+    def test_a_race_shows_both_its_lines(self) -> None:
+        source = self.folder / "race.isa"
+        store, load = "st.shared.b32 [rz + 0x400], r0", "ld.shared.b32 r1, [rz + 0x400]"
+        source.write_text(f".kernel race()\n.shared 4\ns2r r0, tid_x\nsetp.eq.u32 p0, r0, 0\n@p0 {store}\n{load}\nexit")
+        [race] = self.open(source, "--gpu", "tiny", "--grid", "1", "--block", "64", "--check", status=1)["findings"]
+        self.assertCountEqual(self.texts(".finding .quote"), [f"race.isa:5  @p0 {store}", f"race.isa:6  {load}"])
+        self.assertIn(race["fix"], self.text(".finding"))
+        self.assertNotIn(race["fix"], self.text("#error"))
+
     def test_a_long_program_is_summed_and_bounded(self) -> None:
         launch = '[[launch]]\nkernel = "tour"\ngrid = {}\nblock = 32\nargs = ["data"]\n'
         plan = self.folder / "plan.toml"
