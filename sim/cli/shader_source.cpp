@@ -9,6 +9,7 @@
 #include <ostream>
 #include <stdexcept>
 
+#include "isa/binary/cache.h"
 #include "isa/binary/tools.h"
 #include "isa/spirv/spirv.h"
 #include "isa/spirv/statement.h"
@@ -136,24 +137,37 @@ Words hlsl_entry_points(const Source& source, const Outline& outline) {
   return wanted;
 }
 
-// A module for each entry point.
+std::string run_glslang(Words argv, const std::string& text) {
+  const session::TemporaryFolder folder;
+  const std::string input = folder.path() + "/shader";
+  const std::string output = folder.path() + "/shader.spv";
+  report::write_output(input, [&](std::ostream& out) { out << text; });
+  argv.insert(argv.end(), {"-o", output, input});
+  if (session::run_process({.argv = argv, .stdout_to_stderr = true}).status != 0)
+    throw std::invalid_argument("glslang could not compile it");
+  return config::read_file(output);
+}
+
+// A module for each entry point. glslang takes ten times as long to start as warpsim does, so they are cached.
 std::vector<isa::spirv::Source> compile(const Source& source, bool is_hlsl, isa::spirv::Options& options) {
   const std::string text = config::read_text_file(source.path);
   const Outline outline(text);
   options.declared = outline.declared;
   options.compiler = "glslang";
 
-  const session::TemporaryFolder folder;
-  const std::string input = folder.path() + "/shader";
-  const std::string output = folder.path() + "/shader.spv";
-  report::write_output(input,
-                       [&](std::ostream& out) { out << text_for_glslang(text, outline.body, is_hlsl, source.path); });
+  const std::string copy = text_for_glslang(text, outline.body, is_hlsl, source.path);
+  const bool stands_alone = text.find("include") == std::string::npos && source.compiler_flags.empty();
   std::vector<isa::spirv::Source> modules;
   for (const std::string& entry : is_hlsl ? hlsl_entry_points(source, outline) : Words{"main"}) {
-    session::Process process{.argv = glslang_command(source, is_hlsl), .stdout_to_stderr = true};
-    process.argv.insert(process.argv.end(), {"-e", entry, "-o", output, input});
-    if (run_process(process).status != 0) throw std::invalid_argument(source.path + ": glslang could not compile it");
-    std::string bytes = config::read_file(output);
+    Words argv = glslang_command(source, is_hlsl);
+    argv.insert(argv.end(), {"-e", entry});
+    const std::string key =
+        fmt::format("{} {}\n{}", fs::last_write_time(argv[0]).time_since_epoch().count(), fmt::join(argv, "\n"), copy);
+    std::string bytes = stands_alone ? isa::binary::read_cache(key).value_or("") : "";
+    if (bytes.empty()) {
+      bytes = config::at_place(source.path, [&] { return run_glslang(argv, copy); });
+      if (stands_alone) isa::binary::write_cache(key, bytes);
+    }
     // It makes an empty shader of a function that is not there. One that is there has a name like this.
     if (is_hlsl && bytes.find(fmt::format("@{}(", entry)) == std::string::npos) {
       if (std::ranges::count(source.kernels, entry) == 0) continue;

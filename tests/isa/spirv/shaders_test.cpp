@@ -38,7 +38,7 @@ std::string expected_sums() {
 TEST_F(Shaders, AddVectorsAndReduceThem) {
   expect("run examples/shaders/vector_add.comp" + vector_add_arguments + expected_sums(), 0,
          {"as expected", "4 blocks of 256 threads", "lowered from SPIR-V", "vector_add.comp:13"});
-  expect("run examples/shaders/reduction.toml", 0, {"total is as expected"});
+  expect("run examples/shaders/reduction.toml --check", 0, {"total is as expected"});
   expect(
       "run examples/shaders/reduction.comp --grid 2 --block 64 --arg i32x100=iota --arg i32x2=0 --expect "
       "1=i32x2=2016,2934",
@@ -54,9 +54,10 @@ TEST_F(Shaders, MultiplyMatricesInBothLanguages) {
     for (int i = 0; i < k; ++i) product[at] += (at / n * k + i) * (i * n + at % n);
   }
   for (const char* extension : {"comp", "hlsl"}) {
-    expect(fmt::format("run examples/shaders/matrix_multiply.{} --grid 3,2 --arg f32x{}=iota --arg f32x{}=iota --arg "
-                       "f32x{}=0 --arg {} --arg {} --arg {} --expect 2=f32x{}={}",
-                       extension, m * k, k * n, m * n, m, n, k, m * n, fmt::join(product, ",")),
+    expect(fmt::format(
+               "run examples/shaders/matrix_multiply.{} --grid 3,2 --check --arg f32x{}=iota --arg f32x{}=iota --arg "
+               "f32x{}=0 --arg {} --arg {} --arg {} --expect 2=f32x{}={}",
+               extension, m * k, k * n, m * n, m, n, k, m * n, fmt::join(product, ",")),
            0, {"as expected"});
   }
 }
@@ -99,6 +100,20 @@ TEST_F(Shaders, NameTheLineOfAWriteOutOfBounds) {
   for (const char* debug_information : {"-g", "-gV"}) {
     compile(folder.path("b.comp"), "b.spv", debug_information);
     expect("run @b.spv --grid 1 --arg u32x4=0", 1, {"b.comp:4"});
+  }
+}
+
+TEST_F(Shaders, NameTheLinesOfARace) {
+  write("a.comp", R"(layout(local_size_x = 64) in;
+      shared uint tile[64];
+      void main() {
+        tile[gl_LocalInvocationIndex] = 1;
+        o[gl_LocalInvocationIndex] = tile[63 - gl_LocalInvocationIndex];
+      })");
+  const Outcome outcome = warpsim("run @a.comp --grid 1 --arg u32x64=0 --check");
+  EXPECT_EQ(outcome.status, 1);
+  for (const char* phrase : {"race", "a.comp:6", "a.comp:7", "tile"}) {
+    EXPECT_NE((outcome.out + outcome.err).find(phrase), std::string::npos) << outcome.out << outcome.err;
   }
 }
 
