@@ -124,6 +124,19 @@ TEST(AnyGpu, WithOddAndExtremeCounts) {
   }
 }
 
+// A sector takes 1.6e8 cycles, so these 4,096 take more than the clock can count.
+TEST(AnyGpu, TooSlowForTheClockIsStopped) {
+  Rig rig({"sm.clock=100000", "dram.clock=1", "dram.bus_bits=8", "dram.efficiency=0.01"});
+  EXPECT_THROW(rig.time(R"(s2r r0, tid_x
+                           mad.wide.u32 r4:5, r0, 128, in
+                           ld.global.b32 r2, [r4:5]
+                           ld.global.b32 r2, [r4:5 + 32]
+                           ld.global.b32 r2, [r4:5 + 64]
+                           ld.global.b32 r2, [r4:5 + 96])",
+                        1024),
+               exec::Fault);
+}
+
 TEST(AnyGpu, OfThePresets) {
   for (const auto& [name, text] : config::presets()) EXPECT_EQ(check(std::string(name), {}), programs().size());
 }
