@@ -1,5 +1,5 @@
 // A private cache on disk, in $XDG_CACHE_HOME/warpsim. It only saves time: a damaged entry is a miss, and an entry that
-// cannot be written is dropped.
+// cannot be written is dropped. Past its limits, adding an entry removes those that were least recently used.
 #pragma once
 
 #include <optional>

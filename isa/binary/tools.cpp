@@ -85,11 +85,14 @@ std::optional<std::string> find_tool(std::string_view name) {
   return find_in(folders, name);
 }
 
+std::string version_of(const std::string& path) {
+  struct stat status{};
+  stat(path.c_str(), &status);
+  return fmt::format("{} {} {}", path, status.st_size, status.st_mtime);
+}
+
 std::string run_tool(const std::string& path, const std::vector<std::string>& arguments, std::string_view input) {
-  struct stat tool{};
-  stat(path.c_str(), &tool);
-  const std::string key =
-      fmt::format("{} {} {} {}\n{}", path, tool.st_size, tool.st_mtime, fmt::join(arguments, " "), input);
+  const std::string key = fmt::format("{} {}\n{}", version_of(path), fmt::join(arguments, " "), input);
   if (std::optional<std::string> cached = read_cache(key)) return std::move(*cached);
   ToolRun run = spawn_tool(path, arguments, input);
   if (!run.succeeded) {

@@ -28,6 +28,9 @@ std::string tool_file(size_t index);
 ToolRun spawn_tool(const std::string& path, const std::vector<std::string>& arguments, std::string_view input,
                    const std::vector<std::string_view>& files = {});
 
+// For a key of the cache: it changes when the file is upgraded.
+std::string version_of(const std::string& path);
+
 // What the tool writes for `input`: from the user's cache, if the same tool has been given the same before.
 // Throws std::invalid_argument, with the tool's own message, if it fails.
 std::string run_tool(const std::string& path, const std::vector<std::string>& arguments, std::string_view input);

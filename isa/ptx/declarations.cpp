@@ -12,6 +12,7 @@ namespace warpsim::isa::ptx {
 namespace {
 
 constexpr uint64_t largest_variable = uint64_t{1} << 40;
+constexpr size_t most_dimensions = 64;
 
 std::optional<Space> space_named(std::string_view directive) {
   constexpr std::array<std::string_view, 7> names{".reg", ".param", ".local", ".shared", ".global", ".const", ".tex"};
@@ -67,12 +68,16 @@ void parse_name(Lexer& lexer, Declaration& declaration) {
     declaration.family = static_cast<uint32_t>(parse_integer(lexer));
     lexer.expect(">");
   }
+  uint64_t least_size = std::max<uint64_t>(declaration.size(), 1);  // With 1 for an extent that is not given.
   while (lexer.accept("[")) {
-    const uint64_t extent = lexer.at("]") ? 0 : parse_expression(lexer).bits;
-    if (extent > largest_variable / std::max<uint64_t>(declaration.size(), 1)) {
+    const Expression extent = lexer.at("]") ? Expression{} : parse_expression(lexer);
+    if (extent.kind != Expression::Kind::integer) lexer.place().fail("an array's size must be a whole number");
+    if (declaration.extents.size() == most_dimensions)
+      lexer.place().fail(fmt::format("`{}` has over {} dimensions", declaration.name, most_dimensions));
+    if (extent.bits > largest_variable / least_size)
       lexer.place().fail(fmt::format("`{}` is too large", declaration.name));
-    }
-    declaration.extents.push_back(extent);
+    least_size *= std::max<uint64_t>(extent.bits, 1);
+    declaration.extents.push_back(extent.bits);
     lexer.expect("]");
   }
 }
@@ -88,8 +93,12 @@ std::string_view skip_initialiser(Lexer& lexer) {
 std::vector<Declaration> parse_parameters(Lexer& lexer) {
   std::vector<Declaration> parameters;
   if (!lexer.accept("(") || lexer.accept(")")) return parameters;
-  do parse_name(lexer, parameters.emplace_back(parse_qualifiers(lexer)));
-  while (lexer.accept(","));
+  do {
+    Declaration& parameter = parameters.emplace_back(parse_qualifiers(lexer));
+    parse_name(lexer, parameter);
+    if (parameter.family != 0)
+      parameter.place.fail(fmt::format("the parameter `{}` cannot be a numbered set", parameter.name));
+  } while (lexer.accept(","));
   lexer.expect(")");
   return parameters;
 }

@@ -65,7 +65,7 @@ class ExpressionParser {
   }
 
   [[nodiscard]] Expression apply(char operation, Expression left, Expression right) const {
-    if (operation == '|' && !left.is_number())
+    if (operation == '|' && (left.kind == Kind::name || left.kind == Kind::vector))
       return {.kind = Kind::pair, .parts = {std::move(left), std::move(right)}};
     const bool offsets_name = left.kind == Kind::name && (operation == '+' || operation == '-');
     if (right.kind != Kind::integer || (left.kind != Kind::integer && !offsets_name)) {

@@ -14,6 +14,8 @@
 namespace warpsim::isa::ptx {
 namespace {
 
+constexpr uint64_t most_initialised_bytes = 1U << 30U;
+
 bool is_stored(const Symbol& symbol) {
   const Declaration* declaration = symbol.declaration;
   return declaration != nullptr && symbol.defined() &&
@@ -65,6 +67,8 @@ class Initialiser {
   void store(uint64_t offset, const Expression& value) {
     uint64_t bits = value.is_number() ? value.bits_as(declaration_.type) : address_of(offset, value);
     if (value.byte_mask != 0) bits = (bits & value.byte_mask) >> std::countr_zero(value.byte_mask);
+    if (offset >= most_initialised_bytes)
+      declaration_.place.fail(fmt::format("only the first GiB of `{}` can be given values", declaration_.name));
     variable_.initial.resize(offset + strides_.back());
     std::memcpy(&variable_.initial[offset], &bits, std::min<uint64_t>(strides_.back(), sizeof bits));
   }

@@ -6,7 +6,6 @@
 
 #include "isa/abi.h"
 #include "isa/names.h"
-
 #include "isa/ptx/translator.h"
 
 namespace warpsim::isa::ptx {

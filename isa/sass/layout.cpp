@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "isa/abi.h"
+#include "isa/driver_functions.h"
 
 namespace warpsim::isa::sass {
 
@@ -14,9 +15,7 @@ Layout::Layout(const Functions& functions, Kernel& kernel) : functions_(function
 }
 
 uint32_t Layout::place(std::string_view name) {
-  if (name.starts_with("__cudaCDP") || name.starts_with("cudaLaunchDevice")) {
-    throw std::invalid_argument("dynamic parallelism is not supported");
-  }
+  if (is_device_runtime(name)) throw std::invalid_argument("dynamic parallelism is not supported");
   const auto found = functions_.find(name);
   if (found == functions_.end()) throw std::invalid_argument(fmt::format("there is no function or label {}", name));
   const auto& [kept_name, function] = *found;

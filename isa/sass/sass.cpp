@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "isa/abi.h"
+#include "isa/driver_functions.h"
 #include "isa/sass/forms.h"
 
 namespace warpsim::isa::sass {
@@ -75,17 +76,14 @@ void translate_function(const PlacedFunction& function, Layout& layout, Kernel& 
 
 // Stands in for a function that the driver provides.
 void provide_function(const PlacedFunction& function, Kernel& kernel) {
-  static const std::map<std::string_view, Modifier> services{{"vprintf", Modifier::vprintf},
-                                                             {"malloc", Modifier::malloc},
-                                                             {"free", Modifier::free},
-                                                             {"__assertfail", Modifier::assert_}};
-  const auto service = services.find(function.name);
-  require(service != services.end(), fmt::format("{}: a call to {}", kernel.signature.name, function.name));
+  const std::optional<Modifier> service = service_named(function.name);
+  if (!service) {
+    throw std::invalid_argument(fmt::format("{}: a call to {} is not supported", kernel.signature.name, function.name));
+  }
   // Like the code around them, these carry scheduling fields. The service waits for its arguments.
   constexpr Control control{.stall = 1, .wait_mask = 0x3f};
-  kernel.code.push_back({.opcode = Opcode::syscall,
-                         .modifiers = {service->second},
-                         .cost = {.address = function.address, .control = control}});
+  kernel.code.push_back(
+      {.opcode = Opcode::syscall, .modifiers = {*service}, .cost = {.address = function.address, .control = control}});
   kernel.code.push_back({.opcode = Opcode::ret,
                          .sources = {Operand::reg(return_address_register)},
                          .cost = {.address = function.address + abi::instruction_bytes, .control = control}});

@@ -1,5 +1,4 @@
 warpsim_folder(cuda USES session SUBFOLDERS api LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
-set(runtime_folder ${PROJECT_BINARY_DIR}/lib/warpsim)
 
 # A function for each symbol in refused.txt, which stops the run with its name.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS refused.txt)
@@ -16,21 +15,17 @@ endforeach()
 file(CONFIGURE OUTPUT refused.inc CONTENT "@stubs@" @ONLY)
 target_include_directories(warpsim_cuda PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# The version script chooses what is exported.
+include(${PROJECT_SOURCE_DIR}/cmake/runtime_library.cmake)
 foreach(toolkit 12 13)
-  set(soname libcudart.so.${toolkit})
-  file(CONFIGURE OUTPUT ${soname}.map CONTENT "${soname} { global: cuda*; __cuda*; local: *; };\n")
   add_library(cudart_${toolkit} SHARED toolkits/${toolkit}.cpp)
-  set_target_properties(cudart_${toolkit} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${toolkit}
-                        LIBRARY_OUTPUT_DIRECTORY ${runtime_folder})
-  target_link_libraries(cudart_${toolkit} PRIVATE warpsim_cuda warpsim_tools)
-  target_link_options(cudart_${toolkit} PRIVATE
-                      "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${soname}.map"
-                      LINKER:-Bsymbolic,--no-undefined,--as-needed,-z,nodelete,--wrap=__cxa_atexit)
+  set_target_properties(cudart_${toolkit} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${toolkit})
+  target_link_libraries(cudart_${toolkit} PRIVATE warpsim_cuda)
+  warpsim_runtime_library(cudart_${toolkit} VERSION libcudart.so.${toolkit} EXPORTS cuda* __cuda*)
 endforeach()
 
 add_library(loader_hook MODULE loader/hook.cpp)
-set_target_properties(loader_hook PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${runtime_folder})
+set_target_properties(loader_hook PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsim)
 target_include_directories(loader_hook PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(loader_hook PRIVATE -fno-exceptions -fno-threadsafe-statics)
 target_link_libraries(loader_hook PRIVATE ${CMAKE_DL_LIBS})

@@ -1,6 +1,5 @@
 // The structures of the CUDA runtime's binary interface, laid out as NVIDIA's headers have them.
-// Where toolkit 13 has added reserved space at the end of one, it is left out, so that both toolkits' are safe to
-// write.
+// Where toolkit 13 has added reserved space at the end of one, it is left out, so that either's is safe to write.
 #pragma once
 
 #include <array>

@@ -199,7 +199,3 @@ void publish_binary(Binary& binary) {
 void unregister_binary(const Binary& binary) { finish(&binary); }
 
 }  // namespace warpsim::cuda
-
-// The device still runs while the program's exit handlers do, so this library's static objects are never destroyed.
-// The linker sends their registrations here.
-extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) { return 0; }

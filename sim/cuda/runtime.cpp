@@ -25,6 +25,8 @@ void Runtime::reset() {
   storage.free_all();
   loader.reset();
   objects = {};
+  device.environment().stack_limit = initial_stack_limit_;
+  device.environment().heap_limit = initial_heap_limit_;
   // As on an H100, a process whose kernel has faulted never gets the device back.
   if (sticky != Error::success) sticky = Error::device_unavailable;
 }

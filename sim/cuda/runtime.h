@@ -61,6 +61,10 @@ class Runtime {
   Handles<Executable> executables;
   References user_objects;
   Error sticky = Error::success;  // After a fault, nearly every call returns this.
+
+ private:
+  const uint32_t initial_stack_limit_ = device.environment().stack_limit;
+  const uint64_t initial_heap_limit_ = device.environment().heap_limit;
 };
 
 // The carveout that a cudaFuncCache stands for.

@@ -87,6 +87,3 @@ void wait_until(const std::function<bool()>& done) {
 }
 
 }  // namespace warpsim::opencl
-
-// As in the CUDA runtime, this library's static objects are never destroyed. The linker sends their registrations here.
-extern "C" int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) { return 0; }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "isa/abi.h"
+#include "isa/driver_functions.h"
 #include "isa/ptx/instructions/rules.h"
 #include "isa/ptx/translator.h"
 
@@ -68,20 +69,6 @@ std::vector<Arg> words_passed(Translator& t, const std::vector<Expression>& actu
   return words;
 }
 
-// The service behind a function that has no body.
-Modifier service_named(const Translator& t, std::string_view name) {
-  if (name == "vprintf") return Modifier::vprintf;
-  if (name == "malloc") return Modifier::malloc;
-  if (name == "free") return Modifier::free;
-  if (name == "__assertfail") return Modifier::assert_;
-  t.fail(fmt::format("`{}` is declared but never defined; with -rdc, link the file that has it", name));
-}
-
-bool is_device_runtime(std::string_view name) {
-  return name.starts_with("cudaLaunchDevice") || name.starts_with("__cudaCDP") ||
-         name.starts_with("cudaGetParameterBuffer") || name.starts_with("cudaGraph");
-}
-
 // A prototype, or a list or table of functions, any of which will do as one.
 const Routine& prototype_named(Translator& t, std::string_view name) {
   if (const Routine* prototype = t.find_prototype(name)) return *prototype;
@@ -118,8 +105,10 @@ void call(Translator& t) {
   } else if (callee->defined()) {
     callees.push_back(t.lowering().function_number(*callee));
     node.sources = {t.function().fixed(Operand::Kind::label, callees.back()), t.stack_top()};
+  } else if (const std::optional<Modifier> service = service_named(prototype.name)) {
+    node = {.opcode = Opcode::syscall, .modifiers = {*service}};
   } else {
-    node = {.opcode = Opcode::syscall, .modifiers = {service_named(t, prototype.name)}};
+    t.fail(fmt::format("`{}` is declared but never defined; with -rdc, link the file that has it", prototype.name));
   }
   std::ranges::copy(
       words_passed(t, has_arguments ? members_of_list(t.operand(target + 1)) : none, prototype.parameters),

@@ -41,7 +41,6 @@ constexpr std::string_view references = "CUDA 12 removed texture and surface ref
 constexpr std::string_view too_new = "it is newer than the GPUs that warpsim models; compile with -arch=sm_90";
 
 const Rules refused("Refused", {
-
                                    {"st.async", nullptr, refusal::clusters},
                                    {"red.async", nullptr, refusal::clusters},
                                    {"cp.async.bulk.tensor", nullptr, tma},

@@ -1,5 +1,6 @@
 // Graphs: their edges, instances, launches and user objects.
 #include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <fstream>

@@ -89,9 +89,8 @@ bool links_driver(const link_map& object) {
   }
   if (links_driver(user)) stop("%s: warpsim does not simulate the driver API, and this links it (-lcuda)", path);
   stop(
-      "%s: the CUDA runtime is linked statically, or the driver is opened by hand; link it again with `-cudart "
-      "shared`, "
-      "or in CMake with -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared",
+      "%s: the CUDA runtime is linked statically, or the driver is opened by hand; link it again with "
+      "`-cudart shared`, or in CMake with -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared",
       path);
 }
 

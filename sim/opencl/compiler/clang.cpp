@@ -1,7 +1,6 @@
 #include "sim/opencl/compiler/clang.h"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "isa/binary/cache.h"
@@ -18,13 +17,6 @@ std::string clang() {
   const std::optional<std::string> path = isa::binary::find_tool("clang-19");
   if (!path) throw missing("clang-19");
   return *path;
-}
-
-// Changes when the file is upgraded.
-std::string version_of(const std::string& path) {
-  struct stat status{};
-  stat(path.c_str(), &status);
-  return fmt::format("{} {} {}", path, status.st_size, status.st_mtime);
 }
 
 }  // namespace
@@ -48,6 +40,7 @@ isa::binary::ToolRun run_clang(const std::vector<std::string>& flags, std::strin
 
 std::string run_clang_cached(const std::vector<std::string>& flags, std::string_view input,
                              const std::vector<std::string_view>& files) {
+  using isa::binary::version_of;
   std::string key = fmt::format("{} {} {}", version_of(clang()), version_of(libclc()), fmt::join(flags, " "));
   for (const std::string_view file : files) key += fmt::format(" {}", std::hash<std::string_view>()(file));
   key += fmt::format("\n{}", input);

@@ -4,8 +4,10 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 
+#include "isa/binary/cache.h"
 #include "isa/binary/container.h"
 #include "isa/binary/cubin.h"
 #include "isa/binary/tools.h"
@@ -15,9 +17,9 @@
 namespace warpsim::isa::binary {
 namespace {
 
-using testing::_;
 using testing::AllOf;
 using testing::ElementsAre;
+using testing::Field;
 using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -52,8 +54,10 @@ TEST(Container, TheNewestPtxThatRunsIsTaken) {
 TEST(Cubin, DescribesAKernel) {
   const Cubin cubin(best(sample("plain"), Entry::Kind::cubin).contents());
   const Kernel kernel = cubin.describe(index_of(cubin.kernels(), "weigh"));
-  EXPECT_THAT(kernel.signature.parameters,
-              ElementsAre(FieldsAre(_, _, 0, 8), FieldsAre(_, _, 8, 1), FieldsAre(_, _, 16, 8)));
+  const auto at = [](uint32_t offset, uint32_t size) {
+    return AllOf(Field(&Parameter::offset, offset), Field(&Parameter::size, size));
+  };
+  EXPECT_THAT(kernel.signature.parameters, ElementsAre(at(0, 8), at(8, 1), at(16, 8)));
   EXPECT_EQ(kernel.registers, 14U);  // As ptxas -v says.
   EXPECT_EQ(kernel.shared_bytes, 33 * sizeof(float));
   EXPECT_EQ(kernel.max_threads, 128U);
@@ -183,6 +187,50 @@ TEST_F(Routes, AToolRunsOnceForEachInputAndWithoutOurEnvironment) {
   }
   EXPECT_EQ(run_tool(tool, {"; $a"}, "one\n"), "one; $a\n");
   EXPECT_EQ(read_file(runs), "xxx");
+}
+
+class Cache : public Routes {
+ protected:
+  // Leaves a file with no data in it, whatever its size, as if it was last used some hours ago.
+  std::string leave(const std::string& name, uint64_t bytes, int hours) {
+    std::string path = folder_.write("cache/warpsim/" + name, "");
+    std::filesystem::resize_file(path, bytes);
+    age(path, hours);
+    return path;
+  }
+
+  static void age(const std::filesystem::path& path, int hours) {
+    std::filesystem::last_write_time(path, std::filesystem::file_time_type::clock::now() - std::chrono::hours(hours));
+  }
+};
+
+TEST_F(Cache, PastAGibibyteTheLeastRecentlyUsedGo) {
+  write_cache("used", "value");
+  const std::filesystem::path source = keep_in_cache("program.cl", "old").value();
+  for (const auto& entry : std::filesystem::directory_iterator(folder_.path("cache/warpsim"))) age(entry, 9);
+  const std::string older = leave("0123456789abcdef", 600 << 20, 2);
+  const std::string newer = leave("fedcba9876543210", 600 << 20, 1);
+  const std::string foreign = leave("notes.txt", 1, 99);
+  EXPECT_EQ(read_cache("used"), "value");
+  EXPECT_TRUE(std::filesystem::exists(older)) << "reading removes nothing";
+
+  write_cache("new", "value");
+  EXPECT_FALSE(std::filesystem::exists(older));
+  EXPECT_FALSE(std::filesystem::exists(source.parent_path()));
+  EXPECT_TRUE(std::filesystem::exists(newer));
+  EXPECT_TRUE(std::filesystem::exists(foreign));
+  EXPECT_EQ(read_cache("used"), "value");
+  EXPECT_EQ(read_cache("new"), "value");
+}
+
+TEST_F(Cache, HoldsTwoThousandEntries) {
+  write_cache("first", "value");
+  std::vector<std::string> paths;
+  for (int hours = 1; hours < 2000; ++hours)
+    paths.push_back(leave("000000000000" + std::to_string(1000 + hours), 0, hours));
+  keep_in_cache("program.cl", "one more");
+  EXPECT_FALSE(std::filesystem::exists(paths[1998]));
+  EXPECT_TRUE(std::filesystem::exists(paths[1997]));
 }
 
 }  // namespace

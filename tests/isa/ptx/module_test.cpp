@@ -43,7 +43,7 @@ TEST(Errors, NameTheLineAndTheConstruct) {
       {"mov.u32 %v, 99999999999999999999;", "is not a number that fits"},
       {"wgmma.fence.sync.aligned;", "use mma.sync or wmma"},
       {"st.async.mbarrier::complete_tx::bytes.u32 [%t], 1, [%t];", "clusters are not simulated"},
-
+      {"setp.eq.u32 %p1|%p2|%p1, %t, 1;", "only integers can be combined"},
       {"cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%out, {%t}], [%t];", "TMA"},
   };
   for (const auto& [body, wanted] : cases) {
@@ -53,6 +53,8 @@ TEST(Errors, NameTheLineAndTheConstruct) {
 }
 
 TEST(Errors, AboutAWholeModuleGiveTheFix) {
+  std::string many_dimensions;
+  for (int count = 0; count < 65; ++count) many_dimensions += "[1]";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "expected `.version`"},
       {".version 10.0\n", "test.ptx:1: PTX 10.0 is newer"},
@@ -62,6 +64,11 @@ TEST(Errors, AboutAWholeModuleGiveTheFix) {
       {header + ".entry k() .explicitcluster { ret; }", "clusters are not simulated"},
       {header + ".const .b8 big[65537];", "constant memory is over"},
       {header + ".global .u32 a[2] = {1, 2, 3};", "too many values"},
+      {header + ".global .u32 a[N] = {1};", "an array's size must be a whole number"},
+      {header + ".global .u8 a[][0x100000000][0x100000000];", "`a` is too large"},
+      {header + ".global .u8 a[2][0x1000000000] = {{1}, {2}};", "only the first GiB of `a`"},
+      {header + ".global .u8 a" + many_dimensions + ";", "`a` has over 64 dimensions"},
+      {kernel_around("call f, (%t);", ".func f(.reg .b32 x<2>) { ret; }"), "`x` cannot be a numbered set"},
       {kernel_around("call f;", ".extern .func f();"), "`f` is declared but never defined"},
       {kernel_around("call cudaLaunchDeviceV2;", ".extern .func cudaLaunchDeviceV2();"), "dynamic parallelism"},
   };

@@ -39,7 +39,7 @@ TEST_F(OpenCl, TakesEitherKindOfShape) {
 }
 
 TEST_F(OpenCl, RunsTheReductionAndTheMatrixProduct) {
-  expect("run examples/opencl/reduction.toml", 0, {"total is as expected", "Where the warps' time went"});
+  expect("run examples/opencl/reduction.toml --check", 0, {"total is as expected", "Where the warps' time went"});
   constexpr int n = 8;
   std::vector<int> product(n * n);
   for (int i = 0; i < n * n; ++i) {
@@ -84,7 +84,7 @@ TEST_F(OpenCl, ShowsTheCompilersErrorOrNamesItsPackage) {
 }
 
 TEST_F(HostProgram, TheExamplesMatchTheHostInTheReportsTime) {
-  const Outcome outcome = warpsim("exec -- " + programs + "/opencl_example examples/opencl");
+  const Outcome outcome = warpsim("exec --check -- " + programs + "/opencl_example examples/opencl");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   const std::string lead = "matmul is right, and took ";
   ASSERT_TRUE(has(outcome.out, lead)) << outcome.out;

@@ -193,7 +193,14 @@ const Case pools("pools", [] {
 const Case reset("reset", [] {
   scale_counters<<<1, 4>>>();
   int* old = to_device(iota(4));
+  OK(cudaDeviceSetLimit(cudaLimitStackSize, 4096));
+  OK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20));
   OK(cudaDeviceReset());
+  size_t limit = 0;
+  OK(cudaDeviceGetLimit(&limit, cudaLimitStackSize));
+  EQUAL(limit, 1024);
+  OK(cudaDeviceGetLimit(&limit, cudaLimitMallocHeapSize));
+  EQUAL(limit, 8 << 20);
   EQUAL(attributes_of(old).type, cudaMemoryTypeUnregistered);
   std::vector<int> values(4);
   OK(cudaMemcpyFromSymbol(values.data(), counters, sizeof counters));
