@@ -162,7 +162,8 @@ std::string card(std::string_view heading, const std::string& content) {
 }  // namespace
 
 std::vector<Plot> plots_of(const Summary& summary) {
-  Words columns{summary.design.variants.size() > 1 ? std::string(speedup_column) : "cycles"};
+  const bool has_speedups = summary.design.variants.size() > 1 && !summary.averaged().empty();
+  Words columns{has_speedups ? std::string(speedup_column) : "cycles"};
   for (const Setting& plot : summary.design.study.plots) {
     if (std::ranges::count(columns, plot.value) == 0) columns.push_back(plot.value);
   }

@@ -41,7 +41,7 @@ struct Hardware {
 std::vector<Hardware> resolve_hardware(const Design& design, const std::string& folder) {
   std::map<std::string, std::string> copies;
   const auto copy_of = [&](const Setting* gpu) {
-    const std::string name = gpu != nullptr ? gpu->value : std::string(config::default_preset);
+    std::string name = gpu != nullptr ? gpu->value : std::string(config::default_preset);
     if (config::presets().contains(name)) return name;
     if (!copies.contains(name)) {
       const std::string text = config::Config::load(name).to_toml();

@@ -51,7 +51,11 @@ class Sweeps : public cli::CommandLine {
       bool quoted = false;
       for (const char letter : line) {
         quoted ^= letter == '"';
-        letter == ',' && !quoted ? cells.push_back("") : cells.back().push_back(letter);
+        if (letter == ',' && !quoted) {
+          cells.emplace_back();
+        } else {
+          cells.back() += letter;
+        }
       }
     }
     std::vector<Row> all(lines.size() - 1);

@@ -106,6 +106,7 @@ TEST_F(Captures, AReplayTakesWhatARunTakes) {
   expect(vec_add + "--arg i32=1000 --capture 0 --capture-to @add.capture", 0);
   expect("run @add.capture --block 64 --save 2=@sum.npy", 0, {"16 blocks of 64", "The results are the original's"});
   expect("run @add.capture --grid 1", 0, {"The results differ from the original's in 1 of"});
+  expect("run @add.capture --check", 0);
   expect("disasm @add.capture", 0, {".route ptx"});
   expect("run @add.capture --arg i32=1", 2, {"a capture describes its own launches"});
   expect("run @add.capture --code machine", 2, {"the capture has no machine code"});
