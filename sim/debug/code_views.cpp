@@ -17,7 +17,24 @@ using Status = exec::Warp::Status;
 constexpr uint32_t lines_listed = 10;
 constexpr size_t widest_line = 200;
 
-std::string where(Stop& stop, std::string_view /*arguments*/) { return location_text(stop); }
+std::string where(Stop& stop, std::string_view /*arguments*/) {
+  constexpr size_t most_listed = 20;
+  std::string text = location_text(stop);
+  const Thread thread = stop.thread();
+  if (thread.resident == nullptr) return text;
+  const std::span<const uint32_t> calls = stop.residents.calls.of(thread.warp(), thread.lane);
+  for (size_t frame = 1; frame <= calls.size(); ++frame) {
+    const uint32_t pc = calls[calls.size() - frame];
+    if (frame < most_listed || frame == calls.size()) {
+      text += fmt::format(
+          "#{:<2} called from {}\n", frame,
+          file_of(thread.kernel(), pc).empty() ? place_of(thread.kernel(), pc) : line_text(thread.kernel(), pc));
+    } else if (frame == most_listed) {
+      text += "...\n";
+    }
+  }
+  return text;
+}
 
 std::string file_named(const isa::Kernel& kernel, std::string_view typed) {
   const auto found =
@@ -80,7 +97,8 @@ std::string disassemble(Stop& stop, std::string_view arguments) {
 }
 
 constexpr std::array<View, 3> views{{
-    {{"where", "bt backtrace frame f", "", "The thread in focus, its line and its next instruction"}, where},
+    {{"where", "bt backtrace frame f", "", "The thread in focus, its line, its next instruction and its callers"},
+     where},
     {{"list", "l", "[[FILE:]LINE[,LAST]]", "Source lines, around the focus or after those last listed"}, list},
     {{"disassemble", "disas", "[N|all]", "The instructions within 8, or N, of the next; or the whole kernel"},
      disassemble},

@@ -6,6 +6,7 @@
 
 #include "isa/abi.h"
 #include "isa/text/syntax.h"
+#include "sim/debug/declarations.h"
 #include "sim/debug/expression.h"
 #include "sim/debug/source.h"
 #include "sim/debug/tokens.h"
@@ -144,11 +145,25 @@ std::string registers(Stop& stop, std::string_view arguments) {
 
 std::string kernel_arguments(Stop& stop, std::string_view /*arguments*/) {
   const Thread thread = stop.thread();
-  const std::vector<std::string> names = parameter_names(thread.kernel());
+  const std::vector<std::string> names = Declarations(thread.kernel()).parameters();
   std::string text;
   for (size_t i = 0; i < names.size(); ++i)
     text += print_one(names[i].empty() ? fmt::format("arg{}", i) : names[i], thread, Format());
   return text.empty() ? "The kernel has no parameters.\n" : text;
+}
+
+std::string locals(Stop& stop, std::string_view /*arguments*/) {
+  const Thread thread = stop.thread();
+  std::string text;
+  for (const std::string& name : Declarations(thread.kernel()).locals()) {
+    try {
+      text += fmt::format("  {} = {}\n", name, value_text(parse_expression(name, thread), thread, Format()));
+    } catch (const std::invalid_argument&) {
+      text += fmt::format("  {} = ?\n", name);
+    }
+  }
+  return text.empty() ? "The source shows no locals. `info registers` lists the registers.\n"
+                      : fmt::format("In lane {}, as worked out from their definitions:\n{}", thread.lane, text);
 }
 
 std::string memory(Stop& stop, std::string_view /*arguments*/) {
@@ -176,13 +191,13 @@ std::string memory(Stop& stop, std::string_view /*arguments*/) {
                             report::counted(launch.bank(isa::abi::module_bank).size(), "byte"));
 }
 
-constexpr std::array<View, 5> views{{
+constexpr std::array<View, 6> views{{
     {{"print", "p", "[/F] EXPRESSION", "A value, across the warp's lanes if they differ; see `help expressions`"},
      print},
     {{"x", "", "[/NFU] [ADDRESS]", "N values from memory in any space, as in x/8f values or x/4x shared"}, examine},
-    {{"info registers", "r locals", "[NAME...]", "Every register of the lane in focus, or some across the lanes"},
-     registers},
+    {{"info registers", "r", "[NAME...]", "Every register of the lane in focus, or some across the lanes"}, registers},
     {{"info args", "", "", "The kernel's arguments"}, kernel_arguments},
+    {{"info locals", "", "", "The kernel's variables that follow from the thread and the arguments"}, locals},
     {{"info memory", "", "", "The allocations, and the sizes of the other spaces"}, memory},
 }};
 

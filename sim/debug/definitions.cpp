@@ -7,6 +7,7 @@
 #include "isa/names.h"
 #include "sim/config/input.h"
 #include "sim/debug/breakpoints.h"
+#include "sim/debug/declarations.h"
 #include "sim/debug/format.h"
 #include "sim/debug/source.h"
 #include "sim/debug/tokens.h"
@@ -114,6 +115,25 @@ std::string define_kernel(Breakpoint& breakpoint, std::string_view name, const T
                      hint.empty() ? ". It applies to any that is loaded later." : hint);
 }
 
+// Only the source knows a device function's name. The place is its first line with code, inlined or not.
+std::string define_function(Breakpoint& breakpoint, std::string_view name, const Thread& thread) {
+  std::string remark = define_kernel(breakpoint, name, thread);
+  const Declarations source(thread.kernel());
+  const auto lines = source.lines_of_function(name);
+  if (remark.empty() || !lines) return remark;
+  const bool has_code = any_kernel(thread, [&](const isa::Kernel& kernel) {
+    for (uint32_t pc = 0; pc < kernel.code.size(); ++pc) {
+      const uint32_t line = kernel.code[pc].source.line;
+      if (line >= lines->first && line <= lines->second && file_of(kernel, pc) == source.path()) return true;
+    }
+    return false;
+  });
+  if (!has_code) throw std::invalid_argument(fmt::format("{} has no GPU code, and host code is not debugged", name));
+  define_line(breakpoint, source.path(), std::to_string(lines->first), thread);
+  breakpoint.description = fmt::format("{} at {}", name, breakpoint.description);
+  return "";
+}
+
 // "0x90" or "reduce+0x90".
 std::string define_address(Breakpoint& breakpoint, std::string_view text, const Thread& thread) {
   const size_t plus = text.rfind('+');
@@ -149,8 +169,8 @@ std::string define_place(Breakpoint& breakpoint, std::string_view text, const Th
     breakpoint.description = fmt::format("every {}", rest);
     return "";
   }
-  if (!is_name(text)) throw std::invalid_argument(fmt::format("'{}' is not a line, a kernel or a *address", text));
-  return define_kernel(breakpoint, text, thread);
+  if (!is_name(text)) throw std::invalid_argument(fmt::format("'{}' is not a line, a function or a *address", text));
+  return define_function(breakpoint, text, thread);
 }
 
 // The address is worked out now, for the thread in focus. A pointer or a plain number is taken as an address.

@@ -74,6 +74,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
     if (residents_.following()) residents_.note_issue(execution.warp, execution.pc);
     Moment moment = moment_of(Kind::after, execution.warp, execution.pc, execution.lanes);
     moment.message = findings_;
+    residents_.calls.note(moment);
     pass(moment);
     findings_.clear();
   }

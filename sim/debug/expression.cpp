@@ -1,4 +1,4 @@
-// The parser. Integers are worked on in 64 bits, and floats as doubles.
+// The parser. Integers have C's widths and conversions.
 #include "sim/debug/expression.h"
 
 #include <fmt/core.h>
@@ -8,7 +8,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "sim/debug/source.h"
+#include "sim/debug/declarations.h"
 #include "sim/debug/tokens.h"
 
 namespace warpsim::debug {
@@ -75,26 +75,33 @@ const Operator* operator_of(std::string_view symbol) {
 const Element& common_type(const Element& a, const Element& b) {
   if (a.is_float() && b.is_float()) return a.bytes <= b.bytes ? a : b;
   if (a.is_float() || b.is_float()) return a.is_float() ? a : b;
-  return Element::named(a.name == "u64" || b.name == "u64" ? "u64" : "i64");
+  for (const std::string_view name : {"u64", "i64", "u32"}) {
+    if (a.name == name || b.name == name) return Element::named(name);
+  }
+  return Element::named("i32");
+}
+
+Number converted(Number value, const Element& type) {
+  return type.is_float() ? type.stored(value) : from_bits(wrapped(value), type);
 }
 
 Expression combine(const Operator& op, const Expression& left, const Expression& right) {
-  const Element& type = common_type(*left.type, *right.type);
+  const bool shifts = op.symbol == "<<" || op.symbol == ">>";
+  const Element& type = common_type(*left.type, shifts && !right.type->is_float() ? *left.type : *right.type);
   Expression result{.type = op.kind == arithmetic ? &type : &Element::named("i32"),
                     .by_lane = left.by_lane || right.by_lane};
   if (op.kind == logical) {
     result.value = [a = left.value, b = right.value, decides = op.symbol == "||"](const Thread& thread) -> Number {
       return (a(thread) != 0) == decides ? decides : b(thread) != 0;
     };
-  } else if (type.is_float()) {
-    if (op.on_numbers == nullptr) throw std::invalid_argument(fmt::format("{} needs integers", op.symbol));
-    result.value = [&op, &type, a = left.value, b = right.value](const Thread& thread) {
-      return type.stored(op.on_numbers(type.stored(a(thread)), type.stored(b(thread))));
-    };
   } else {
+    if (type.is_float() && op.on_numbers == nullptr)
+      throw std::invalid_argument(fmt::format("{} needs integers", op.symbol));
     result.value = [&op, &type, a = left.value, b = right.value](const Thread& thread) {
-      return op.on_bits == nullptr ? op.on_numbers(a(thread), b(thread))
-                                   : from_bits(op.on_bits(a(thread), b(thread)), type);
+      const Number x = converted(a(thread), type);
+      const Number y = converted(b(thread), type);
+      return type.is_float() || op.on_bits == nullptr ? converted(op.on_numbers(x, y), type)
+                                                      : from_bits(op.on_bits(x, y), type);
     };
   }
   return result;
@@ -125,9 +132,28 @@ Expression dereferenced(const Expression& operand) {
   const Expression pointer = decayed(operand);
   if (pointer.pointee == nullptr) {
     throw std::invalid_argument(
-        "that is not a pointer. Cast it, as in (float*)$r2:3; and give an array of several dimensions one index");
+        "that is not a pointer. Cast it, as in (float*)$r2:3. An array whose shape is not known takes one index");
   }
   return object_at(pointer, *pointer.pointee);
+}
+
+Expression indexed(const Expression& array, const Expression& index) {
+  if (array.row_lengths.empty())
+    return dereferenced(decayed(array).pointee == nullptr ? array : apply("+", array, index));
+  const uint64_t length = array.row_lengths.front();
+  Expression row =
+      object_at(apply("+", array, apply("*", index, constant(length, Element::named("i64")))), *array.type, length);
+  row.row_lengths.assign(array.row_lengths.begin() + 1, array.row_lengths.end());
+  return row;
+}
+
+Expression chosen(const Expression& test, const Expression& first, const Expression& second) {
+  const Element& type = common_type(*first.type, *second.type);
+  return {.value = [&type, is = test.value, a = first.value, b = second.value](
+                       const Thread& thread) { return converted(is(thread) != 0 ? a(thread) : b(thread), type); },
+          .type = &type,
+          .pointee = first.pointee,
+          .by_lane = test.by_lane || first.by_lane || second.by_lane};
 }
 
 Expression transformed(const Expression& operand, const Element& type, std::function<Number(Number)> change) {
@@ -139,14 +165,15 @@ Expression transformed(const Expression& operand, const Element& type, std::func
 
 class Parser {
  public:
-  Parser(std::string_view text, const Thread& thread) : tokens_(tokens_of(text)), thread_(thread) {
+  Parser(std::string_view text, const Thread& thread, unsigned depth)
+      : tokens_(tokens_of(text)), thread_(thread), depth_(depth) {
     if (tokens_.size() > most_tokens)
       throw std::invalid_argument(fmt::format("an expression may have {} words and signs at most", most_tokens));
   }
 
   Expression whole() {
-    Expression result = binary(0);
-    if (accept("@")) result = repeated(result, binary(0));
+    Expression result = conditional();
+    if (accept("@")) result = repeated(result, conditional());
     if (peek() == "=") throw std::invalid_argument("nothing can be changed, since the run must repeat; == compares");
     if (next_ != tokens_.size()) fail("the end");
     return result;
@@ -169,11 +196,26 @@ class Parser {
     const Number wanted = count.value(thread_);
     if (!first.address || wrapped(wanted) == 0 || wrapped(wanted) > UINT32_MAX)
       throw std::invalid_argument("@ needs something in memory and a count, as in values[0]@8");
-    return object_at({.value = first.address, .by_lane = first.by_lane}, *first.type, wrapped(wanted));
+    return object_at({.value = first.address, .by_lane = first.by_lane}, *first.type,
+                     wrapped(wanted) * std::max<uint64_t>(first.count, 1));
+  }
+
+  Expression conditional() {
+    Expression test = binary(0);
+    if (!accept("?")) return test;
+    const Expression first = decayed(conditional());
+    require(":");
+    return chosen(decayed(test), first, decayed(conditional()));
+  }
+
+  // A definition in the source was worked out at some other time, when memory may have held something else.
+  [[nodiscard]] Expression read(const Expression& operand) const {
+    if (depth_ != 0 && operand.address && operand.count == 0) throw std::invalid_argument("it comes from memory");
+    return operand;
   }
 
   Expression binary(int above) {
-    Expression left = unary();
+    Expression left = read(unary());
     for (const Operator* op = operator_of(peek()); op != nullptr && op->precedence > above; op = operator_of(peek())) {
       ++next_;
       left = apply(op->symbol, left, binary(op->precedence));
@@ -183,17 +225,17 @@ class Parser {
 
   Expression unary() {
     const Expression zero = constant(0, Element::named("i32"));
-    if (accept("-")) return apply("-", zero, unary());
-    if (accept("!")) return apply("==", zero, unary());
-    if (accept("~")) return apply("^", constant(-1, *zero.type), unary());
-    if (accept("*")) return dereferenced(unary());
+    if (accept("-")) return apply("-", zero, read(unary()));
+    if (accept("!")) return apply("==", zero, read(unary()));
+    if (accept("~")) return apply("^", constant(-1, *zero.type), read(unary()));
+    if (accept("*")) return dereferenced(read(unary()));
     if (accept("&")) {
       Expression object = unary();
       if (!object.address) throw std::invalid_argument("& needs something in memory");
       object.count = 1;
       return decayed(object);
     }
-    if (std::optional<Expression> converted = cast()) return *converted;
+    if (std::optional<Expression> result = cast()) return *result;
     return postfix(primary());
   }
 
@@ -212,11 +254,8 @@ class Parser {
     const bool pointer = peek(length) == "*";
     if (type == nullptr || peek(length + (pointer ? 1 : 0)) != ")") return std::nullopt;
     next_ += length + (pointer ? 2 : 1);
-    const Expression operand = decayed(unary());
-    if (!pointer)
-      return transformed(operand, *type, [type](Number x) {
-        return type->is_float() ? type->stored(x) : from_bits(wrapped(x), *type);
-      });
+    const Expression operand = decayed(read(unary()));
+    if (!pointer) return transformed(operand, *type, [type](Number x) { return converted(x, *type); });
     Expression result = transformed(operand, Element::named("u64"),
                                     [space](Number x) -> Number { return generic_address(space, wrapped(x)); });
     result.pointee = type;
@@ -225,9 +264,9 @@ class Parser {
 
   Expression postfix(Expression operand) {
     if (accept("[")) {
-      const Expression index = binary(0);
+      const Expression index = conditional();
       require("]");
-      return postfix(dereferenced(decayed(operand).pointee == nullptr ? operand : apply("+", operand, index)));
+      return postfix(indexed(operand, index));
     }
     if (!accept(".")) return operand;
     const Element* const type = type_named(std::string(peek()));
@@ -243,7 +282,7 @@ class Parser {
 
   Expression primary() {
     if (accept("(")) {
-      Expression inner = binary(0);
+      Expression inner = conditional();
       require(")");
       return inner;
     }
@@ -253,30 +292,44 @@ class Parser {
     ++next_;
     if (!is_name(word)) return number(word);
     const bool is_axis = peek() == "." && (peek(1) == "x" || peek(1) == "y" || peek(1) == "z");
-    if (is_axis || peek() == ":") {
+    const bool is_range = peek() == ":" && (word.starts_with('$') || word.starts_with('r') || word.starts_with("ur")) &&
+                          std::isdigit(static_cast<unsigned char>(word.back())) != 0;
+    if (word.starts_with("get_") && peek() == "(" && peek(2) == ")") {
+      word += fmt::format("({})", peek(1));
+      next_ += 3;
+    } else if (is_axis || is_range) {
       word += fmt::format("{}{}", peek(), peek(1));
       next_ = std::min(next_ + 2, tokens_.size());
     }
-    return look_up(word, thread_);
+    return look_up(word, thread_, depth_);
   }
 
   static Expression number(const std::string& word) {
-    const bool whole = word.starts_with("0x") || word.find_first_of(".e") == std::string::npos;
-    const Number value = Element::named(whole ? "u64" : "f64").parse(word);
-    return constant(value, Element::named(!whole              ? "f64"
-                                          : value > INT64_MAX ? "u64"
-                                          : value > INT32_MAX ? "i64"
-                                                              : "i32"));
+    const bool hexadecimal = word.starts_with("0x");
+    if (!hexadecimal && word.find_first_of(".e") != std::string::npos) {
+      const Element& type = Element::named(word.ends_with('f') ? "f32" : "f64");
+      return constant(type.stored(type.parse(word.substr(0, word.find('f')))), type);
+    }
+    const size_t digits = word.find_last_not_of("uUlL") + 1;
+    const Number value = Element::named("u64").parse(word.substr(0, digits));
+    const bool is_unsigned = word.find_first_of("uU", digits) != std::string::npos;
+    const bool wide = word.find_first_of("lL", digits) != std::string::npos ||
+                      value > (is_unsigned || hexadecimal ? UINT32_MAX : INT32_MAX);
+    const bool is_signed = !is_unsigned && value <= (wide ? INT64_MAX : INT32_MAX);
+    return constant(value, Element::named(fmt::format("{}{}", is_signed ? 'i' : 'u', wide ? 64 : 32)));
   }
 
   std::vector<std::string_view> tokens_;
   size_t next_ = 0;
   const Thread& thread_;
+  unsigned depth_;
 };
 
 }  // namespace
 
-Expression parse_expression(std::string_view text, const Thread& thread) { return Parser(text, thread).whole(); }
+Expression parse_expression(std::string_view text, const Thread& thread, unsigned depth) {
+  return Parser(text, thread, depth).whole();
+}
 
 Expression constant(Number value, const Element& type) {
   return {.value = [value](const Thread&) { return value; }, .type = &type};

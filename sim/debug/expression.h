@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <vector>
 
 #include "sim/debug/thread.h"
 
@@ -15,16 +16,18 @@ struct Expression {
 
   Evaluate value;  // Of an array, its first element's.
   const Element* type = nullptr;
-  const Element* pointee = nullptr;  // If it is a pointer.
-  Evaluate address;                  // If it lies in memory.
-  uint64_t count = 0;                // If it is an array.
-  bool by_lane = false;              // It may differ between a warp's lanes.
+  const Element* pointee = nullptr;   // If it is a pointer.
+  Evaluate address;                   // If it lies in memory.
+  uint64_t count = 0;                 // If it is an array.
+  bool by_lane = false;               // It may differ between a warp's lanes.
+  std::vector<uint64_t> row_lengths;  // Of an array of arrays: the elements that each outer index steps over.
 };
 
-Expression parse_expression(std::string_view text, const Thread& thread);
+// `depth` counts the definitions in the source that it lies within.
+Expression parse_expression(std::string_view text, const Thread& thread, unsigned depth = 0);
 
 // What a name such as $r4, threadIdx.x or a parameter's stands for in the thread's kernel.
-Expression look_up(const std::string& name, const Thread& thread);
+Expression look_up(const std::string& name, const Thread& thread, unsigned depth);
 
 Expression constant(Number value, const Element& type);
 // `count` elements in memory, or with 0 a single one.

@@ -37,7 +37,7 @@ bool Stepper::ends_before(const Moment& moment) {
     frame.in_inlined = inlined;
   }
   depth_ = 2 * (frames_.size() - 1) + (frame.in_inlined ? 1 : 0);
-  if (over_calls && instruction.opcode == isa::Opcode::call && moment.lanes != 0) frames_.push_back({moment.pc + 1});
+  if (over_calls && is_call(moment.thread.kernel(), moment.pc) && moment.lanes != 0) frames_.push_back({moment.pc + 1});
   return ends;
 }
 
@@ -54,6 +54,13 @@ bool Journey::steps() const {
 
 bool Journey::in_focus(const Moment& moment) const {
   return moment.thread.resident != nullptr && id_of(*moment.thread.resident) == goal_.position.warp;
+}
+
+bool Journey::has_returned(const Moment& moment) const {
+  const uint32_t lane = goal_.position.lane;
+  return calls_ != 0 && moment.kind == Kind::before && in_focus(moment) &&
+         (moment.thread.warp().active >> lane & 1U) != 0 &&
+         residents_.calls.of(moment.thread.warp(), lane).size() < calls_;
 }
 
 Reply Journey::stop_at(const Moment& moment, std::string text) const {
@@ -79,6 +86,7 @@ Reply Journey::stop_at(const Moment& moment, std::string text) const {
 std::optional<Reply> Journey::set_out(const Moment& moment) {
   const exec::Warp* const warp = residents_.find(goal_.position.warp);
   adrift_ = warp == nullptr || warp->status == exec::Warp::Status::exited;
+  if (goal_.unit == Unit::function && !adrift_) calls_ = residents_.calls.of(*warp, goal_.position.lane).size();
   if (moment.kind != Kind::before) return std::nullopt;
   if (goal_.from_here) return forward(moment);
   return steps() && in_focus(moment) ? at_step(moment) : at_cycle(moment);
@@ -138,6 +146,7 @@ std::optional<Reply> Journey::forward(const Moment& moment) {
   }
   const bool own_launch = adrift_ || moment.thread.launch == goal_.position.warp.launch;
   if (moment.kind == Kind::launch_end && goal_.unit != Unit::breakpoint && own_launch) return stop_at(moment);
+  if (has_returned(moment)) return stop_at(moment);
   return steps() ? at_step(moment) : at_cycle(moment);
 }
 

@@ -56,6 +56,7 @@ class Journey {
 
   [[nodiscard]] bool steps() const;
   [[nodiscard]] bool in_focus(const Moment& moment) const;
+  [[nodiscard]] bool has_returned(const Moment& moment) const;
   [[nodiscard]] std::optional<Reply> at_cycle(const Moment& moment) const;
   std::optional<Reply> at_breakpoint(const Moment& moment);
   std::optional<Reply> at_step(const Moment& moment);
@@ -71,6 +72,7 @@ class Journey {
   uint64_t left_;
   std::optional<size_t> step_depth_;  // Where this step began, once its warp has come to its first instruction.
   bool adrift_ = false;               // It has exited, so the step ends at any warp's next instruction.
+  size_t calls_ = 0;                  // How many the thread was in when `finish` began.
   std::deque<Mark> marks_;
 };
 

@@ -36,7 +36,7 @@ struct Position {
 struct Breakpoint {
   enum class Kind : uint8_t { kernel, line, address, operation, write, read, access };
 
-  uint32_t number = 0;
+  uint32_t number = 0;  // 0 for the place that `until` goes to.
   Kind kind = Kind::kernel;
   bool enabled = true;
   bool temporary = false;
@@ -51,6 +51,7 @@ struct Breakpoint {
   bool operator==(const Breakpoint&) const = default;
   [[nodiscard]] bool watches() const { return kind >= Kind::write; }
   [[nodiscard]] std::string title() const {
+    if (number == 0) return "Arrived";
     return (watches() ? "Watchpoint " : "Breakpoint ") + std::to_string(number);
   }
 };
@@ -62,7 +63,7 @@ struct Goal {
     search,   // From the start to `position`, noting where each unit ends.
     replay,   // From the start to `position`. For cycles, to its cycle if that comes first.
   };
-  enum class Unit : uint8_t { none, instruction, line, line_over_calls, cycle, breakpoint, launch };
+  enum class Unit : uint8_t { none, instruction, line, line_over_calls, cycle, breakpoint, function };
 
   Mode mode = Mode::forward;
   Unit unit = Unit::none;

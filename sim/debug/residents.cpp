@@ -30,7 +30,11 @@ T& grown_to(std::vector<T>& items, size_t index) {
 
 }  // namespace
 
-void Residents::add(const exec::Block& block) { blocks_[key_of(block)] = {&block}; }
+void Residents::add(const exec::Block& block) {
+  blocks_[key_of(block)] = {&block};
+  calls.forget(block);
+}
+
 void Residents::remove(const exec::Block& block) { blocks_.erase(key_of(block)); }
 
 void Residents::remove(const exec::Launch& launch) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "sim/debug/calls.h"
 #include "sim/debug/protocol.h"
 #include "sim/sm/observer.h"
 
@@ -59,6 +60,8 @@ class Residents final : public sm::Observer {
   void waits(const sm::ResidentWarp& warp, sm::Stall reason, sm::Cycle from, sm::Cycle until) override;
   void issuing(const sm::Sm& sm, const sm::ResidentWarp& warp, sm::Cycle cycle) override;
   void issued(const sm::Issue& issue) override;
+
+  Calls calls;
 
  private:
   struct Span {

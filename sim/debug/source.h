@@ -1,14 +1,11 @@
-// A kernel's source: its lines as they are shown, and what its declarations say. The code that warpsim runs carries
-// line numbers and no other debugging information, so names and types are read from the text.
+// A kernel's name, lines and instructions, as they are shown.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "isa/program.h"
-#include "sim/session/element.h"
 
 namespace warpsim::debug {
 
@@ -30,18 +27,5 @@ std::string title_of(const isa::Kernel& kernel);
 
 // "tile", of the variable "transpose(float*)::tile".
 std::string plain_name(const std::string& mangled);
-
-// Such as "unsigned char", "uint32_t" or "f32". Null for anything else.
-const session::Element* type_named(const std::string& name);
-
-// One for each parameter; empty where it is not known.
-std::vector<std::string> parameter_names(const isa::Kernel& kernel);
-
-struct Declaration {
-  const session::Element* element = nullptr;  // Null for a struct or a template's parameter.
-  bool external = false;
-};
-// Of a __shared__, __device__ or __constant__ variable. Of several, the one that the kernel most likely means.
-std::optional<Declaration> declaration_of(const isa::Kernel& kernel, std::string_view name);
 
 }  // namespace warpsim::debug

@@ -208,7 +208,7 @@ std::string focus_launch(Stop& stop, std::string_view text) {
 }
 
 constexpr std::array<View, 8> views{{
-    {{"info lanes", "", "", "The warp's active mask, and what each of its other paths waits for"}, lanes},
+    {{"info lanes", "l", "", "The warp's active mask, and what each of its other paths waits for"}, lanes},
     {{"info warps", "w threads sm", "[SM]", "Every warp of the SM, and why it cannot issue in this cycle"}, warps},
     {{"info blocks", "", "", "The blocks that are running, by launch and SM"}, blocks},
     {{"thread", "t", "N|X,Y[,Z]", "Focus on a thread of this block"}, focus_thread},

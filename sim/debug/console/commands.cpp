@@ -59,6 +59,15 @@ void add_breakpoint(Interpreter& interpreter, std::string_view arguments) {
   fmt::print("{}", summary_of(navigator.breakpoints.back()));
 }
 
+// Steps stop at the warp's own breakpoints, so this is an endless step with one more.
+void until(Interpreter& interpreter, std::string_view place) {
+  if (place.empty()) throw std::invalid_argument("say where, as in `until 12`");
+  Navigator& navigator = interpreter.navigator;
+  navigator.breakpoints.push_back(navigator.define({}, place));
+  navigator.forward(Unit::instruction, UINT64_MAX);
+  navigator.breakpoints.pop_back();
+}
+
 Breakpoint& breakpoint_numbered(Navigator& navigator, std::string_view word) {
   const auto found =
       std::ranges::find(navigator.breakpoints, config::parse_integer(word, 1, UINT32_MAX), &Breakpoint::number);
@@ -113,6 +122,11 @@ void undisplay(Interpreter& interpreter, std::string_view arguments) {
   displays.erase(displays.begin() + static_cast<ptrdiff_t>(config::parse_integer(arguments, 1, displays.size()) - 1));
 }
 
+// gdb's scripts end the text with a \n.
+void echo(Interpreter& /*interpreter*/, std::string_view text) {
+  fmt::print("{}\n", text.ends_with("\\n") ? text.substr(0, text.size() - 2) : text);
+}
+
 // gdb's scripts often start by turning off what this debugger never does.
 void set(Interpreter& /*interpreter*/, std::string_view arguments) {
   constexpr std::array harmless{"pagination", "confirm", "width", "height", "breakpoint"};
@@ -141,7 +155,9 @@ const std::vector<Group>& groups() {
         {{"next", "n", "[N]", "The same, over any calls"}, forward<Unit::line_over_calls>},
         {{"stepi", "si nexti ni", "[N]", "The warp in focus, by one instruction"}, forward<Unit::instruction>},
         {{"cycle", "cy stepc sc", "[N]", "The SM in focus, by one cycle"}, forward<Unit::cycle>},
-        {{"finish", "fin", "", "To the end of the launch"}, forward<Unit::launch>}}},
+        {{"until", "u advance", "PLACE", "The warp in focus, until it comes there or exits"}, until},
+        {{"finish", "fin", "", "Out of the function, or from the kernel itself to the end of the launch"},
+         forward<Unit::function>}}},
       {"Moving back",
        {{{"reverse-continue", "rc", "[N]", "To the last breakpoint or watchpoint before this"},
          backward<Unit::breakpoint>},
@@ -152,7 +168,7 @@ const std::vector<Group>& groups() {
          backward<Unit::instruction>},
         {{"reverse-cycle", "rcy", "[N]", "The SM in focus, by one cycle"}, backward<Unit::cycle>}}},
       {"Stopping",
-       {{{"break", "b br", "[PLACE] [WHEN]", "Stop at a line, kernel or instruction; see `help places`"},
+       {{{"break", "b br", "[PLACE] [WHEN]", "Stop at a line, function or instruction; see `help places`"},
          add_breakpoint<Kind::kernel>},
         {{"tbreak", "tb", "[PLACE] [WHEN]", "The same, once"}, add_breakpoint<Kind::kernel, true>},
         {{"watch", "wa", "[/F] MEMORY [WHEN]", "Stop after a write, as in `watch out[3]` or `watch shared[0]@32`"},
@@ -172,6 +188,7 @@ const std::vector<Group>& groups() {
         {{"undisplay", "", "[N]", "No longer"}, undisplay},
         {{"source", "", "FILE", "Carry out the commands in a file"},
          [](Interpreter& it, std::string_view path) { it.source(std::string(path)); }},
+        {{"echo", "", "[TEXT]", "Print a line"}, echo},
         {{"set", "", "SETTING", "Ignored, for gdb's pagination, confirm, width, height and breakpoint"}, set},
         {{"help", "h", "[COMMAND|TOPIC]", "This list; or one command, `places` or `expressions`"}, help},
         {{"quit", "q exit", "", "End the run and leave"},
@@ -233,6 +250,7 @@ void help(Interpreter& /*interpreter*/, std::string_view topic) {
         "A PLACE is one of these, or else the instruction in focus:\n"
         "  12, reduce.cu:12       A line. Each warp stops when it comes to it\n"
         "  reduce                 A kernel: once for each launch, or with a condition for each warp that meets it\n"
+        "  warp_sum               A device function in the kernel's file, at its first line\n"
         "  *0x90, *reduce+0x90    An instruction, by the address that `disassemble` shows\n"
         "  op st.shared           Every instruction whose name starts so\n"
         "WHEN is any of these, in a row. It must hold for one of the warp's lanes, which gets the focus:\n"
@@ -242,8 +260,10 @@ void help(Interpreter& /*interpreter*/, std::string_view topic) {
         "C's operators, casts and indexing, over these names:\n"
         "  $r4 $r2:3 $ur0 $p0 $up0 $b0    Registers. $r4.f32 reads the bits as another type\n"
         "  threadIdx.x blockIdx.y blockDim.x gridDim.x, and as single numbers $thread $block $warp $lane\n"
+        "  gl_LocalInvocationID.x, get_global_id(0) and the like\n"
         "  $sm $cycle $launch $pc $active\n"
         "  The kernel's parameters, also as arg0, arg1...; its variables in memory; a launch file's buffers\n"
+        "  Its constants, and those of its locals that `info locals` can work out\n"
         "  $shared $local $constant       The starts of those spaces, as pointers to int; $c0 to $c4 are the banks\n"
         "  (shared float*)$r2             An address in shared, or local, memory\n"
         "  values[8]@4                    An array of 4 elements from there\n"

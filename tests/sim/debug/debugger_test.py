@@ -31,10 +31,11 @@ class DebuggerTest(unittest.TestCase):
     def tearDown(self) -> None:
         self.assertEqual(list(self.temporary.iterdir()), [], "every run, even an abandoned one, is tidied up")
 
-    def need_nvcc(self) -> None:
-        if not (shutil.which("nvcc") and shutil.which("nvdisasm")):
-            print(f"[  SKIPPED ] {self.id()} (it needs nvcc)")
-            self.skipTest("no nvcc")
+    def need(self, *tools: str) -> None:
+        for tool in tools:
+            if not shutil.which(tool):
+                print(f"[  SKIPPED ] {self.id()} (it needs {tool})")
+                self.skipTest(f"no {tool}")
 
     def pipe(self, line: str, commands: list[str], *words: str, status: int = 0) -> list[str]:
         """What was printed before the first prompt, and then after each."""
@@ -167,6 +168,10 @@ class Kernels(DebuggerTest):
                 ("s 2", "kernels.isa:41"),
                 ("rn", "kernels.isa:40"),
                 ("rn", "kernels.isa:36"),
+                ("until 41", "Arrived ... kernels.isa:41"),
+                ("bt", "#1 called from kernels.isa:36"),
+                ("finish", "kernels.isa:37"),
+                ("finish", "has ended"),
             ],
         )
 
@@ -190,6 +195,10 @@ class Kernels(DebuggerTest):
             "0 && 1 / 0": "0",
             "1.5e1 / 2": "7.5",
             "(unsigned char)-1": "255",
+            "0u - 1": "4294967295",
+            "-1 == 0xffffffff": "1",
+            "1ll << 40": "1099511627776",
+            "0 ? 1 / 0 : 0.5f": "0.5",
             "(int)2.9": "2",
             "&out[3] - out": "3",
             "gridDim.x * blockDim.x + arg1": "85",
@@ -226,6 +235,19 @@ class Kernels(DebuggerTest):
         ]
         self.talk(PATHS, dialogue, status=2)
         self.talk(f"{PATHS} --functional", [("cycle", "no cycles"), ("info warps", "ready")], status=2)
+
+    def test_a_capture(self) -> None:
+        self.talk("traces/samples/6-recurse.capture", [("b op ret", ""), ("c", ""), ("bt", "#1 called from 0x")])
+
+    def test_a_shader_has_its_own_names(self) -> None:
+        self.need("glslangValidator")
+        arguments = "--grid 4 --arg f32x1000=iota --arg f32x1000=0.5 --arg f32x1000=0 --arg u32=1000"
+        dialogue = [
+            ("watch c[300]", ""),
+            ("c", "vector_add.comp:13 ... New value = 300.5"),
+            ("p a[i] + gl_WorkGroupID.x", "(f32): lanes 0-7 289 290"),
+        ]
+        self.talk(f"examples/shaders/vector_add.comp {arguments}", dialogue)
 
     def test_scripts(self) -> None:
         script = self.folder / "my script"
@@ -280,10 +302,31 @@ class Kernels(DebuggerTest):
         self.assertEqual(os.waitpid(child, 0)[1], 0)
 
 
+# What program.cu's source says, by C's rules. Whatever could be stale or wrong is refused.
+SOURCE_NAMES = [
+    ("b main", "no GPU code"),
+    ("tbreak halve", "halve at program.cu:"),
+    ("c", "Breakpoint 1"),
+    ("bt", "#1 called from program.cu:20"),
+    ("finish", "Launch 1 of shift, block ... program.cu:2"),
+    ("b 45 if y == 2 && x == 3", ""),
+    ("c", "thread (19, 0, 0)"),
+    ("info locals", "x = 3 y = 2 before = 3 edge = 0 row = 0x ... loaded = ? lane = ? bumped = ? optional = ? after = ?"),
+    ("p before", "lanes 0-7 0 0 1 2 3 4 0 1"),  # 4294967295 % 5 is 0.
+    ("p edge", "lanes 0-7 3 3 0"),
+    ("p row - values", "lanes 0-7 0 ... lanes 8-15 8"),
+    ("p grid[y][x ^ 1]", "(f32) ... lanes 8-15 11 10 13"),
+    ("p grid[3]", "(f32x9): [0] 30 31"),
+    ("p lane", "it changes"),
+    ("p loaded", "it comes from memory"),
+    ("p optional", "it depends on OPTIONAL"),
+]
+
+
 class Cuda(DebuggerTest):
     def setUp(self) -> None:
         super().setUp()
-        self.need_nvcc()
+        self.need("nvcc", "nvdisasm")
 
     def test_the_manuals_walk_through_finds_the_missing_barrier(self) -> None:
         """The page's own dialogue, apart from what depends on the compiler: cycles, instructions and lanes."""
@@ -323,6 +366,7 @@ class Cuda(DebuggerTest):
             answers = self.talk(f"{options} --input {given} -- {program}", dialogue, status=7)
             self.assertNotIn("filled", answers[6], "a replay's output is hidden")
             self.assertNotIn("Warning", "".join(answers))
+        self.talk(f"--input {given} -- {program}", SOURCE_NAMES, status=2)
         self.talk(f"--input {given} -- {program} pid", [("s 9", ""), ("c", ""), ("rsi", "did not repeat")], status=7)
         self.assertIn("before any kernel", self.pipe(f"-- {program}", [], status=3)[0])
         given.write_text("5 4")

@@ -1,4 +1,4 @@
-// A program with two kernels, which reads its input and prints between launches.
+// A program with three kernels, which reads its input and prints between launches.
 #include <unistd.h>
 
 #include <cstdio>
@@ -22,6 +22,29 @@ __global__ void shift(float* values, int distance) {
   values[threadIdx.x + distance] = tile[63 - threadIdx.x] + unused[0] * (distance < 0);
 }
 
+#define WIDTH 8
+#ifndef OPTIONAL
+#define OPTIONAL 1
+#endif
+constexpr int padding = 1;
+
+__device__ void bump(int& count) { ++count; }
+
+template <class T, int rows>
+__global__ void names(T* values, int n) {
+  __shared__ T grid[rows][WIDTH + padding];
+  const int x = threadIdx.x % WIDTH, y = threadIdx.x / WIDTH;
+  int before = (threadIdx.x - 1) % 5, edge = x < 2 ? n : 0;
+  T* row = values + y * WIDTH;
+  int loaded = row[x], lane = x, bumped = x, optional = OPTIONAL;
+  int after = lane + 1;
+  lane += n;
+  bump(bumped);
+  grid[y][x] = 10 * y + x;
+  __syncthreads();
+  row[x] = grid[y][x ^ 1] + before + edge + loaded + lane + bumped + optional + after;
+}
+
 int main(int argc, char**) {
   int start = 0, distance = 0;
   if (std::scanf("%d %d", &start, &distance) != 2) return 3;
@@ -32,6 +55,7 @@ int main(int argc, char**) {
   cudaDeviceSynchronize();
   std::printf("filled\n");
   shift<<<1, 64>>>(values, distance);
+  if (distance == 0) names<float, 4><<<1, 32>>>(values, 3);
   std::printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
   return 7;
 }
