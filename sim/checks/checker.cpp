@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/exec/fault.h"
+
 namespace warpsim::checks {
 namespace {
 
@@ -63,7 +65,8 @@ uint32_t Checker::place_to_name(const BlockChecks& checks, const exec::Execution
 
 void Checker::before(const exec::Execution& execution) {
   BlockChecks& checks = checks_of(execution.warp.block());
-  if (checks.code[execution.pc].role != Role::other || checks.unset.taints(execution.warp.index()).any())
+  const Site& site = checks.code[execution.pc];
+  if (site.role != Role::other || checks.unset.taints(execution.warp.index()).may_concern(site))
     before_special(checks, execution);
 }
 
@@ -71,7 +74,7 @@ void Checker::before(const exec::Execution& execution) {
   const unsigned warp = execution.warp.index();
   const Site& site = checks.code[execution.pc];
   const uint32_t pc = place_to_name(checks, execution);
-  if (checks.unset.taints(warp).any()) checks.unset.before(execution, pc);
+  if (checks.unset.taints(warp).may_concern(site)) checks.unset.before(execution, pc);
   if (execution.lanes == 0) return;
   Order& order = checks.races.order();
   switch (site.role) {
@@ -82,6 +85,7 @@ void Checker::before(const exec::Execution& execution) {
     case Role::warp_sync:
       return checks.masks.sync(execution, pc);
     case Role::converged_sync:
+      checks.masks.collective(execution, pc);
       return order.sync_lanes(warp, execution.lanes, execution.warp.alive());
     case Role::collective:
       return checks.unset.shuffled_from_outside(execution, pc, checks.masks.collective(execution, pc));
@@ -120,6 +124,11 @@ void Checker::lanes_met(const exec::Warp& warp, isa::LaneMask lanes) {
   BlockChecks& checks = checks_of(warp.block());
   checks.races.order().sync_lanes(warp.index(), lanes, warp.alive());
   checks.masks.met(warp, lanes);
+}
+
+void Checker::halted(const exec::Block& block, const exec::Fault& fault) {
+  if (fault.kind != exec::Fault::Kind::deadlock) return;
+  for (const exec::Warp& warp : block.warps()) checks_of(block).masks.deadlocked(warp);
 }
 
 // What the host can write by itself, it may have.

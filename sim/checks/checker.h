@@ -28,6 +28,7 @@ class Checker final : public exec::Observer {
   void applied(const exec::Warp& warp, const isa::Footprint& footprint) override;
   void barrier_opened(const exec::Block& block, uint32_t arrived, uint32_t waiting) override;
   void lanes_met(const exec::Warp& warp, isa::LaneMask lanes) override;
+  void halted(const exec::Block& block, const exec::Fault& fault) override;
   void allocated(const exec::Allocation& allocation) override;
   void freed(const exec::Allocation& allocation) override;
   void host_wrote(uint64_t address, uint64_t bytes) override;

@@ -92,23 +92,28 @@ Strength strength_of(const std::vector<Instruction>& code, size_t pc) {
   return guesses ? Strength::device : Strength::plain;
 }
 
-// For each line with collectives: their mask, if they all have the same constant.
-std::map<Line, std::optional<isa::LaneMask>> constant_masks(const isa::Kernel& kernel) {
-  std::map<Line, std::optional<isa::LaneMask>> masks;
+// For the collectives of each line, and for its __syncwarp() calls: their mask, if they all have the same constant.
+using Masks = std::map<std::pair<Line, Role>, std::optional<isa::LaneMask>>;
+
+Masks constant_masks(const isa::Kernel& kernel) {
+  Masks masks;
   std::optional<isa::LaneMask> pending;
   for (const Instruction& instruction : kernel.code) {
-    const Role role = role_of(instruction, kernel.route);
+    Role role = role_of(instruction, kernel.route);
     if (role == Role::warp_sync) {
       const isa::Operand& mask = instruction.sources[0];
       pending = mask.kind == isa::Operand::Kind::immediate ? std::optional<isa::LaneMask>(mask.value) : std::nullopt;
-    } else if (role == Role::collective) {
-      const auto [entry, added] = masks.try_emplace(line_of(kernel, instruction), pending);
-      if (entry->second != std::exchange(pending, std::nullopt)) entry->second.reset();
-    } else if (!computes(instruction.opcode)) {
-      pending.reset();
+      if (instruction.cost.issues == 0) continue;  // It belongs to the collective that follows.
+      role = Role::converged_sync;
+    } else if (role != Role::collective && computes(instruction.opcode)) {
+      continue;
     }
+    if ((role == Role::collective || role == Role::converged_sync) && instruction.source.line != 0) {
+      const auto [entry, added] = masks.try_emplace({line_of(kernel, instruction), role}, pending);
+      if (entry->second != pending) entry->second.reset();
+    }
+    pending.reset();
   }
-  masks.erase(Line{});
   return masks;
 }
 
@@ -130,6 +135,10 @@ Code::Code(const exec::LoadedKernel& kernel)
       for_each_register(instruction.destinations[i], op.destinations[i],
                         [&](Register each) { site.destinations.push_back(each); });
     }
+    for_each_register(instruction.guard, op.guard, [&](Register each) { site.registers |= bit_of(each); });
+    for (const Register each : site.sources) site.registers |= bit_of(each);
+    for (const Register each : site.destinations) site.registers |= bit_of(each);
+    if (instruction.opcode == Opcode::syscall) site.registers = UINT64_MAX;
     has_fence_ |= site.role == Role::fence || instruction.has(Modifier::release);
     if (instruction.opcode != Opcode::ld || !is_strong(instruction) || instruction.has(Modifier::shared)) continue;
     const std::optional<size_t> store = write_back(code, pc, Opcode::st);
@@ -139,7 +148,8 @@ Code::Code(const exec::LoadedKernel& kernel)
   find_unwritten_reads();
 
   const auto needs_ptx = [](const Site& site) {
-    return !site.in_library && (site.role == Role::collective || site.role == Role::fence);
+    return !site.in_library &&
+           (site.role == Role::collective || site.role == Role::converged_sync || site.role == Role::fence);
   };
   if (std::ranges::any_of(sites_, needs_ptx)) consult_ptx();
 }
@@ -176,7 +186,7 @@ void Code::note_lines() {
   }
   for (size_t pc = 0; pc < code.size(); ++pc) {
     const Line line = line_of(kernel(), code[pc]);
-    sites_[pc].in_library = line.second != 0 && is_library[code[pc].source.file];
+    sites_[pc].in_library = line.second != 0 ? is_library[code[pc].source.file] : !is_library.empty();
     if (code[pc].opcode == Opcode::st) sites_[pc].prints = prints && line.second != 0 && calls.contains(line);
     if (code[pc].opcode == Opcode::ld && !code[pc].has(Modifier::const_)) find_next_piece(pc);
   }
@@ -245,8 +255,7 @@ void Code::take_hints(const isa::Kernel& ptx) {
     const Line line = line_of(kernel(), instruction);
     if (instruction.has(Modifier::shared) && strong.contains({line, instruction.opcode}))
       sites_[pc].strength = Strength::device;
-    if (const auto mask = masks.find(line); mask != masks.end() && sites_[pc].role == Role::collective)
-      sites_[pc].members = mask->second;
+    if (const auto mask = masks.find({line, sites_[pc].role}); mask != masks.end()) sites_[pc].members = mask->second;
   }
 }
 

@@ -23,16 +23,21 @@ enum class Strength : uint8_t {
 // A warp's registers as one list: its rows, and then its predicates.
 using Register = uint16_t;
 
+// For a quick test of whether two sets of registers may overlap.
+constexpr uint64_t bit_of(Register which) { return 1ULL << which % 64; }
+
 struct Site {
   enum class Role : uint8_t { other, fence, barrier, warp_sync, converged_sync, collective, exit, call };
 
   Role role = Role::other;
   Strength strength = Strength::plain;
-  bool computes = false;                 // It only turns sources into destinations.
-  bool in_library = false;               // Its line is in a toolkit's header, so its caller is named instead.
-  bool in_pieces = false;                // A load that may be part of the copy of a struct.
-  bool prints = false;                   // A store that may pass an argument to printf.
-  std::optional<isa::LaneMask> members;  // A collective's mask, where the machine code has dropped it.
+  bool computes = false;    // It only turns sources into destinations.
+  bool in_library = false;  // Its line is in a toolkit's header, so its caller is named instead.
+  bool in_pieces = false;   // A load that may be part of the copy of a struct.
+  bool prints = false;      // A store that may pass an argument to printf.
+  std::optional<isa::LaneMask>
+      members;             // The mask of a collective or a warp sync, where the machine code has dropped it.
+  uint64_t registers = 0;  // All that it names, its guard too, by bit_of.
   std::vector<Register> sources;
   std::vector<Register> destinations;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace warpsim::checks {
 namespace {
@@ -10,45 +11,38 @@ namespace {
 using Pattern = isa::Footprint::Pattern;
 using Words = std::array<uint32_t, 4>;
 
+uint32_t hash(uint32_t word) { return word * 0x9e37'79b9'7f4a'7c15 >> 33U; }
+
 uint32_t hash(const void* element, unsigned bits) {
   Words words{};
-  if (bits == 2) [[likely]] {
-    std::memcpy(words.data(), element, sizeof(uint32_t));
-  } else {
-    std::memcpy(words.data(), element, size_t{1} << bits);
-  }
-  uint64_t sum = 0;
-  for (unsigned word = 0; word * sizeof(uint32_t) < 1U << bits; ++word)
-    sum = (sum + words[word]) * 0x9e37'79b9'7f4a'7c15;
-  return sum >> 33U;
+  std::memcpy(words.data(), element, size_t{1} << bits);
+  uint32_t sum = 0;
+  for (unsigned word = 0; word * sizeof(uint32_t) < 1U << bits; ++word) sum = hash(2 * sum + words[word]);
+  return sum;
 }
 
 // Of the element that starts at `byte` of what a lane stores. Stores of unknown data agree if they are one instruction.
-uint32_t value_of(const Touch& touch, unsigned lane, unsigned byte, unsigned bits) {
-  if (touch.data == nullptr) return touch.stamp.pc;
-  if (bits == 2) return hash(&touch.data[byte / 4].lane[lane], 2);
+inline uint32_t value_of(const Touch& touch, unsigned lane, unsigned byte, unsigned bits) {
+  if (touch.data == nullptr) return touch.stamp.pc();
+  if (bits == 2) return hash(touch.data[byte / 4].lane[lane]);
+  if (bits < 2) return hash(touch.data[byte / 4].lane[lane] >> byte % 4 * 8 & ~(UINT32_MAX << (8U << bits)));
   Words words{};
   for (unsigned word = 0; word * 4 < touch.footprint.bytes; ++word) words[word] = touch.data[word].lane[lane];
   return hash(reinterpret_cast<const std::byte*>(words.data()) + byte, bits);
 }
 
-Stamp of_lane(Stamp stamp, unsigned lane) {
-  stamp.thread += lane;
-  return stamp;
-}
-
 // Whether two accesses that are not ordered make a race.
 bool clash(const Stamp& a, const Stamp& b) {
-  if ((a.writes | b.writes) == 0) return false;
+  if (!a.writes() && !b.writes()) return false;
   if (a.is(Strength::plain) || b.is(Strength::plain)) return true;
   if (a.block != b.block && (a.is(Strength::block) || b.is(Strength::block))) return true;
-  if (a.strength != b.strength) return false;
+  if (a.strength() != b.strength()) return false;
   return a.is(Strength::update) || (a.is(Strength::lockstep) && a.warp() == b.warp());
 }
 
 // The more unlike two stamps are, the likelier it is that one of them races with whatever comes next.
 unsigned unlikeness(const Stamp& a, const Stamp& b) {
-  if (a.writes != b.writes || a.strength != b.strength) return 3;
+  if (!a.is_like(b)) return 3;
   if (a.block != b.block) return 2;
   return a.warp() != b.warp() ? 1 : 0;
 }
@@ -90,7 +84,7 @@ void History::enter_listed(uint64_t parts) {
       line->read = read.stamp;
     } else {
       for_each_element(touch, [&](Line& each, uint64_t element, unsigned lane, unsigned /*byte*/) {
-        keep(others_of(each)[element % line_elements], of_lane(read.stamp, lane), nullptr);
+        keep(others_of(each)[element % line_elements], touch.stamp.of_lane(lane), nullptr);
       });
     }
     return true;
@@ -99,38 +93,49 @@ void History::enter_listed(uint64_t parts) {
 }
 
 void History::check(const Touch& touch, uint64_t parts, const Order& order, const Report& report) {
+  if (written_parts_ == 0) choose_elements(touch);
   fit_elements(touch.footprint.bytes);
-  if (touch.stamp.writes != 0) {
+  if (touch.stamp.writes()) {
     written_parts_ |= parts;
     if ((parts & listed_parts_) != 0) enter_listed(parts);
   }
   if (Line* const line = whole_line(touch); line != nullptr && add_whole(*line, touch, order)) return;
-  const bool is_plain_write = touch.stamp.writes != 0 && touch.stamp.is(Strength::plain);
+  const bool is_plain_write = touch.stamp.writes() && touch.stamp.is(Strength::plain);
   is_plain_write ? check_write(touch, order, report) : check_other(touch, order, report);
+}
+
+void History::choose_elements(const Touch& touch) {
+  first_write_ = touch.stamp.pc();
+  element_bits_ =
+      element_bits_by_first_write_.try_emplace(first_write_, std::countr_zero(touch.footprint.bytes)).first->second;
+  table_ = &tables_.at(element_bits_);
+  if (table_->lines.size() == 0) table_->lines = Zeroed<Line>((size_ >> element_bits_) / line_elements + 1);
 }
 
 // Splits the elements, if they are larger than this.
 void History::fit_elements(unsigned bytes) {
   const unsigned bits = std::countr_zero(bytes);
-  if (lines_.size() != 0 && bits >= element_bits_) [[likely]]
+  if (bits >= element_bits_) [[likely]]
     return;
-  for (Line& line : lines_.all()) {
-    if (!line.spelt_out && (is_live(line.write) || is_live(line.read))) spell_out(line);
+  for (Line& line : table_->lines.all()) {
+    if (!is_spelt_out(line) && (is_live(line.write) || is_live(line.read))) spell_out(line);
   }
-  const unsigned old_bits = std::exchange(element_bits_, bits);
-  const Zeroed<Line> old_lines = std::exchange(lines_, Zeroed<Line>((size_ >> bits) / line_elements + 1));
-  const auto old_storage = std::pair(std::exchange(writes_, {}), std::exchange(others_, {}));
-  for (size_t index = 0; old_lines.size() != 0 && index < lines_.size(); ++index) {
-    const Line& old = old_lines[index >> (old_bits - bits)];
-    if (!old.spelt_out) continue;
-    lines_[index].spelt_out = true;
+  const unsigned shift = std::exchange(element_bits_, bits) - bits;
+  element_bits_by_first_write_[first_write_] = bits;
+  const Table old_table = std::exchange(*table_, {});
+  table_ = &(tables_.at(bits) = {Zeroed<Line>((size_ >> bits) / line_elements + 1)});
+  for (size_t index = 0; index < table_->lines.size(); ++index) {
+    const Line& old = old_table.lines[index >> shift];
+    if (!is_spelt_out(old)) continue;
+    Line& line = table_->lines[index];
+    line.spelt_out_in = floor_;
     for (unsigned i = 0; i < line_elements; ++i) {
       const uint64_t element = index * line_elements + i;
-      const size_t was = (element >> (old_bits - bits)) % line_elements;
-      if (old.others != nullptr) others_of(lines_[index])[i] = (*old.others)[was];
+      const size_t was = (element >> shift) % line_elements;
+      if (old.others != nullptr) others_of(line)[i] = (*old.others)[was];
       if (old.writes == nullptr || !is_live((*old.writes)[was].stamp)) continue;
-      Write& write = writes_of(lines_[index])[i] = (*old.writes)[was];
-      write.value = hash(memory_ + (element << bits), bits);
+      Write& write = writes_of(line)[i] = (*old.writes)[was];
+      write.word = (write.word & Write::agreed_bit) | hash(memory_ + (element << bits), bits);
     }
   }
 }
@@ -143,19 +148,19 @@ History::Line* History::whole_line(const Touch& touch) {
       footprint.bytes != 1U << element_bits_ || element % line_elements != 0) {
     return nullptr;
   }
-  Line& line = lines_[element / line_elements];
-  return line.spelt_out ? nullptr : &line;
+  Line& line = table_->lines[element / line_elements];
+  return is_spelt_out(line) ? nullptr : &line;
 }
 
 // False if the elements have to be taken one by one.
 bool History::add_whole(Line& line, const Touch& touch, const Order& order) const {
   const Stamp& stamp = touch.stamp;
   const auto is_behind = [&](const Stamp& earlier) {
-    return !is_live(earlier) || (earlier.block == stamp.block && earlier.thread == stamp.thread) ||
+    return !is_live(earlier) || (earlier.block == stamp.block && earlier.thread() == stamp.thread()) ||
            order.precedes_warp(earlier, stamp.warp());
   };
   if (!stamp.is(Strength::plain) || !is_behind(line.write) || !is_behind(line.read)) return false;
-  if (stamp.writes == 0) {
+  if (!stamp.writes()) {
     line.read = stamp;
     return true;
   }
@@ -167,79 +172,82 @@ bool History::add_whole(Line& line, const Touch& touch, const Order& order) cons
 
 // Calls `visit(line, element, lane, byte of the lane's access)`.
 template <class Visit>
-void History::for_each_element(const Touch& touch, Visit visit) {
+[[gnu::always_inline]] inline void History::for_each_element(const Touch& touch, Visit visit) {
   const isa::Footprint footprint = touch.footprint;
   const unsigned bits = element_bits_;
   isa::LaneMask lanes = footprint.lanes;
   // Two lanes stand for all that read one place, as Others would keep no more.
-  if (footprint.pattern == Pattern::uniform && touch.stamp.writes == 0)
-    lanes = (lanes & -lanes) | std::bit_floor(lanes);
-  isa::for_each_bit(lanes, [&](unsigned lane) {
-    const uint64_t start = touch.offset + footprint.offset(lane);
-    for (unsigned byte = 0; byte < footprint.bytes; byte += 1U << bits) {
-      const uint64_t element = (start + byte) >> bits;
-      Line& line = lines_[element / line_elements];
-      if (!line.spelt_out) [[unlikely]]
+  if (footprint.pattern == Pattern::uniform && !touch.stamp.writes()) lanes = (lanes & -lanes) | std::bit_floor(lanes);
+  const bool scattered = footprint.pattern == Pattern::scattered;
+  const uint64_t stride = footprint.pattern == Pattern::unit ? footprint.bytes : 0;
+  const uint64_t base = touch.offset - isa::first_lane(lanes) * stride;
+  Line* const lines = &table_->lines[0];
+  for (unsigned byte = 0; byte < footprint.bytes; byte += 1U << bits) {
+    for (isa::LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
+      const unsigned lane = isa::first_lane(rest);
+      const uint64_t element = (base + byte + (scattered ? footprint.offsets->lane[lane] : lane * stride)) >> bits;
+      Line& line = lines[element / line_elements];
+      if (!is_spelt_out(line)) [[unlikely]]
         spell_out(line);
       visit(line, element, lane, byte);
     }
-  });
+  }
 }
 
-void History::spell_out(Line& line) {
-  line.spelt_out = true;
-  const std::byte* const values = memory_ + ((&line - &lines_[0]) * size_t{line_elements} << element_bits_);
+[[gnu::noinline]] void History::spell_out(Line& line) {
+  line.spelt_out_in = floor_;
+  const std::byte* const values = memory_ + ((&line - &table_->lines[0]) * size_t{line_elements} << element_bits_);
   for (unsigned i = 0; is_live(line.write) && i < line_elements; ++i)
-    writes_of(line)[i] = {of_lane(line.write, i), hash(values + (size_t{i} << element_bits_), element_bits_)};
-  for (unsigned i = 0; is_live(line.read) && i < line_elements; ++i) others_of(line)[i][0] = of_lane(line.read, i);
+    writes_of(line)[i] = {line.write.of_lane(i), hash(values + (size_t{i} << element_bits_), element_bits_)};
+  for (unsigned i = 0; is_live(line.read) && i < line_elements; ++i) others_of(line)[i][0] = line.read.of_lane(i);
 }
 
 inline std::array<History::Write, History::line_elements>& History::writes_of(Line& line) {
   if (line.writes == nullptr) [[unlikely]]
-    line.writes = writes_.take();
+    line.writes = table_->writes.take();
   return *line.writes;
 }
 
 inline std::array<History::Others, History::line_elements>& History::others_of(Line& line) {
   if (line.others == nullptr) [[unlikely]]
-    line.others = others_.take();
+    line.others = table_->others.take();
   return *line.others;
 }
 
 // Threads that store the same value do not race with one another, nor with the reads that come between them.
-void History::check_write(const Touch& touch, const Order& order, const Report& report) {
+[[gnu::flatten]] void History::check_write(const Touch touch, const Order& order, const Report& report) {
   for_each_element(touch, [&](Line& line, uint64_t element, unsigned lane, unsigned byte) {
-    const Stamp stamp = of_lane(touch.stamp, lane);
+    const Stamp stamp = touch.stamp.of_lane(lane);
     const auto is_rival = [&](const Stamp& earlier) {
-      return is_live(earlier) && !order.precedes(earlier, stamp.thread);
+      return is_live(earlier) && !order.precedes(earlier, stamp.thread());
     };
     const uint32_t value = value_of(touch, lane, byte, element_bits_);
     Write& write = writes_of(line)[element % line_elements];
     const bool contested = is_rival(write.stamp);
-    const bool agreed = write.value == value &&
-                        (contested || (write.agreed != 0 && is_live(write.stamp) && write.stamp.time == stamp.time));
+    const bool agreed = write.value() == value &&
+                        (contested || (write.agreed() && is_live(write.stamp) && write.stamp.time == stamp.time));
     if (contested && !agreed) report({write.stamp, stamp, element << element_bits_});
-    write = {stamp, value, agreed};
+    write = {stamp, value | (agreed ? Write::agreed_bit : 0)};
     if (line.others == nullptr) return;
     for (Stamp& other : (*line.others)[element % line_elements]) {
-      if (agreed && other.writes == 0) continue;
+      if (!is_live(other) || (agreed && !other.writes())) continue;
       if (is_rival(other)) report({other, stamp, element << element_bits_});
       other.time = 0;
     }
   });
 }
 
-void History::check_other(const Touch& touch, const Order& order, const Report& report) {
+[[gnu::flatten]] void History::check_other(const Touch touch, const Order& order, const Report& report) {
   for_each_element(touch, [&](Line& line, uint64_t element, unsigned lane, unsigned /*byte*/) {
-    const Stamp stamp = of_lane(touch.stamp, lane);
+    const Stamp stamp = touch.stamp.of_lane(lane);
     if (line.writes != nullptr) {
       const Write& write = (*line.writes)[element % line_elements];
-      if (is_live(write.stamp) && !order.precedes(write.stamp, stamp.thread))
-        report({write.stamp, stamp, element << element_bits_, write.agreed != 0});
+      if (is_live(write.stamp) && !order.precedes(write.stamp, stamp.thread()))
+        report({write.stamp, stamp, element << element_bits_, write.agreed()});
     }
     Others& others = others_of(line)[element % line_elements];
     for (const Stamp& other : others) {
-      if (is_live(other) && clash(other, stamp) && !order.precedes(other, stamp.thread))
+      if (is_live(other) && clash(other, stamp) && !order.precedes(other, stamp.thread()))
         report({other, stamp, element << element_bits_});
     }
     keep(others, stamp, &order);
@@ -247,11 +255,11 @@ void History::check_other(const Touch& touch, const Order& order, const Report& 
 }
 
 // A stamp takes the place of one of its own kind that it comes after, since that can no longer race alone.
-inline void History::keep(Others& others, const Stamp& stamp, const Order* order) const {
+[[gnu::always_inline]] inline void History::keep(Others& others, Stamp stamp, const Order* order) const {
   const auto is_spent = [&](const Stamp& other) {
     if (!is_live(other)) return true;
-    if (other.block != stamp.block || other.writes != stamp.writes || other.strength != stamp.strength) return false;
-    return other.thread == stamp.thread || (order != nullptr && order->precedes_warp(other, stamp.warp()));
+    if (other.block != stamp.block || !other.is_like(stamp)) return false;
+    return other.thread() == stamp.thread() || (order != nullptr && order->precedes_warp(other, stamp.warp()));
   };
   if (is_spent(others[0])) {
     others[0] = stamp;

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -39,11 +40,13 @@ class History {
 
   // Only the first `most_listed` reads of parts that are not yet written are remembered.
   History(std::span<const std::byte> region, size_t most_listed);
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
 
   // `order` is that of the toucher's block.
   void add(const Touch& touch, const Order& order, const Report& report) {
     const uint64_t parts = parts_of(touch.offset, touch.footprint.extent());
-    if (touch.stamp.writes != 0 || (parts & written_parts_) != 0) return check(touch, parts, order, report);
+    if (touch.stamp.writes() || (parts & written_parts_) != 0) return check(touch, parts, order, report);
     if (listed_.size() < most_listed_) list(touch, parts);
   }
   // For shared memory: nothing before this time can race with what is to come.
@@ -54,9 +57,13 @@ class History {
   static constexpr unsigned line_elements = isa::warp_size;
 
   struct Write {
+    static constexpr uint32_t agreed_bit = 1U << 31U;
+
     Stamp stamp;
-    uint32_t value : 31 = 0;  // Hashed.
-    uint32_t agreed : 1 = 0;
+    uint32_t word = 0;
+
+    [[nodiscard]] uint32_t value() const { return word & ~agreed_bit; }  // Hashed.
+    [[nodiscard]] bool agreed() const { return (word & agreed_bit) != 0; }
   };
   // Reads, and atomic or volatile writes, since the last plain write: two that are as unlike as may be.
   using Others = std::array<Stamp, 2>;
@@ -65,9 +72,16 @@ class History {
   struct Line {
     Stamp write;
     Stamp read;
-    bool spelt_out;
+    uint32_t spelt_out_in;  // The floor at the time, so that it lapses with its stamps.
     std::array<Write, line_elements>* writes;
     std::array<Others, line_elements>* others;
+  };
+
+  // For one size of element.
+  struct Table {
+    Zeroed<Line> lines;
+    Pool<std::array<Write, line_elements>> writes;
+    Pool<std::array<Others, line_elements>> others;
   };
 
   struct Listed {
@@ -83,10 +97,12 @@ class History {
     return (2ULL << ((offset + bytes - 1) >> part_bits_)) - (1ULL << (offset >> part_bits_));
   }
   [[nodiscard]] bool is_live(const Stamp& stamp) const { return stamp.time >= floor_; }
+  [[nodiscard]] bool is_spelt_out(const Line& line) const { return line.spelt_out_in == floor_; }
 
   void list(const Touch& touch, uint64_t parts);
   void enter_listed(uint64_t parts);
   void check(const Touch& touch, uint64_t parts, const Order& order, const Report& report);
+  void choose_elements(const Touch& touch);
   void fit_elements(unsigned bytes);
   Line* whole_line(const Touch& touch);
   bool add_whole(Line& line, const Touch& touch, const Order& order) const;
@@ -95,9 +111,9 @@ class History {
   void spell_out(Line& line);
   std::array<Write, line_elements>& writes_of(Line& line);
   std::array<Others, line_elements>& others_of(Line& line);
-  void check_write(const Touch& touch, const Order& order, const Report& report);
-  void check_other(const Touch& touch, const Order& order, const Report& report);
-  void keep(Others& others, const Stamp& stamp, const Order* order) const;
+  void check_write(Touch touch, const Order& order, const Report& report);
+  void check_other(Touch touch, const Order& order, const Report& report);
+  void keep(Others& others, Stamp stamp, const Order* order) const;
 
   const std::byte* memory_;
   uint64_t size_;
@@ -110,10 +126,12 @@ class History {
   std::vector<Listed> listed_;
   std::vector<isa::Row> listed_rows_;
 
+  // Kernels use shared memory in different ways between different barriers, which are told apart by their first write.
+  std::map<uint32_t, unsigned> element_bits_by_first_write_;
+  uint32_t first_write_ = 0;
   unsigned element_bits_ = 0;
-  Zeroed<Line> lines_;  // None until the first write.
-  Pool<std::array<Write, line_elements>> writes_;
-  Pool<std::array<Others, line_elements>> others_;
+  std::array<Table, 5> tables_;  // By element_bits_.
+  Table* table_ = nullptr;
 };
 
 }  // namespace warpsim::checks

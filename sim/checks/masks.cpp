@@ -28,6 +28,9 @@ void Masks::sync(const exec::Execution& execution, uint32_t pc) {
   isa::for_each_value(masks, execution.lanes, [&](LaneMask mask, LaneMask lanes) {
     check_members(execution.warp, pc, lanes, mask);
     warp.waiting.push_back({execution.pc, lanes, mask, pc});
+    const LaneMask named = mask & execution.lanes & ~lanes;
+    if (named != 0 && ((masks.lane[isa::first_lane(named)] ^ mask) & execution.warp.alive()) != 0)
+      report_absent(execution.warp, warp.waiting.back(), named, "gave another mask");
   });
 }
 
@@ -47,30 +50,40 @@ void Masks::met(const exec::Warp& warp, LaneMask lanes) {
   Warp& state = warps_[warp.index()];
   const auto came = [&](const Group& group) { return (group.lanes & lanes) != 0; };
   for (const Group& group : state.waiting) {
-    if (!came(group)) continue;
+    if (!came(group) || purpose_of(group.pc) == Site::Role::barrier) continue;
     LaneMask absent = 0;
     for (const Group& exit : state.exits) {
       if ((exit.lanes & group.mask) != 0 && code_.flow().went_round(group.pc, exit.pc)) absent |= exit.lanes;
     }
     // Lanes may meet from the two sides of a branch, but not after some have gone past the others' shuffle.
     for (const Group& other : state.waiting) {
-      if (came(other) && other.pc != group.pc && guards_collective(group.pc) &&
+      if (came(other) && other.pc != group.pc && purpose_of(group.pc) == Site::Role::collective &&
           code_.kernel().code[group.pc].source != code_.kernel().code[other.pc].source &&
           code_.flow().leads(group.pc, other.pc) && !code_.flow().leads(other.pc, group.pc)) {
         absent |= other.lanes;
       }
     }
-    if ((absent & group.mask) != 0) report_absent(warp, group, absent & group.mask);
+    if ((absent & group.mask) != 0) report_absent(warp, group, absent & group.mask, "went round it");
   }
   std::erase_if(state.waiting, came);
 }
 
-bool Masks::guards_collective(uint32_t pc) const {
+void Masks::deadlocked(const exec::Warp& warp) {
+  const std::vector<Group>& waiting = warps_[warp.index()].waiting;
+  LaneMask elsewhere = warp.alive();
+  for (const Group& group : waiting) elsewhere &= ~group.lanes;
+  for (const Group& group : waiting) {
+    if ((group.mask & elsewhere) != 0 && purpose_of(group.pc) != Site::Role::barrier)
+      report_absent(warp, group, group.mask & elsewhere, "never came to it");
+  }
+}
+
+Site::Role Masks::purpose_of(uint32_t pc) const {
   const auto end = static_cast<uint32_t>(std::min<size_t>(code_.kernel().code.size(), pc + 1 + reach));
   for (uint32_t next = pc + 1; next < end; ++next) {
-    if (code_[next].role != Site::Role::other) return code_[next].role == Site::Role::collective;
+    if (code_[next].role != Site::Role::other) return code_[next].role;
   }
-  return false;
+  return Site::Role::other;
 }
 
 void Masks::check_members(const exec::Warp& warp, uint32_t pc, LaneMask lanes, LaneMask mask) {
@@ -85,15 +98,14 @@ void Masks::check_members(const exec::Warp& warp, uint32_t pc, LaneMask lanes, L
   });
 }
 
-void Masks::report_absent(const exec::Warp& warp, const Group& group, LaneMask absent) {
-  findings_.add(
-      Kind::wrong_mask, {&code_.kernel(), group.named_pc}, std::nullopt, std::popcount(group.lanes), warp, [&] {
-        return Story{
-            .what = fmt::format("the mask {:#010x} of this shuffle, vote or warp sync names {}, which went round it",
-                                group.mask, exec::numbered("lane", absent)),
-            .thread = Thread::of(warp, isa::first_lane(group.lanes)),
-            .fix = std::string(fix)};
-      });
+void Masks::report_absent(const exec::Warp& warp, const Group& group, LaneMask absent, std::string_view instead) {
+  const Place place{&code_.kernel(), group.named_pc};
+  findings_.add(Kind::wrong_mask, place, std::nullopt, std::popcount(group.lanes), warp, [&] {
+    return Story{.what = fmt::format("the mask {:#010x} of this shuffle, vote or warp sync names {}, which {}",
+                                     group.mask, exec::numbered("lane", absent), instead),
+                 .thread = Thread::of(warp, isa::first_lane(group.lanes)),
+                 .fix = std::string(fix)};
+  });
 }
 
 }  // namespace warpsim::checks

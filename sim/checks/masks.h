@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <vector>
 
 #include "sim/checks/code.h"
@@ -19,10 +20,11 @@ class Masks {
   // Each is called before its instruction.
   void sync(const exec::Execution& execution, uint32_t pc);
   void exit(const exec::Execution& execution);
-  // Returns the lanes of a shuffle that read one that takes no part.
+  // For a warp sync that does not have to wait, too. Returns the lanes of a shuffle that read one that takes no part.
   isa::LaneMask collective(const exec::Execution& execution, uint32_t pc);
 
   void met(const exec::Warp& warp, isa::LaneMask lanes);
+  void deadlocked(const exec::Warp& warp);
 
  private:
   // Lanes that did one thing together.
@@ -39,8 +41,9 @@ class Masks {
   };
 
   void check_members(const exec::Warp& warp, uint32_t pc, isa::LaneMask lanes, isa::LaneMask mask);
-  void report_absent(const exec::Warp& warp, const Group& group, isa::LaneMask absent);
-  [[nodiscard]] bool guards_collective(uint32_t pc) const;
+  void report_absent(const exec::Warp& warp, const Group& group, isa::LaneMask absent, std::string_view instead);
+  // That of the instruction for which the sync at `pc` gathers lanes.
+  [[nodiscard]] Site::Role purpose_of(uint32_t pc) const;
 
   Code& code_;
   Findings& findings_;

@@ -47,14 +47,14 @@ bool Order::precedes_by_sync(const Stamp& earlier, unsigned thread) const {
   const Warp& warp = warps_[thread / isa::warp_size];
   if (earlier.block == block_ && earlier.warp() == thread / isa::warp_size) {
     if (earlier.time < warp.synced) return true;
-    if (warp.lanes && earlier.time < (*warp.lanes)[thread % isa::warp_size][earlier.thread % isa::warp_size])
+    if (warp.lanes && earlier.time < (*warp.lanes)[thread % isa::warp_size][earlier.thread() % isa::warp_size])
       return true;
   }
   if (earlier.block < first_of_grid_ && grids_.of(earlier.block).ended_before <= first_of_grid_) return true;
   if (warp.known.empty()) return false;
   const uint32_t block_time = warp.known.time_of(actor(earlier.block, whole_block));
   // The atomic that announces a release comes after its fence, but is no less certain to have happened.
-  if (block_time != 0 && earlier.strength >= static_cast<uint32_t>(Strength::block)) return true;
+  if (block_time != 0 && earlier.strength() >= Strength::block) return true;
   return earlier.time < block_time || earlier.time < warp.known.time_of(actor(earlier.block, earlier.warp()));
 }
 

@@ -5,6 +5,7 @@
 // up.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -16,19 +17,42 @@
 
 namespace warpsim::checks {
 
-// One thread's access.
-struct Stamp {
-  static constexpr uint32_t last_pc = (1U << 18U) - 1;
+// One thread's access. There are very many, and they are compared for every lane, so the small fields share a word.
+class Stamp {
+ public:
+  Stamp() = default;
+  // Of lane 0.
+  Stamp(uint32_t block_number, uint32_t now, unsigned warp, bool writes, Strength strength, uint32_t pc)
+      : block(block_number),
+        time(now),
+        fields_(warp * isa::warp_size | (writes ? writes_bit : 0) | static_cast<uint32_t>(strength) << strength_shift |
+                std::min(pc, UINT32_MAX >> pc_shift) << pc_shift) {}
+
+  [[nodiscard]] Stamp of_lane(unsigned lane) const {
+    Stamp stamp = *this;
+    stamp.fields_ += lane;
+    return stamp;
+  }
+  [[nodiscard]] unsigned thread() const { return fields_ % writes_bit; }
+  [[nodiscard]] unsigned warp() const { return thread() / isa::warp_size; }
+  [[nodiscard]] bool writes() const { return (fields_ & writes_bit) != 0; }
+  [[nodiscard]] Strength strength() const {
+    return static_cast<Strength>(fields_ % (1U << pc_shift) >> strength_shift);
+  }
+  [[nodiscard]] bool is(Strength which) const { return strength() == which; }
+  // Whether both write or both read, with one strength.
+  [[nodiscard]] bool is_like(Stamp other) const { return (fields_ ^ other.fields_) % (1U << pc_shift) < writes_bit; }
+  [[nodiscard]] uint32_t pc() const { return fields_ >> pc_shift; }
 
   uint32_t block = 0;  // As Grids numbers it.
   uint32_t time = 0;   // On that block's clock; 0 for no access.
-  uint32_t thread : 10 = 0;
-  uint32_t writes : 1 = 0;
-  uint32_t strength : 3 = 0;
-  uint32_t pc : 18 = 0;
 
-  [[nodiscard]] unsigned warp() const { return thread / isa::warp_size; }
-  [[nodiscard]] bool is(Strength which) const { return strength == static_cast<uint32_t>(which); }
+ private:
+  static constexpr uint32_t writes_bit = 1U << 10U;
+  static constexpr unsigned strength_shift = 11;
+  static constexpr unsigned pc_shift = 14;
+
+  uint32_t fields_ = 0;
 };
 
 // The launches since the device was last idle, with a number for each of their blocks.
@@ -70,7 +94,7 @@ class Order {
   [[nodiscard]] uint32_t settled() const { return settled_; }
 
   [[nodiscard]] bool precedes(const Stamp& earlier, unsigned thread) const {
-    if (earlier.block == block_ && (earlier.time < settled_ || earlier.thread == thread)) return true;
+    if (earlier.block == block_ && (earlier.time < settled_ || earlier.thread() == thread)) return true;
     return precedes_by_sync(earlier, thread);
   }
   // Whether it precedes every lane of the warp, for a reason that is quick to see.

@@ -20,7 +20,7 @@ constexpr size_t listed_global_reads = 1U << 16U;
 // The widest element, to which regions are aligned.
 constexpr uint64_t widest_access = 16;
 
-uint64_t bit_of(uint32_t pc) { return 1ULL << (pc % 64); }
+uint64_t store_bit(uint32_t pc) { return 1ULL << (pc % 64); }
 
 template <class Visit>
 void for_each_address(const Footprint& footprint, Visit visit) {
@@ -32,14 +32,14 @@ void for_each_address(const Footprint& footprint, Visit visit) {
 struct Party {
   Party(const Grids& grids, const Stamp& access) : grid(grids.of(access.block)), stamp(access) {}
 
-  [[nodiscard]] Place place() const { return {&grid.code->kernel(), stamp.pc}; }
+  [[nodiscard]] Place place() const { return {&grid.code->kernel(), stamp.pc()}; }
   [[nodiscard]] Thread thread() const {
     return {exec::position_in(grid.shape, stamp.block - grid.first_block),
-            exec::position_in(grid.block_shape, stamp.thread)};
+            exec::position_in(grid.block_shape, stamp.thread())};
   }
   [[nodiscard]] std::string_view deed() const {
-    if (stamp.writes == 0) return "read";
-    const Opcode opcode = grid.code->kernel().code[stamp.pc].opcode;
+    if (!stamp.writes()) return "read";
+    const Opcode opcode = grid.code->kernel().code[stamp.pc()].opcode;
     return opcode == Opcode::atom || opcode == Opcode::suatom ? "atomic" : "write";
   }
 
@@ -89,14 +89,6 @@ void BlockRaces::open_barrier(uint32_t arrived, uint32_t waiting, uint32_t live)
   if (order_.open_barrier(arrived, waiting, live)) shared_->settle(order_.settled());
 }
 
-inline Strength BlockRaces::strength_of(uint32_t pc, const Footprint& footprint) const {
-  const Strength strength = code_[pc].strength;
-  if (strength == Strength::plain) return strength;
-  const bool in_step = footprint.space == isa::Space::shared && footprint.kind != Footprint::Kind::atomic &&
-                       footprint.pattern != Footprint::Pattern::uniform && !code_.has_fence();
-  return in_step ? Strength::lockstep : strength;
-}
-
 History& BlockRaces::history_of(const exec::Allocation& allocation) {
   const uint64_t slack = allocation.address % widest_access;
   return device_.histories
@@ -107,18 +99,19 @@ History& BlockRaces::history_of(const exec::Allocation& allocation) {
 void BlockRaces::access(const exec::Execution& execution, uint32_t pc, const Footprint& footprint, isa::Place place,
                         const exec::Allocation* allocation) {
   const unsigned warp = execution.warp.index();
-  const Strength strength = strength_of(execution.pc, footprint);
+  in_step_ = footprint.space == isa::Space::shared && footprint.kind != Footprint::Kind::atomic &&
+             footprint.pattern != Footprint::Pattern::uniform && !code_.has_fence();
+  Strength strength = code_[execution.pc].strength;
+  if (strength != Strength::plain && in_step_) strength = Strength::lockstep;
   if (strength != Strength::plain) synchronise(execution, footprint, strength);
   warp_ = &execution.warp;
   space_ = footprint.space;
   region_start_ = allocation == nullptr ? 0 : allocation->address / widest_access * widest_access;
-  last_reported_.reset();
-  Touch touch{footprint,
-              footprint.lowest - region_start_,
-              {order_.block(), order_.now(), warp * isa::warp_size, footprint.kind != Footprint::Kind::load,
-               static_cast<uint32_t>(strength), std::min(pc, Stamp::last_pc)}};
+  reported_ = 0;
+  const Stamp stamp(order_.block(), order_.now(), warp, footprint.kind != Footprint::Kind::load, strength, pc);
+  Touch touch{footprint, footprint.lowest - region_start_, stamp};
   if (footprint.kind == Footprint::Kind::store) {
-    warps_[warp].stores |= bit_of(touch.stamp.pc);
+    warps_[warp].stores |= store_bit(touch.stamp.pc());
     touch.deferred = place.deferred;
     if (execution.op.instruction->opcode == Opcode::st)
       touch.data = execution.warp.registers.row(execution.op.sources[3]);
@@ -154,24 +147,26 @@ bool BlockRaces::is_excused(const Conflict& conflict, uint64_t address) {
   const auto& [earlier, later, offset, agreed] = conflict;
   const Warp& warp = warps_[later.warp()];
   // The reader has stored that very value itself.
-  if (agreed && later.writes == 0 && (warp.stores & bit_of(earlier.pc)) != 0) return true;
+  if (agreed && !later.writes() && (warp.stores & store_bit(earlier.pc())) != 0) return true;
   // Whoever draws the last ticket from a counter resets it.
-  if (later.writes != 0 && earlier.writes != 0 && !earlier.is(Strength::plain) && later.is(Strength::plain) &&
+  if (later.writes() && earlier.writes() && !earlier.is(Strength::plain) && later.is(Strength::plain) &&
       warp.ticket == address) {
     return true;
   }
   if (space_ != isa::Space::shared || !earlier.is(Strength::plain)) return false;
-  // Machine code may only now turn out to be volatile. Lanes of one warp are then left to the accesses to come.
+  if (in_step_ && earlier.warp() == later.warp()) return false;
+  // Machine code may only now turn out to be volatile.
   code_.consult_ptx();
-  return code_[earlier.pc].strength != Strength::plain && code_[later.pc].strength != Strength::plain;
+  return code_[earlier.pc()].strength != Strength::plain && code_[later.pc()].strength != Strength::plain;
 }
 
 void BlockRaces::report(Conflict conflict) {
   const uint64_t address = region_start_ + conflict.offset;
-  if (last_reported_ == conflict.later.thread || is_excused(conflict, address)) return;
-  last_reported_ = uint32_t{conflict.later.thread};
+  const isa::LaneMask lane = 1U << conflict.later.thread() % isa::warp_size;
+  if ((reported_ & lane) != 0 || is_excused(conflict, address)) return;
+  reported_ |= lane;
   // The read is named first, whichever came first in this run.
-  if (conflict.earlier.writes == 0) std::swap(conflict.earlier, conflict.later);
+  if (!conflict.earlier.writes()) std::swap(conflict.earlier, conflict.later);
   const Party first(device_.grids, conflict.later);
   const Party second(device_.grids, conflict.earlier);
   findings_.add(Kind::data_race, first.place(), second.place(), 1, *warp_, [&] {

@@ -49,7 +49,6 @@ class BlockRaces {
     uint64_t ticket = 0;  // The address of its last atomic that gave a value back.
   };
 
-  [[nodiscard]] Strength strength_of(uint32_t pc, const isa::Footprint& footprint) const;
   void synchronise(const exec::Execution& execution, const isa::Footprint& footprint, Strength strength);
   void acquire(unsigned warp, const isa::Footprint& footprint);
   History& history_of(const exec::Allocation& allocation);
@@ -67,8 +66,9 @@ class BlockRaces {
   // The access that is being checked.
   const exec::Warp* warp_ = nullptr;
   isa::Space space_ = isa::Space::global;
+  bool in_step_ = false;  // Whether it is of Strength::lockstep, if it is volatile.
   uint64_t region_start_ = 0;
-  std::optional<uint32_t> last_reported_;  // Its thread, so that a wide access counts once.
+  isa::LaneMask reported_ = 0;  // So that a wide access counts once.
 };
 
 }  // namespace warpsim::checks

@@ -16,14 +16,17 @@ SharedArrays::SharedArrays(const exec::Launch& launch, const Code& code, Finding
     for (const isa::SharedVariable& other : variables) {
       if (other.address >= end && (above == nullptr || other.address < above->address)) above = &other;
     }
-    if (end < launch.shared_end()) boundaries_.push_back({end, &below, above});
+    const uint32_t next =
+        above != nullptr ? above->address : launch.shared_end() - launch.request().dynamic_shared_bytes;
+    if (end < launch.shared_end()) boundaries_.push_back({end, next - end, &below, above});
   }
 }
 
 void SharedArrays::visit(const exec::Execution& execution, uint32_t pc, const isa::Footprint& footprint,
                          const Boundary& boundary) {
   const uint64_t reach = stride_limit * footprint.bytes;
-  if (footprint.pattern == isa::Footprint::Pattern::uniform || boundary.below->size <= reach) return;
+  const bool may_straddle = footprint.pattern != isa::Footprint::Pattern::uniform && boundary.below->size > reach;
+  if (!may_straddle && boundary.padding == 0) return;
   auto& visitors = visits_[{execution.pc, boundary.address}];
   isa::for_each_bit(footprint.lanes, [&](unsigned lane) {
     const uint64_t address = footprint.lowest + footprint.offset(lane);
@@ -32,15 +35,19 @@ void SharedArrays::visit(const exec::Execution& execution, uint32_t pc, const is
     const uint32_t thread = execution.warp.index() * isa::warp_size + lane;
     visitors.at(is_above ? 1 : 0)[thread] = true;
     const auto& across = visitors.at(is_above ? 0 : 1);
-    if (!(thread > 0 && across[thread - 1]) && !(thread + 1 < across.size() && across[thread + 1])) return;
-    findings_.add(Kind::out_of_bounds, {&code_.kernel(), pc}, std::nullopt, 1, execution.warp, [&] {
-      return Story{
-          .what = fmt::format("this index runs across the end of the shared array {} ({} bytes), where {} comes next",
-                              name_of(*boundary.below), boundary.below->size,
-                              boundary.above != nullptr ? name_of(*boundary.above) : "other shared memory"),
-          .thread = Thread::of(execution.warp, lane),
-          .fix = "Give the array an element for each index that the block uses, or guard the index."};
-    });
+    const bool straddles = (thread > 0 && across[thread - 1]) || (thread + 1 < across.size() && across[thread + 1]);
+    if (address - boundary.address < boundary.padding || (may_straddle && straddles))
+      report(execution.warp, lane, pc, boundary);
+  });
+}
+
+void SharedArrays::report(const exec::Warp& warp, unsigned lane, uint32_t pc, const Boundary& boundary) {
+  findings_.add(Kind::out_of_bounds, {&code_.kernel(), pc}, std::nullopt, 1, warp, [&] {
+    const std::string next = boundary.above != nullptr ? ", where " + name_of(*boundary.above) + " comes next" : "";
+    return Story{.what = fmt::format("this index runs across the end of the shared array {} ({} bytes){}",
+                                     name_of(*boundary.below), boundary.below->size, next),
+                 .thread = Thread::of(warp, lane),
+                 .fix = "Give the array an element for each index that the block uses, or guard the index."};
   });
 }
 

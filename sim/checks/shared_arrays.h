@@ -35,11 +35,13 @@ class SharedArrays {
 
   struct Boundary {
     uint32_t address;  // The end of `below`.
+    uint32_t padding;  // The bytes after it that belong to nothing.
     const isa::SharedVariable* below;
     const isa::SharedVariable* above;  // Null for dynamic shared memory.
   };
 
   void visit(const exec::Execution& execution, uint32_t pc, const isa::Footprint& footprint, const Boundary& boundary);
+  void report(const exec::Warp& warp, unsigned lane, uint32_t pc, const Boundary& boundary);
 
   const Code& code_;
   Findings& findings_;

@@ -141,13 +141,16 @@ std::array<Origin, isa::warp_size> origins_of(const Site& site, const Taints& ta
 
 void Taints::reset(size_t registers) {
   registers_ = registers;
-  if (std::exchange(count_, 0) != 0) std::ranges::fill(lanes_, 0);
+  if (std::exchange(summary_, 0) != 0) std::ranges::fill(lanes_, 0);
 }
 
 void Taints::clear(Register which, LaneMask lanes) {
   if ((this->lanes(which) & lanes) == 0) return;
   lanes_[which] &= ~lanes;
-  if (lanes_[which] == 0) --count_;
+  for (size_t alike = which % 64; alike < registers_; alike += 64) {
+    if (lanes_[alike] != 0) return;
+  }
+  summary_ &= ~bit_of(which);
 }
 
 void Taints::add(Register which, unsigned lane, uint32_t bits, const Origin& origin) {
@@ -157,8 +160,15 @@ void Taints::add(Register which, unsigned lane, uint32_t bits, const Origin& ori
   if (!taints_[which]) taints_[which] = std::make_unique<Taint>();
   taints_[which]->bits.lane[lane] = this->bits(which, lane) | bits;
   taints_[which]->origins[lane] = origin;
-  if (lanes_[which] == 0) ++count_;
+  summary_ |= bit_of(which);
   lanes_[which] |= 1U << lane;
+}
+
+void Taints::fill(Register which, const Origin& origin) {
+  add(which, 0, UINT32_MAX, origin);
+  taints_[which]->bits.lane.fill(UINT32_MAX);
+  taints_[which]->origins.fill(origin);
+  lanes_[which] = isa::all_lanes;
 }
 
 void Taints::propagate(const exec::Execution& execution, const Code& code) {
@@ -175,7 +185,7 @@ void Taints::propagate(const exec::Execution& execution, const Code& code) {
   const LaneMask compared = undefined_comparisons(execution, code, *this);
   std::array<Origin, isa::warp_size> origins = origins_of(site, *this, execution.lanes);
   if (calculates(instruction)) {
-    for (Origin& origin : origins) origin.doubt = Origin::Doubt::none;
+    for (Origin& origin : origins) origin.doubt = Origin::Doubt::calculated;
   }
   for (size_t i = 0; i < site.destinations.size(); ++i) {
     const Register destination = site.destinations[i];

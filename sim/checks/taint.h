@@ -20,6 +20,7 @@ struct Origin {
     padding,  // It may be a struct's padding, copied on its own.
     partial,  // It was loaded together with bytes that are set.
     none,
+    calculated,  // Arithmetic has been done on it.
   };
 
   enum class Source : uint8_t {
@@ -43,8 +44,8 @@ class Taints {
   };
 
   void reset(size_t registers);
-  [[nodiscard]] bool any() const { return count_ != 0; }
-  [[nodiscard]] isa::LaneMask lanes(Register which) const { return count_ != 0 ? lanes_[which] : 0; }
+  [[nodiscard]] bool may_concern(const Site& site) const { return (summary_ & site.registers) != 0; }
+  [[nodiscard]] isa::LaneMask lanes(Register which) const { return summary_ != 0 ? lanes_[which] : 0; }
   [[nodiscard]] uint32_t bits(Register which, unsigned lane) const {
     return (lanes(which) >> lane & 1U) != 0 ? taints_[which]->bits.lane[lane] : 0;
   }
@@ -53,12 +54,14 @@ class Taints {
   void clear(Register which, isa::LaneMask lanes);
   // Makes more of a register's bits undefined.
   void add(Register which, unsigned lane, uint32_t bits, const Origin& origin);
+  // Makes all of them undefined, in every lane.
+  void fill(Register which, const Origin& origin);
   // For an instruction that only computes, before it does.
   void propagate(const exec::Execution& execution, const Code& code);
 
  private:
   size_t registers_ = 0;
-  size_t count_ = 0;  // Of those with a lane in lanes_.
+  uint64_t summary_ = 0;  // Those with a lane in lanes_, by bit_of.
   std::vector<isa::LaneMask> lanes_;
   std::vector<std::unique_ptr<Taint>> taints_;
 };

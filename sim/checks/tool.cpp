@@ -63,10 +63,26 @@ std::vector<report::Finding> without_consequences(const std::vector<report::Find
   return causes;
 }
 
+// A line that races with several others is still one place.
+std::vector<report::Finding> one_per_line(const std::vector<report::Finding>& all) {
+  std::vector<report::Finding> kept;
+  for (const report::Finding& finding : all) {
+    const auto same = std::ranges::find_if(
+        kept, [&](const report::Finding& each) { return each.kind == finding.kind && each.at.same_line(finding.at); });
+    if (same == kept.end()) {
+      kept.push_back(finding);
+    } else {
+      same->count += finding.count;
+    }
+  }
+  return kept;
+}
+
 void conclude(const session::Settings& settings, report::Report& report) {
   constexpr size_t most_shown = 20;
   if (!is_wanted(settings)) return;
-  std::vector<report::Finding> findings = without_consequences(report.findings(), !report.has_useful_figures());
+  std::vector<report::Finding> findings =
+      one_per_line(without_consequences(report.findings(), !report.has_useful_figures()));
   std::string text = fmt::format("the checker has {}", report::counted(findings.size(), "finding"));
   for (size_t i = 0; i < findings.size(); ++i) {
     findings[i].message = to_text(findings[i]);

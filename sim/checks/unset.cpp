@@ -85,10 +85,8 @@ void UnsetValues::start() {
   for (Taints& taints : taints_) {
     taints.reset(code_.register_count());
     // A member that was left out of a vector is such a register too.
-    for (const auto& [which, pc] : code_.unwritten_reads()) {
-      for (unsigned lane = 0; lane < isa::warp_size; ++lane)
-        taints.add(which, lane, UINT32_MAX, {.pc = pc, .source = Source::variable, .doubt = Doubt::partial});
-    }
+    for (const auto& [which, pc] : code_.unwritten_reads())
+      taints.fill(which, {.pc = pc, .source = Source::variable, .doubt = Doubt::partial});
   }
 }
 
@@ -98,6 +96,7 @@ void UnsetValues::before(const exec::Execution& execution, uint32_t pc) {
   Taints& taints = taints_[execution.warp.index()];
   const auto guard = static_cast<Register>(code_.first_predicate() + execution.op.guard.index);
   const LaneMask unsure = taints.lanes(guard) & execution.warp.active;
+  if (site.computes && unsure == 0) return taints.propagate(execution, code_);
   if (site.computes) {
     std::array<Origin, isa::warp_size> origins;
     isa::for_each_bit(unsure, [&](unsigned lane) { origins[lane] = taints.origin(guard, lane); });
@@ -153,18 +152,20 @@ void UnsetValues::take_cargo(const exec::Execution& execution, size_t first_sour
   if (tainted == 0) return;
   const bool matrices = instruction.opcode == Opcode::stmatrix;
   const unsigned bytes = matrices ? 16 : std::min(isa::bytes_of(instruction.type()), 4U * data.width);
-  isa::for_each_bit(execution.lanes & (matrices ? isa::all_lanes >> (32 - 8 * data.width) : tainted),
-                    [&](unsigned lane) {
-                      Cargo& cargo = cargo_[lane] = {};
-                      for (unsigned byte = 0; byte < bytes; ++byte) {
-                        const Seat seat = seat_of(instruction, lane, byte);
-                        if ((taints.bits(first + seat.word, seat.lane) >> seat.shift & 0xffU) == 0) continue;
-                        const Origin& origin = taints.origin(first + seat.word, seat.lane);
-                        if (cargo.unset == 0 || origin.doubt > cargo.origin.doubt) cargo.origin = origin;
-                        cargo.unset |= 1U << byte;
-                      }
-                      laden_ |= (cargo.unset != 0 ? 1U : 0U) << lane;
-                    });
+  const LaneMask carriers = matrices ? isa::all_lanes >> (32 - 8 * data.width) : tainted;
+  isa::for_each_bit(execution.lanes & carriers, [&](unsigned lane) {
+    Cargo& cargo = cargo_[lane] = {};
+    for (unsigned byte = 0; byte < bytes; ++byte) {
+      const Seat seat = seat_of(instruction, lane, byte);
+      const uint32_t bits = taints.bits(first + seat.word, seat.lane) >> seat.shift & 0xffU;
+      if (bits == 0) continue;
+      const Origin& origin = taints.origin(first + seat.word, seat.lane);
+      if (cargo.unset == 0 || origin.doubt > cargo.origin.doubt) cargo.origin = origin;
+      cargo.unset |= 1U << byte;
+      if (bits != 0xff) cargo.partly |= 1U << byte;
+    }
+    laden_ |= (cargo.unset != 0 ? 1U : 0U) << lane;
+  });
 }
 
 void UnsetValues::access(const exec::Execution& execution, uint32_t pc, const Footprint& footprint, SetBytes* global,
@@ -201,7 +202,10 @@ Origin UnsetValues::origin_of(const Access& access, unsigned lane, ByteMask unse
       .address = footprint.lowest + footprint.offset(lane) + first, .pc = access.pc, .space = footprint.space};
   bool has_member = unset != all_bytes(footprint.bytes);
   if (has_member) origin.doubt = Doubt::partial;
-  if (!code_[access.execution.pc].in_pieces) return origin;
+  const Site& site = code_[access.execution.pc];
+  // Libraries that are not optimised copy their empty and half-built objects about.
+  if (site.in_library && footprint.space == Space::local) origin.doubt = Doubt::padding;
+  if (!site.in_pieces) return origin;
   // Padding comes soon after a member, and ends at a multiple of the struct's alignment.
   const uint64_t reach = offset % (footprint.bytes == 1 ? 16 : 32);
   for (uint64_t back = 1; back <= reach; ++back) has_member |= access.bytes.unset(offset - back, 1) == 0;
@@ -240,18 +244,24 @@ void UnsetValues::store(const Access& access) {
     isa::for_each_bit(footprint.lanes,
                       [&](unsigned lane) { access.bytes.assign(access.of(lane), footprint.bytes, 0); });
   }
+  isa::for_each_bit(laden, [&](unsigned lane) { unload(access, lane); });
+}
+
+void UnsetValues::unload(const Access& access, unsigned lane) {
+  const Footprint& footprint = access.footprint;
+  const auto& [unset, origin, partly] = cargo_[lane];
+  // A bit field is set by loading its word, changing some bits, and putting it back.
+  const bool puts_back = origin.source == Source::memory && origin.space == footprint.space &&
+                         origin.address - footprint.lowest - footprint.offset(lane) < footprint.bytes &&
+                         origin.doubt != Doubt::calculated;
+  const bool is_result = !puts_back && (origin.doubt >= Doubt::none ||
+                                        (origin.doubt == Doubt::partial && unset == all_bytes(footprint.bytes)));
   const bool prints = footprint.space == Space::local && code_[access.execution.pc].prints;
-  isa::for_each_bit(laden, [&](unsigned lane) {
-    const auto& [unset, origin] = cargo_[lane];
-    const bool is_result =
-        origin.doubt == Doubt::none || (origin.doubt == Doubt::partial && unset == all_bytes(footprint.bytes));
-    if (is_result && (footprint.space == Space::global || prints))
-      return report(access.execution.warp, lane, origin, access.pc,
-                    prints ? "is printed" : "is stored to global memory");
-    access.bytes.assign(access.of(lane), footprint.bytes, unset);
-    for (unsigned byte = 0; footprint.space != Space::global && byte < footprint.bytes; byte += 4)
-      origins_[key_of(footprint.space, access.of(lane) + byte)] = origin;
-  });
+  if (is_result && (footprint.space == Space::global || prints))
+    return report(access.execution.warp, lane, origin, access.pc, prints ? "is printed" : "is stored to global memory");
+  access.bytes.assign(access.of(lane), footprint.bytes, is_result ? unset : unset & ~partly);
+  for (unsigned byte = 0; footprint.space != Space::global && !puts_back && byte < footprint.bytes; byte += 4)
+    origins_[key_of(footprint.space, access.of(lane) + byte)] = origin;
 }
 
 // Small atomics are made of a compare-and-swap of the whole word, so only a wholly undefined one is a mistake.
@@ -261,7 +271,7 @@ void UnsetValues::modify(const Access& access) {
   const bool replaces = instruction.has(isa::Modifier::exch) || instruction.has(isa::Modifier::init);
   isa::for_each_bit(footprint.lanes, [&](unsigned lane) {
     const ByteMask unset = access.bytes.unset(access.of(lane), footprint.bytes);
-    const bool carries = (laden_ >> lane & 1U) != 0 && cargo_[lane].origin.doubt == Doubt::none;
+    const bool carries = (laden_ >> lane & 1U) != 0 && cargo_[lane].origin.doubt >= Doubt::none;
     if (carries) report(access.execution.warp, lane, cargo_[lane].origin, access.pc, "goes into an atomic");
     if (unset == 0) return;
     const Origin origin = origin_of(access, lane, unset);

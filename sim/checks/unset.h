@@ -23,7 +23,7 @@ class UnsetValues {
   void start();
   [[nodiscard]] const Taints& taints(unsigned warp) const { return taints_[warp]; }
 
-  // Before each instruction of a warp that has any taint. `pc` is the place to name, here and below.
+  // Before each instruction that may concern a taint. `pc` is the place to name, here and below.
   void before(const exec::Execution& execution, uint32_t pc);
   // `global` is the allocation's, and `start` its address. They are ignored in other spaces.
   void access(const exec::Execution& execution, uint32_t pc, const isa::Footprint& footprint, SetBytes* global,
@@ -36,6 +36,7 @@ class UnsetValues {
   struct Cargo {
     ByteMask unset = 0;
     Origin origin;
+    ByteMask partly = 0;  // Those of `unset` that have defined bits too.
   };
 
   // An access, with the bytes of its space.
@@ -58,6 +59,7 @@ class UnsetValues {
   [[nodiscard]] Origin origin_of(const Access& access, unsigned lane, ByteMask unset) const;
   void deliver(const Access& access, unsigned lane, const Cargo& cargo);
   void store(const Access& access);
+  void unload(const Access& access, unsigned lane);
   void modify(const Access& access);
   void report(const exec::Warp& warp, unsigned lane, const Origin& origin, uint32_t pc, std::string_view use);
 

@@ -19,7 +19,7 @@ uint32_t thread_of(const Warp& warp, isa::LaneMask lanes) {
   const isa::Dim3 position = position_in(launch.request().block, thread);
   Fault fault = fault_in(
       warp.block(), launch.kernel().code[pc], Fault::Kind::barrier_misuse,
-      "the threads of the block diverge at this __syncthreads()",
+      "the threads of the block diverge at this barrier",
       fmt::format(", thread {}\n  Thread {} {}", text_of(position), text_of(position_in(launch.request().block, other)),
                   instead),
       "Move the barrier out of the condition, so that every thread comes to it. --allow-divergent-barriers runs the "

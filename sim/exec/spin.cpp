@@ -21,6 +21,37 @@ struct Spin {
   std::vector<std::set<uint32_t>> loops;  // For each warp: the instructions at which it reads memory or jumps back.
 };
 
+void add_rows(const std::vector<isa::Operand>& operands, std::span<const isa::Slot> slots, std::set<unsigned>& rows) {
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (!operands[i].is_register() || operands[i].index == isa::Operand::hardwired) continue;
+    for (unsigned word = 0; word < operands[i].width; ++word) rows.insert(slots[i].index + word);
+  }
+}
+
+// The rows that these instructions write, and whose values reach nothing but one another.
+std::set<unsigned> idle_rows(const std::set<const isa::Op*>& ops) {
+  std::set<unsigned> written;
+  std::set<unsigned> needed;
+  for (size_t known = SIZE_MAX; std::exchange(known, needed.size()) != needed.size();) {
+    for (const isa::Op* const op : ops) {
+      const isa::Instruction& instruction = *op->instruction;
+      std::set<unsigned> results;
+      add_rows(instruction.destinations, op->destinations, results);
+      written.insert(results.begin(), results.end());
+      const auto is_real_predicate = [](const isa::Operand& operand) {
+        return operand.is_predicate() && operand.index != isa::Operand::hardwired;
+      };
+      if (instruction.opcode >= isa::Opcode::ld || results.empty() ||
+          std::ranges::any_of(instruction.destinations, is_real_predicate) ||
+          std::ranges::find_first_of(results, needed) != results.end()) {
+        add_rows(instruction.sources, op->sources, needed);
+      }
+    }
+  }
+  std::erase_if(written, [&](unsigned row) { return needed.contains(row); });
+  return written;
+}
+
 // Runs a copy of a block, and leaves no trace in global memory.
 class Rehearsal final : Observer {
  public:
@@ -35,10 +66,12 @@ class Rehearsal final : Observer {
     left_ = instructions;
     for (uint64_t rounds = 1;; rounds *= 2) {
       earlier_.copy_state(block_);
+      executed_.clear();
+      analysed_ = 0;
       spin_ = {.loops = std::vector<std::set<uint32_t>>(block_.warps().size())};
       for (uint64_t round = 0; round < rounds; ++round) {
         for (Warp& warp : block_.warps()) run_to_loop_end(warp);
-        if (block_.same_state(earlier_)) return spin_;
+        if (has_come_back()) return spin_;
       }
     }
   } catch (const GettingSomewhere&) {
@@ -60,11 +93,29 @@ class Rehearsal final : Observer {
       const uint32_t pc = warp.pc;
       const isa::Instruction& instruction = *warp.ops[pc].instruction;
       if (left_-- == 0 || isa::reads_clock(instruction)) throw GettingSomewhere{};
+      executed_.insert(&warp.ops[pc]);
       core_.step_observed(warp);
       if (warp.pc > pc) continue;
       if (instruction.opcode == isa::Opcode::bra) spin_.loops[warp.index()].insert(pc);
       return;
     }
+  }
+
+  // A register on which no branch, address or stored value depends, such as a count of tries, is no sign of progress.
+  bool has_come_back() {
+    if (executed_.size() != analysed_) counters_ = idle_rows(executed_);
+    analysed_ = executed_.size();
+    // An instruction that is yet to come may need them, so their earlier values are put back.
+    std::vector<std::pair<isa::Row*, isa::Row>> hidden;
+    for (uint32_t warp = 0; warp < block_.warps().size(); ++warp) {
+      for (const unsigned row : counters_) {
+        isa::Row* const place = earlier_.registers(warp) + row;
+        hidden.emplace_back(place, std::exchange(*place, block_.registers(warp)[row]));
+      }
+    }
+    const bool same = block_.same_state(earlier_);
+    for (const auto& [place, value] : hidden) *place = value;
+    return same;
   }
 
   void before(const Execution& execution) override {
@@ -115,8 +166,11 @@ class Rehearsal final : Observer {
   Block& earlier_;
   bool may_poll_;
   uint64_t left_ = 0;
+  size_t analysed_ = 0;  // How many had been executed when `counters_` were found.
+  std::set<unsigned> counters_;
   Spin spin_;
   std::vector<Saved> saved_;
+  std::set<const isa::Op*> executed_;  // Since `earlier_`.
 };
 
 bool is_spinning(const Spin& spin) { return !std::ranges::all_of(spin.loops, &std::set<uint32_t>::empty); }

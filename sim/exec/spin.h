@@ -1,4 +1,4 @@
-// Finds kernels that spin for ever. A copy of each block is run ahead on its own: if it comes back to the very state
+// Finds kernels that spin for ever. A copy of each block is run ahead on its own: if it comes back to the state
 // that it was in, having changed no memory and read no clock, only somebody else can end its loop.
 #pragma once
 

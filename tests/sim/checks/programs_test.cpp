@@ -130,5 +130,57 @@ TEST_P(Programs, OptionsChooseWhatFails) {
   run({"--allow-divergent-barriers"}, {"buggy", "a_barrier_on_each_side"}, 0);
 }
 
+// These need no compiler.
+Outcome run_isa(const std::string& code, const std::string& options, const std::string& before = "") {
+  const ScratchFolder folder;
+  const std::string file = folder.write("test.isa", ".kernel test(u64 data)\n" + code + "\nexit\n");
+  return run_program(
+      {"sh", "-c", before + R"(exec "$0" run "$1" --quiet --threads 1 )" + options, WARPSIM_PROGRAM, file});
+}
+
+TEST(Registers, OneThatNothingWroteIsUnset) {
+  const std::string code = "add.f32 r4, r4, 1.0\n mov.b64 r2:3, data\n st.global.b32 [r2:3], r4";
+  const std::string options = "--check --grid 1 --block 1 --arg f32x1=0";
+  EXPECT_NE(run_isa(code, options).err.find("test.isa:2: unset value"), std::string::npos);
+  EXPECT_EQ(run_isa("mov.b32 r4, 0\n" + code, options).status, 0);
+}
+
+TEST(Spins, BlocksThatWaitForOneThatCannotStartAreStuck) {
+  const std::string code = R"(mov.b64 r2:3, data
+    atom.global.add.u32 rz, [r2:3], 1
+    wait: yield
+    ld.global.volatile.b32 r4, [r2:3]
+    setp.lt.u32 p0, r4, 33
+    @p0 bra wait)";
+  for (const std::string mode : {"", " --functional"}) {
+    const std::string options = "--grid 33 --block 1 --arg u32x1=0" + mode;
+    EXPECT_EQ(run_isa(code, options + " --set sm.count=2").status, 0);
+    const Outcome outcome = run_isa(code, options + " --set sm.count=1");
+    EXPECT_NE(outcome.err.find("test.isa:5: stuck"), std::string::npos) << outcome.err;
+    EXPECT_NE(outcome.err.find("32 in all, of a grid of 33"), std::string::npos) << outcome.err;
+  }
+}
+
+// The count is raised before an inner loop and tested after it, so for a while nothing seems to depend on it.
+TEST(Spins, NestedLoopsThatGetSomewhereAreNot) {
+  const std::string code = R"(mov.b32 r4, 0
+    outer: add.u32 r4, r4, 1
+    mov.b32 r5, 0
+    inner: add.u32 r5, r5, 1
+    setp.lt.u32 p0, r5, 3
+    @p0 bra inner
+    setp.lt.u32 p0, r4, 2000000
+    @p0 bra outer)";
+  EXPECT_EQ(run_isa(code, "--grid 1 --block 1 --arg u32x1=0 --functional").status, 0);
+}
+
+TEST(AddressCap, ASmallKernelRunsAndALargeBufferIsRefused) {
+  const std::string cap = "ulimit -v 2097152; ";
+  EXPECT_EQ(run_isa("nop", "--check --grid 4000 --block 256 --arg u32x1000000=0", cap).status, 0);
+  const Outcome outcome = run_isa("nop", "--grid 1 --block 1 --arg u32x1000000000=0", cap);
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_NE(outcome.err.find("Raise `ulimit -v`"), std::string::npos) << outcome.err;
+}
+
 }  // namespace
 }  // namespace warpsim

@@ -121,7 +121,9 @@ TWINS(flag_that_nobody_sets) {
 
 TWINS(lock_that_is_never_released) {
   if (threadIdx.x != 0) return;
-  while (atomicCAS(out, 0, 1) != 0) __nanosleep(100);  // <- stuck: nothing changes
+  int tries = 0;
+  while (atomicCAS(out, 0, 1) != 0) __nanosleep(100), ++tries;  // <- stuck: nothing changes
+  out[1 + blockIdx.x] = tries;
   if (fixed) atomicExch(out, 0);
 }
 

@@ -21,6 +21,12 @@ TWINS(vote_leaves_out_callers) {
   if (odd) out[global_thread()] = __ballot_sync(fixed ? 0xaaaaaaaa : 0xaaaa, in[3]);  // <- wrong_mask: leaves out
 }
 
+TWINS(sync_leaves_out_callers) {
+  out[global_thread()] = 1;
+  __syncwarp(fixed ? 0xffffffff : 0xffff);  // <- wrong_mask: lanes 16-31
+  fresh[global_thread()] = 2;
+}
+
 TWINS(vote_in_uneven_loop) {
   int count = 0;
   for (int i = threadIdx.x; i < in[fixed ? 128 : 100]; i += blockDim.x)

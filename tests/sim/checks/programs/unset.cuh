@@ -149,6 +149,20 @@ CORRECT(padding_in_a_word) { copy_padded<Two<char, short, 4>>(out, in, fresh); }
 CORRECT(padding_at_the_end) { copy_padded<Two<double, bool, 8>>(out, in, fresh); }
 CORRECT(padding_for_alignment) { copy_padded<Two<float, float, 32>>(out, in, fresh); }
 
+CORRECT(bit_fields) {
+  struct Flags {
+    unsigned low : 3;
+    unsigned unused : 2;
+    unsigned high : 9;
+  };
+  Flags* flags = reinterpret_cast<Flags*>(fresh) + 64 * blockIdx.x;
+  flags[threadIdx.x].low = in[threadIdx.x];
+  __syncthreads();
+  flags[63 - threadIdx.x].high = in[threadIdx.x];
+  __syncthreads();
+  if (flags[threadIdx.x].low == 5) out[global_thread()] = flags[threadIdx.x].high;
+}
+
 CORRECT(vector_by_members) {
   __shared__ float4 points[64];
   points[threadIdx.x].x = in[threadIdx.x];
