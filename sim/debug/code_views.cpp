@@ -5,7 +5,9 @@
 #include <stdexcept>
 
 #include "sim/config/input.h"
+#include "sim/debug/declarations.h"
 #include "sim/debug/source.h"
+#include "sim/debug/tokens.h"
 #include "sim/debug/views.h"
 #include "sim/report/wording.h"
 
@@ -44,6 +46,12 @@ std::string file_named(const isa::Kernel& kernel, std::string_view typed) {
 
 std::string list(Stop& stop, std::string_view arguments) {
   const isa::Kernel& kernel = stop.thread().kernel();
+  if (is_name(arguments) && arguments.find(':') == std::string_view::npos) {
+    const Declarations source(kernel);
+    const auto lines = source.lines_of_function(arguments);
+    if (!lines) throw std::invalid_argument(fmt::format("the kernel's file has no function called '{}'", arguments));
+    return list(stop, fmt::format("{}:{},{}", source.path(), lines->first, lines->second));
+  }
   const std::string current_file = file_of(kernel, stop.pc());
   const uint32_t current = kernel.code[stop.pc()].source.line;
   const size_t colon = arguments.rfind(':');
@@ -99,7 +107,9 @@ std::string disassemble(Stop& stop, std::string_view arguments) {
 constexpr std::array<View, 3> views{{
     {{"where", "bt backtrace frame f", "", "The thread in focus, its line, its next instruction and its callers"},
      where},
-    {{"list", "l", "[[FILE:]LINE[,LAST]]", "Source lines, around the focus or after those last listed"}, list},
+    {{"list", "l", "[[FILE:]LINE[,LAST]]",
+      "Source lines: these, a function's, or those around the focus or after the last"},
+     list},
     {{"disassemble", "disas", "[N|all]", "The instructions within 8, or N, of the next; or the whole kernel"},
      disassemble},
 }};

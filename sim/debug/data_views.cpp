@@ -192,7 +192,8 @@ std::string memory(Stop& stop, std::string_view /*arguments*/) {
 }
 
 constexpr std::array<View, 6> views{{
-    {{"print", "p", "[/F] EXPRESSION", "A value, across the warp's lanes if they differ; see `help expressions`"},
+    {{"print", "p whatis ptype", "[/F] EXPRESSION",
+      "A value, across the warp's lanes if they differ; see `help expressions`"},
      print},
     {{"x", "", "[/NFU] [ADDRESS]", "N values from memory in any space, as in x/8f values or x/4x shared"}, examine},
     {{"info registers", "r", "[NAME...]", "Every register of the lane in focus, or some across the lanes"}, registers},

@@ -1,5 +1,6 @@
 // Reads what follows `break` or `watch`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

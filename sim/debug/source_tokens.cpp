@@ -1,6 +1,7 @@
 #include "sim/debug/source_tokens.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

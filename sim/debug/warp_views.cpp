@@ -1,5 +1,6 @@
 // Lanes, warps and blocks, and moving the focus between them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

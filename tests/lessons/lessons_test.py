@@ -122,7 +122,8 @@ class Lessons(PageTest):
         warps = 2048 * 256 // 32
         self.assertGreaterEqual(figure(self.slow, "constant_requests"), 32 * warps)
         self.assertEqual(self.both("texture_requests"), (0, warps))
-        self.assertEqual(longest_stall(self.slow), "mio_throttle")
+        self.assertIn("Limited by the constant caches", self.output)
+        self.assert_advice("scattered_constants")
 
     def test_reduction(self) -> None:
         self.lesson("08-reduction", gain=10)

@@ -1,6 +1,7 @@
 #include "sim/debug/console/commands.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

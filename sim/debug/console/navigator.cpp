@@ -11,8 +11,6 @@ namespace {
 using Mode = Goal::Mode;
 using Unit = Goal::Unit;
 
-constexpr Position first_moment{.moment = 1};
-
 }  // namespace
 
 std::optional<Reply> Navigator::go(const Goal& goal) {
@@ -61,7 +59,8 @@ void Navigator::arrive(const std::optional<Reply>& reply) {
 
 bool Navigator::start() {
   trail_ = {};
-  const std::optional<Reply> reply = go_from_start(Mode::replay, Unit::none, first_moment);
+  const std::optional<Reply> reply = go_from_start(Mode::replay, Unit::none, {.moment = 1});
+  start_ = position_;
   if (reply) arrive(reply);
   return at_start_ = reply.has_value();
 }
@@ -120,7 +119,7 @@ void Navigator::backward(Unit unit, uint64_t count) {
       return arrive(search);
     }
     fmt::print("No earlier stop: back at the start.\n");
-    arrive(go_from_start(Mode::replay, Unit::none, first_moment));
+    arrive(go_from_start(Mode::replay, Unit::none, start_));
     return;
   }
   arrive(go_from_start(Mode::replay, unit, position_));

@@ -53,6 +53,7 @@ class Navigator {
 
   Target target_;
   std::optional<Run> run_;
+  Position start_;
   Position position_;
   bool at_start_ = false;  // No breakpoint has been tested here yet.
   int status_ = 0;

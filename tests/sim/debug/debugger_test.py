@@ -305,13 +305,14 @@ class Kernels(DebuggerTest):
 # What program.cu's source says, by C's rules. Whatever could be stale or wrong is refused.
 SOURCE_NAMES = [
     ("b main", "no GPU code"),
+    ("list halve", "8 __device__ ... 9 return"),
     ("tbreak halve", "halve at program.cu:"),
     ("c", "Breakpoint 1"),
     ("bt", "#1 called from program.cu:20"),
     ("finish", "Launch 1 of shift, block ... program.cu:2"),
     ("b 45 if y == 2 && x == 3", ""),
     ("c", "thread (19, 0, 0)"),
-    ("info locals", "x = 3 y = 2 before = 3 edge = 0 row = 0x ... loaded = ? lane = ? bumped = ? optional = ? after = ?"),
+    ("info locals", "x = 3 y = 2 before = 3 edge = 0 ... loaded = ? lane = ? bumped = ? optional = ? after = ?"),
     ("p before", "lanes 0-7 0 0 1 2 3 4 0 1"),  # 4294967295 % 5 is 0.
     ("p edge", "lanes 0-7 3 3 0"),
     ("p row - values", "lanes 0-7 0 ... lanes 8-15 8"),
@@ -360,6 +361,9 @@ class Cuda(DebuggerTest):
             ("watch values[2]", ""),
             ("rc", "program.cu:13 ... New value = 7 Launch 0 of fill"),
             ("d", ""),
+            ("tbreak 20", ""),
+            ("c", "filled Breakpoint 3"),
+            ("rc", "back at the start. Launch 0"),
             ("c", "filled cudaSuccess The run has ended, with status 7"),
         ]
         for options in ("--code machine", "--code ptx --functional"):

@@ -47,6 +47,7 @@ __global__ void names(T* values, int n) {
 
 int main(int argc, char**) {
   int start = 0, distance = 0;
+  std::puts("started");
   if (std::scanf("%d %d", &start, &distance) != 2) return 3;
   if (argc > 1) start = getpid();
   float* values = nullptr;
