@@ -34,6 +34,10 @@ endif()
 set(WARPSIM_MODEL_OPTIONS $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 
 find_package(fmt REQUIRED)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  # Before 12.2, <fmt/core.h> has fmt::format, and compiles much faster than <fmt/format.h> in Debian 12's release.
+  add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+endif()
 find_package(Threads REQUIRED)
 include(cmake/folders.cmake)
 

@@ -4,7 +4,7 @@ install(TARGETS warpsim DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsim DESTINATION lib)
 
 # `warpsim examples` copies these. They keep their places, so that the manual's commands and links hold among them.
-foreach(item README.md CHANGELOG.md docs examples configs benchmarks/README.md benchmarks/tuned traces/samples
+foreach(item README.md CHANGELOG.md docs examples configs benchmarks/README.md benchmarks/tuned benchmarks/workload.h traces/samples
              scripts/install-cuda scripts/install-conda-packages)
   get_filename_component(parent share/warpsim/${item} DIRECTORY)
   if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${item})

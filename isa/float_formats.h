@@ -30,7 +30,7 @@ struct FloatFormat {
   [[nodiscard]] constexpr uint32_t flushed(uint32_t bits) const {
     return (bits & nan()) < smallest_normal() ? bits & sign() : bits;
   }
-  bool operator==(const FloatFormat&) const = default;
+  constexpr bool operator==(const FloatFormat&) const = default;
 };
 
 inline constexpr FloatFormat f32_format{8, 23};

@@ -4,12 +4,23 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
+#include <cstdio>
 #include <filesystem>
 #include <fstream>
-#include <stdexcept>
+#include <system_error>
+#include <utility>
+
+#include "sim/report/output_file.h"
 
 namespace warpsim::traces {
+namespace {
+
+// Ends the name of a spool that could not be written.
+constexpr const char* cut_short = "-cut-short";
+
+}  // namespace
 
 Spool::Spool(const std::string& folder, std::string_view kind)
     : path_(fmt::format("{}/{:020}-{}.{}", folder, std::chrono::steady_clock::now().time_since_epoch().count(),
@@ -24,14 +35,19 @@ void Spool::add(std::string_view text) {
 void Spool::flush() {
   if (pending_.empty()) return;
   std::ofstream file(path_, std::ios::app);
-  if (!(file << pending_ << std::flush)) throw std::runtime_error("cannot write " + path_);
-  pending_.clear();
+  if (file << std::exchange(pending_, {}) << std::flush) return;
+  const int error = errno;
+  std::rename(path_.c_str(), (path_ + cut_short).c_str());
+  throw std::system_error(error, std::generic_category(), path_ + ": cannot write");
 }
 
 std::vector<std::string> spools_in(const std::string& folder, std::string_view kind) {
   std::vector<std::string> paths;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() == fmt::format(".{}", kind)) paths.push_back(entry.path());
+    const std::string extension = entry.path().extension();
+    if (extension == fmt::format(".{}", kind)) paths.push_back(entry.path());
+    if (extension == fmt::format(".{}{}", kind, cut_short))
+      throw report::BadOutputPath("the recording did not fit in the temporary folder; set TMPDIR to a larger one");
   }
   std::ranges::sort(paths);
   return paths;

@@ -20,7 +20,8 @@ class Spool {
   std::string pending_;
 };
 
-// The files of that kind, in the order that their processes first used the GPU.
+// The files of that kind, in the order that their processes first used the GPU. Throws
+// report::BadOutputPath if one is not whole.
 std::vector<std::string> spools_in(const std::string& folder, std::string_view kind);
 
 }  // namespace warpsim::traces

@@ -1,5 +1,6 @@
 // --timeline: streams, kernels, copies, blocks, warps and counters, for Perfetto.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -62,6 +62,7 @@ HWY_INLINE std::pair<uint32_t, uint32_t> extremes_of(const Row& low, LaneMask la
 // which lets the host go on before the vector work is done.
 HWY_INLINE bool classify(const Row& low, uint32_t bias, Footprint& footprint, Row& offsets) {
   const LaneMask lanes = footprint.lanes;
+  if (lanes == 0) __builtin_unreachable();
   const unsigned first = first_lane(lanes);
   const unsigned last = std::bit_width(lanes) - 1;
   uint32_t least = low.lane[first] + bias;

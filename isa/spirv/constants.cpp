@@ -1,5 +1,6 @@
 // Constants, and their specialisation. Array sizes depend on them, so they are worked out as the module is read.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,6 @@
 // Prints the text form. Whatever has its default value is left out.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

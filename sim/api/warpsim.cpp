@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "sim/cli/simulation.h"
-#include "sim/cli/source.h"
+#include "sim/cli/source/source.h"
 #include "sim/config/input.h"
 #include "sim/report/text.h"
 #include "sim/report/wording.h"
@@ -77,6 +77,9 @@ Gpu::Gpu(const std::vector<std::string>& options) : state_(std::make_unique<Stat
 Gpu::~Gpu() = default;
 
 Kernel Gpu::load(const std::string& path, const std::string& name) {
+  if (const std::string extension = cli::extension_of(path);
+      extension != ".ptx" && extension != ".isa" && extension != ".cu")
+    throw std::invalid_argument(path + ": the library takes a .ptx, .isa or .cu file");
   exec::Module*& module = state_->modules[path];
   if (module == nullptr) {
     state_->simulation.check_outputs({path});

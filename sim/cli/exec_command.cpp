@@ -18,7 +18,7 @@ int run(const Arguments& arguments) {
 
 Command exec_command() {
   return {.name = "exec",
-          .summary = "Run an unmodified CUDA program, and its children, on the simulated GPU",
+          .summary = "Run an unmodified CUDA or OpenCL program, and its children, on the simulated GPU",
           .usage = {"[options] -- PROGRAM [ARGUMENT...]"},
           .examples = {"-- ./program input.txt", "--functional --json report.json -- ctest -j8"},
           .options = simulation_options(),

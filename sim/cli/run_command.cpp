@@ -6,9 +6,10 @@ namespace warpsim::cli {
 
 Command run_command() {
   return {.name = "run",
-          .summary = "Simulate a kernel, a launch file or a CUDA source file",
+          .summary = "Simulate a kernel, a shader, a launch file, a capture or a CUDA source file",
           .usage = {"FILE.ptx|.isa|.cu --grid X --block X --arg VALUE ... [options]",
                     "FILE.cl --global X [--local X] --arg VALUE ... [options]",
+                    "FILE.comp|.hlsl|.spv --grid X --arg VALUE ... [options]",
                     "LAUNCH_FILE.toml|FILE.capture [options]", "PROGRAM.cu [options] [-- its arguments]"},
           .examples = {"examples/vec_add.ptx --grid 4 --block 256 --print 2:8 \\\n      --arg f32x1000=iota --arg "
                        "f32x1000=0.5 --arg f32x1000=0 --arg i32=1000",

@@ -1,5 +1,6 @@
 // `warpsim sweep`: workloads on many GPUs, from the command line or a study file, as tables and plots.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -7,7 +8,7 @@
 #include <stdexcept>
 
 #include "sim/cli/command.h"
-#include "sim/cli/source.h"
+#include "sim/cli/source/source.h"
 #include "sim/cli/sweep_job.h"
 #include "sim/cli/workload.h"
 #include "sim/config/config.h"

@@ -10,7 +10,7 @@
 #include "isa/binary/cache.h"
 #include "isa/binary/tools.h"
 #include "sim/cli/launch/launch_file.h"
-#include "sim/cli/nvcc.h"
+#include "sim/cli/source/nvcc.h"
 #include "sim/cli/workload.h"
 #include "sim/config/input.h"
 #include "sim/report/file_name.h"

@@ -9,7 +9,7 @@
 
 #include "sim/cli/launch/plan.h"
 #include "sim/cli/simulation.h"
-#include "sim/cli/source.h"
+#include "sim/cli/source/source.h"
 
 namespace warpsim::cli {
 

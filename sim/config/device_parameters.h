@@ -20,8 +20,6 @@ inline const Integer max_blocks{"sm.max_blocks", Unit::count, {1, 1024}, "Reside
 inline const Integer registers{"sm.registers", Unit::count, {256, 16 * mebi}, "32-bit registers in an SM."};
 inline const Integer register_granule{
     "sm.register_granule", Unit::count, {32, 8192}, "A warp's registers are granted in multiples of this."};
-inline const Choice divergence{"sm.divergence", [] { return std::vector<std::string>{"independent", "stack"}; },
-                               "How the paths of a divergent warp take turns."};
 }  // namespace sm
 
 namespace block {

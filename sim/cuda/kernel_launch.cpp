@@ -9,12 +9,9 @@
 #include "isa/lanes.h"
 #include "sim/config/device_parameters.h"
 #include "sim/cuda/runtime.h"
-#include "sim/gpu/occupancy.h"
 
 namespace warpsim::cuda {
 namespace {
-
-using isa::warp_size;
 
 bool within(const Dim3& size, const Dim3& most) {
   return size.count() > 0 && size.x <= most.x && size.y <= most.y && size.z <= most.z;
@@ -140,15 +137,6 @@ uint32_t max_dynamic_shared_bytes(const config::Config& config, const Function& 
   const uint64_t limit = config[config::shared::default_limit];
   const uint64_t fixed = function.loaded().kernel.shared_bytes;
   return function.max_dynamic_shared_bytes.value_or(limit - std::min(limit, fixed));
-}
-
-uint32_t max_threads(const config::Config& config, const isa::Kernel& kernel) {
-  uint32_t threads = config[config::block::max_threads];
-  if (kernel.max_threads != 0) threads = std::min(threads, kernel.max_threads);
-  while (threads > 0 && gpu::occupancy(config, {threads, kernel.registers}).blocks_per_sm == 0) {
-    threads = (threads - 1) / warp_size * warp_size;
-  }
-  return threads;
 }
 
 }  // namespace warpsim::cuda

@@ -38,7 +38,4 @@ struct KernelLaunch {
 // Static and dynamic together, for a kernel that asks for all there is.
 uint32_t max_shared_bytes_per_block(const config::Config& config);
 uint32_t max_dynamic_shared_bytes(const config::Config& config, const Function& function);
-// As its registers and __launch_bounds__ allow.
-uint32_t max_threads(const config::Config& config, const isa::Kernel& kernel);
-
 }  // namespace warpsim::cuda

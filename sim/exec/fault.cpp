@@ -2,6 +2,7 @@
 #include "sim/exec/fault.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/stat.h>
 
 #include <algorithm>

@@ -5,10 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "sim/exec/divergence.h"
 #include "sim/exec/memory.h"
 #include "sim/exec/module.h"
 #include "sim/exec/texture.h"
@@ -27,8 +29,8 @@ struct Environment {
   double cycles_per_nanosecond = 1;
   uint32_t stack_limit = 1024;        // Per thread, for kernels that recurse.
   uint64_t heap_limit = 8ULL << 20U;  // For device-side malloc.
-  bool stack_divergence = false;      // The classic reconvergence stack, instead of independent thread scheduling.
   bool divergent_barriers = false;    // Threads may skip a __syncthreads() or meet at different ones, as on hardware.
+  std::unique_ptr<DivergencePolicy> divergence = std::make_unique<DivergencePolicy>();
   // Whether the program has threads besides the one that waits for the device. Empty for no.
   std::function<bool()> host_may_act;
   std::function<void(std::string_view)> print;  // Takes device printf's output.

@@ -2,7 +2,6 @@
 // takes over, so the paths nest as they do on the classic stack. Independent thread scheduling adds one thing to that:
 // a path that yields goes behind all the others, and convergence barriers stop waiting for it.
 #include <algorithm>
-#include <bit>
 
 #include "sim/exec/core.h"
 
@@ -143,14 +142,13 @@ void Warp::reschedule() {
   if (!resume()) status = Status::stuck;
 }
 
-// The side that fewer lanes take goes first, as on an H100.
 void Warp::branch(LaneMask lanes, uint32_t target) {
   const LaneMask others = active & ~lanes;
   if (others == 0) [[likely]] {
     pc = target;
   } else if (lanes == 0) {
     return;
-  } else if (std::popcount(lanes) < std::popcount(others)) {
+  } else if (core_->environment().divergence->jumps_first({target, lanes}, {pc, others})) {
     park(others, pc, Wait::turn);
     pc = target;
     active = lanes;
@@ -220,7 +218,7 @@ void Warp::yield(uint32_t sleep_nanoseconds) {
   Step& record = core_->record();
   record.yielded = true;
   record.sleep_nanoseconds += sleep_nanoseconds;
-  if (parked_count_ == 0 || core_->environment().stack_divergence) return;
+  if (parked_count_ == 0 || !core_->environment().divergence->yields()) return;
   park(std::exchange(active, 0), pc, Wait::turn_after_yield);
   reschedule();
 }

@@ -7,6 +7,7 @@
 #include <list>
 
 #include "sim/config/sm_parameters.h"
+#include "sim/gpu/divergence.h"
 #include "sim/gpu/engine.h"
 #include "sim/gpu/launch_check.h"
 #include "sim/gpu/streams.h"
@@ -24,7 +25,7 @@ class Device::Impl {
     environment.sm_count = config[config::sm::count];
     environment.warps_per_sm = config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core];
     environment.cycles_per_nanosecond = static_cast<double>(config[config::sm::clock]) / 1000;
-    environment.stack_divergence = config[config::sm::divergence] == "stack";
+    environment.divergence = config::Policies<exec::DivergencePolicy>::make(config, divergence_policy);
   }
 
   // The host is ahead of the device by the work that it has queued, and catches up when it waits.

@@ -74,4 +74,13 @@ stats::Occupancy occupancy(const config::Config& config, const BlockNeeds& needs
   return result;
 }
 
+uint32_t max_threads(const config::Config& config, const isa::Kernel& kernel) {
+  uint32_t threads = config[config::block::max_threads];
+  if (kernel.max_threads != 0) threads = std::min(threads, kernel.max_threads);
+  while (threads > 0 && occupancy(config, {threads, kernel.registers}).blocks_per_sm == 0) {
+    threads = (threads - 1) / isa::warp_size * isa::warp_size;
+  }
+  return threads;
+}
+
 }  // namespace warpsim::gpu

@@ -62,12 +62,7 @@ std::string Binary::bytes() const {
   return result;
 }
 
-uint32_t Kernel::most_threads(const config::Config& config) const {
-  auto threads = static_cast<uint32_t>(config[config::block::max_threads]);
-  while (threads > isa::warp_size && gpu::occupancy(config, {threads, loaded().kernel.registers}).blocks_per_sm == 0)
-    threads -= isa::warp_size;
-  return threads;
-}
+uint32_t Kernel::most_threads(const config::Config& config) const { return gpu::max_threads(config, loaded().kernel); }
 
 cl_int Event::status() const {
   if (outcome) return *outcome;

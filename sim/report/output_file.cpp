@@ -59,10 +59,12 @@ void write_output(const std::string& path, const std::function<void(std::ostream
   } else {
     const fs::path target = behind_links(path);
     const fs::path partial = target.parent_path() / fmt::format(".warpsim-{}.partial", getpid());
-    if (!written_to(std::ofstream(partial)) || std::rename(partial.c_str(), target.c_str()) != 0) {
-      const int error = errno;
+    try {
+      if (!written_to(std::ofstream(partial)) || std::rename(partial.c_str(), target.c_str()) != 0)
+        cannot_write(path, errno);
+    } catch (...) {
       std::remove(partial.c_str());
-      cannot_write(path, error);
+      throw;
     }
   }
 }

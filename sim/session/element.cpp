@@ -1,6 +1,7 @@
 #include "sim/session/element.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cmath>

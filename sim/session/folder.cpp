@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
@@ -13,6 +14,7 @@
 #include <set>
 #include <sstream>
 #include <stdexcept>
+#include <system_error>
 
 #include "sim/config/input.h"
 #include "sim/session/installation.h"
@@ -26,7 +28,8 @@ namespace fs = std::filesystem;
 
 void append_to(const fs::path& path, const std::string& text) {
   std::ofstream file(path, std::ios::app);
-  if (!(file << text << std::flush)) throw std::runtime_error(fmt::format("cannot write {}", path.string()));
+  if (!(file << text << std::flush))
+    throw std::system_error(errno, std::generic_category(), path.string() + ": cannot write");
 }
 
 // Tells apart the files and pipes that stderr may be.

@@ -1,6 +1,7 @@
 #include "sim/session/parameters.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <stdexcept>

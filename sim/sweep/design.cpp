@@ -1,6 +1,7 @@
 #include "sim/sweep/design.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,6 +1,7 @@
 #include "sim/sweep/plots.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

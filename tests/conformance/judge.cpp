@@ -2,6 +2,7 @@
 #include "tests/conformance/judge.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,7 @@
 // --capture. Each process saves its launches in the run's folder, and the command then moves them where they are
 // wanted.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -2,6 +2,7 @@
 #include "sim/cli/launch/npy.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>

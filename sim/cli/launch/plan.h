@@ -10,7 +10,7 @@
 #include "isa/program.h"
 #include "sim/cli/launch/compare.h"
 #include "sim/cli/launch/data.h"
-#include "sim/cli/source.h"
+#include "sim/cli/source/source.h"
 #include "sim/exec/texture.h"
 
 namespace warpsim::cli {

@@ -85,16 +85,15 @@ class Runner {
   exec::LaunchRequest prepare(const LaunchPlan& launch) {
     const std::vector<isa::Signature>& kernels = module_.program().kernels();
     const size_t index = at_place(launch.place, [&] { return session::find_kernel(kernels, launch.kernel); });
+    exec::LaunchRequest request{.kernel = &module_.kernel(index), .cooperative = launch.cooperative};
+    at_place(launch.place, [&] { set_shape(launch, request); });
     const isa::spirv::Interface* shader = shader_interface(module_.program(), index);
     PackedArguments packed = shader != nullptr ? shader_packer_.pack(launch, *shader)
                                                : pack_arguments(launch, module_.kernel(index).kernel, storage_);
     for (const std::string& doubt : packed.doubts) report_.note(doubt);
     last_arguments_ = packed.objects;
-    exec::LaunchRequest request{.kernel = &module_.kernel(index),
-                                .dynamic_shared_bytes = packed.shared_bytes.value_or(launch.shared_bytes),
-                                .arguments = std::move(packed.bytes),
-                                .cooperative = launch.cooperative};
-    at_place(launch.place, [&] { set_shape(launch, request); });
+    request.dynamic_shared_bytes = packed.shared_bytes.value_or(launch.shared_bytes);
+    request.arguments = std::move(packed.bytes);
     if (extension_of(plan_.source.path) == ".cl")
       request.driver_registers = opencl::driver_registers(launch.dimensions);
     return request;

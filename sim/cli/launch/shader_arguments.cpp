@@ -1,6 +1,7 @@
 #include "sim/cli/launch/shader_arguments.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,7 @@
 #include "sim/cli/launch/storage.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

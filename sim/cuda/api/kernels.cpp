@@ -34,7 +34,7 @@ abi::FunctionAttributes attributes_of(const config::Config& config, const Functi
   return {.shared_bytes = kernel.shared_bytes,
           .constant_bytes = constant_bytes,
           .local_bytes = kernel.stack_bytes,
-          .max_threads = static_cast<int>(max_threads(config, kernel)),
+          .max_threads = static_cast<int>(gpu::max_threads(config, kernel)),
           .registers = static_cast<int>(kernel.registers),
           .ptx_version = static_cast<int>(kernel.architecture),
           .binary_version = static_cast<int>(config[config::sm::compute_capability]),

@@ -1,5 +1,6 @@
 // The commands that run kernels.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,5 +1,6 @@
 // Programs: creating, compiling, linking and building them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>

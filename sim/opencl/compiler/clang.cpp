@@ -1,6 +1,7 @@
 #include "sim/opencl/compiler/clang.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "isa/binary/cache.h"

@@ -1,6 +1,7 @@
 #include "sim/opencl/compiler/compiler.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -2,6 +2,7 @@
 #include "sim/opencl/compiler/kernel_info.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "sim/report/diff/rows.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

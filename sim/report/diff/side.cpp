@@ -1,6 +1,7 @@
 #include "sim/report/diff/side.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

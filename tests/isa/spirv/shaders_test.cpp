@@ -1,5 +1,6 @@
 // Compute shaders, through `warpsim run`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

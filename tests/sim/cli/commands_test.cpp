@@ -87,7 +87,7 @@ TEST_F(CommandLine, NamesThePlaceOfBadInput) {
       {"rnu", "did you mean 'run'?"},
       {"run", "no file is named"},
       {"run absent.ptx", "absent.ptx: cannot read: No such file"},
-      {"run README.md", "README.md: expected a .ptx, .isa or .cu file"},
+      {"run README.md", "README.md: expected a .ptx, .isa, .cu,"},
       {"run examples/vec_add.ptx", "VecAdd(u64, u64, u64, u32) needs --grid and --block"},
       {add + "--funcional", "did you mean '--functional'?"},
       {add + "--grid 2", "--grid is given twice"},
@@ -102,7 +102,7 @@ TEST_F(CommandLine, NamesThePlaceOfBadInput) {
       {add + "--arg f32=1e39", "f32 cannot hold 1e39"},
       {add + "--arg f32x3=1,2", "f32x3 holds 3, but 2 values"},
       {add + "--arg f32x1e12=0 --arg 0 --arg 0 --arg 0", "do not fit in the GPU's 80 GiB"},
-      {add + "-DN=1", "are for .cu files"},
+      {add + "-DN=1", "takes no -I, -D"},
       {"run examples/vec_add.ptx --grid 1,024", "--grid: expected one to three integers"},
       {"run examples/vec_add.ptx --grid 1 --block 2048 --arg 0 --arg 0 --arg 0 --arg 0", "1024"},
       {sums + "--arg i32=1", "block_sums(int const*, int*, int) takes 3 arguments, not 1"},
@@ -173,7 +173,7 @@ TEST_F(CommandLine, HasHelpForEveryCommand) {
   for (const std::string command : {"run", "exec", "config", "disasm", "occupancy"}) {
     expect("--help", 0, {"warpsim " + command});
     const Outcome help = warpsim(command + " --help");
-    EXPECT_NE(help.out.find("Examples:"), std::string::npos);
+    EXPECT_TRUE(help.out.starts_with("Examples:"));
     for (const std::string& line : config::split(help.out, '\n')) {
       if (!line.starts_with('-')) continue;
       EXPECT_NE(manual.find("`" + line.substr(0, line.find(' '))), std::string::npos) << line;

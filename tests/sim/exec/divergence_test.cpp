@@ -4,6 +4,11 @@
 namespace warpsim::exec::test {
 namespace {
 
+// As the classic stack does.
+struct NeverYields final : DivergencePolicy {
+  [[nodiscard]] bool yields() const override { return false; }
+};
+
 using Divergence = BothModes;
 INSTANTIATE_TEST_SUITE_P(Modes, Divergence, both_modes());
 
@@ -11,7 +16,7 @@ Words same(uint32_t value, uint32_t count = 32) { return Words(count, value); }
 
 TEST_P(Divergence, PathsRunApartAndRejoinUnderEitherPolicy) {
   for (const bool stack : {false, true}) {
-    environment.stack_divergence = stack;
+    if (stack) environment.divergence = std::make_unique<NeverYields>();
     const Words masks = run(R"(
       setp.lt.u32 p0, r0, 5
       bssy b0, joined
@@ -125,7 +130,7 @@ TEST_P(Divergence, ASpinLockServesEveryThread) {
 }
 
 TEST_P(Divergence, ASpinLockHangsOnTheStack) {
-  environment.stack_divergence = true;
+  environment.divergence = std::make_unique<NeverYields>();
   instruction_limit = 10'000;
   EXPECT_EQ(fault_of(spin_lock, {}, upload({0, 0})).value().kind, Fault::Kind::limit);
 }

@@ -1,6 +1,7 @@
 // Any legal configuration gives the results of a functional run, and ends. Values are drawn from the parameters' own
 // ranges, ends included. WARPSIM_SEEDS=FIRST,COUNT tries other seeds, and prints each.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

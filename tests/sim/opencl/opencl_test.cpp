@@ -1,5 +1,6 @@
 // OpenCL as users meet it: kernels under `warpsim run`, and host programs under `warpsim exec`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tests/sim/cli/command_line.h"
 

@@ -1,5 +1,6 @@
 // `warpsim sweep`, as a user runs it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,6 @@
 // Captures, made and replayed as a user would. Expected results are derived in traces/samples/samples.cu.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <functional>
 

@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "sim/cli/source.h"
+#include "sim/cli/source/source.h"
 
 namespace warpsim::cli {
 
-std::unique_ptr<isa::Program> load_opencl(const Source& source, isa::CodeChoice code);
+std::unique_ptr<isa::Program> load_opencl(const Source& source);
 
 }  // namespace warpsim::cli

@@ -1,4 +1,4 @@
-#include "sim/cli/nvcc.h"
+#include "sim/cli/source/nvcc.h"
 
 #include <fmt/core.h>
 

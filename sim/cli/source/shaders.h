@@ -5,7 +5,7 @@
 #include <string>
 
 #include "isa/program.h"
-#include "sim/cli/source.h"
+#include "sim/cli/source/source.h"
 
 namespace warpsim::cli {
 
@@ -13,6 +13,6 @@ namespace warpsim::cli {
 bool is_shader(const std::string& path);
 
 // The compiler's own messages go to stderr. All bad input is a std::invalid_argument.
-std::unique_ptr<isa::Program> load_shaders(const Source& source, isa::CodeChoice code);
+std::unique_ptr<isa::Program> load_shaders(const Source& source);
 
 }  // namespace warpsim::cli

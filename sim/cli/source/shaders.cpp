@@ -1,6 +1,7 @@
-#include "sim/cli/shader_source.h"
+#include "sim/cli/source/shaders.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -161,8 +162,7 @@ std::vector<isa::spirv::Source> compile(const Source& source, bool is_hlsl, isa:
   for (const std::string& entry : is_hlsl ? hlsl_entry_points(source, outline) : Words{"main"}) {
     Words argv = glslang_command(source, is_hlsl);
     argv.insert(argv.end(), {"-e", entry});
-    const std::string key =
-        fmt::format("{} {}\n{}", fs::last_write_time(argv[0]).time_since_epoch().count(), fmt::join(argv, "\n"), copy);
+    const std::string key = fmt::format("{} {}\n{}", isa::binary::version_of(argv[0]), fmt::join(argv, "\n"), copy);
     std::string bytes = stands_alone ? isa::binary::read_cache(key).value_or("") : "";
     if (bytes.empty()) {
       bytes = config::at_place(source.path, [&] { return run_glslang(argv, copy); });
@@ -216,16 +216,10 @@ bool is_shader(const std::string& path) {
          other_stage(extension);
 }
 
-std::unique_ptr<isa::Program> load_shaders(const Source& source, isa::CodeChoice code) {
-  if (code != isa::CodeChoice::automatic)
-    throw std::invalid_argument(source.path + ": a shader has no PTX or machine code, so it takes no --code");
+std::unique_ptr<isa::Program> load_shaders(const Source& source) {
   const std::string extension = extension_of(source.path);
-  if (!source.fat_binary.empty()) throw std::invalid_argument(source.path + ": --fatbin is for .cu files");
   isa::spirv::Options options = options_of(source);
   if (extension == ".spv") {
-    if (!source.include_folders.empty() || !source.definitions.empty() || !source.compiler_flags.empty()) {
-      throw std::invalid_argument(source.path + ": it is already compiled, so it takes no -I, -D or --compiler-flag");
-    }
     const std::string bytes = config::read_file(source.path);
     std::unique_ptr<isa::Program> program = isa::spirv::parse({{bytes, source.path}}, options);
     validate(source, bytes);

@@ -1,4 +1,4 @@
-#include "sim/cli/opencl_source.h"
+#include "sim/cli/source/opencl.h"
 
 #include <fmt/core.h>
 
@@ -10,9 +10,7 @@
 
 namespace warpsim::cli {
 
-std::unique_ptr<isa::Program> load_opencl(const Source& source, isa::CodeChoice code) {
-  if (code == isa::CodeChoice::machine)
-    throw std::invalid_argument(source.path + ": OpenCL C is compiled only to PTX, so it takes no --code machine");
+std::unique_ptr<isa::Program> load_opencl(const Source& source) {
   std::vector<std::string> words = source.compiler_flags;
   for (const std::string& folder : source.include_folders) words.insert(words.end(), {"-I", folder});
   for (const std::string& definition : source.definitions) words.insert(words.end(), {"-D", definition});

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "sim/cli/source.h"
+#include "sim/cli/source/source.h"
 #include "sim/session/temporary_folder.h"
 
 namespace warpsim::cli {

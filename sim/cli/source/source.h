@@ -41,7 +41,7 @@ OptionGroup source_options();
 // In lower case, with its dot.
 std::string extension_of(const std::string& path);
 
-// The kernels of a .ptx, .isa, .cu or .cl file. All bad input is a std::invalid_argument.
+// The kernels of a file in any language, or of a capture. All bad input is a std::invalid_argument.
 class SourceProgram {
  public:
   SourceProgram(const Source& source, isa::CodeChoice code);

@@ -1,0 +1,101 @@
+// What a careless user meets: files as other systems save them, absurd sizes, full disks and kernels that never end.
+#include <gmock/gmock.h>
+
+#include "tests/sim/cli/command_line.h"
+
+namespace warpsim::cli {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string ptx_head = ".version 8.0\n.target sm_90\n.address_size 64\n";
+
+class Careless : public CommandLine {
+ protected:
+  // In the scratch folder, with the program as $0.
+  [[nodiscard]] Outcome shell(const std::string& script) const {
+    return run_program({"bash", "-c", "cd \"$1\"; " + script, WARPSIM_PROGRAM, folder.path("")});
+  }
+};
+
+// With a byte-order mark, a comment with accents, CRLF, and tabs for spaces.
+std::string as_saved_on_windows(const std::string& text, const std::string& comment) {
+  std::string saved = "\xEF\xBB\xBF" + comment + " Größe é\r\n";
+  for (const char c : text) saved += c == '\n' ? "\r\n" : c == ' ' ? "\t" : std::string(1, c);
+  return saved;
+}
+
+TEST_F(Careless, FilesFromWindowsGiveTheSameResultsAndCycles) {
+  const auto figures = [&](const std::string& kernel, const std::string& gpu) {
+    const Outcome outcome =
+        warpsim("run --grid 1 --block 32 --arg f32x6=iota --arg f32x6=1 --arg f32x6=0 --arg 6 --print 2",
+                {kernel, "--gpu", gpu});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    const size_t time = outcome.out.find("Time ");
+    return outcome.out.substr(0, outcome.out.find("\n\n")) +
+           outcome.out.substr(time, outcome.out.find('\n', time) - time);
+  };
+  const std::string gpu = folder.write("clean.toml", "[l2]\nsize = \"25 MiB\"\n");
+  const std::string saved_gpu = folder.write("ma carte é.TOML", as_saved_on_windows("[l2]\nsize = \"25MB\"", "#"));
+  const std::string ptx = "examples/vec_add.ptx";
+  const std::string isa = folder.write("clean.isa", warpsim("disasm " + ptx).out);
+  EXPECT_EQ(figures(folder.write("mon noyau é.PTX", as_saved_on_windows(config::read_file(ptx), "//")), saved_gpu),
+            figures(ptx, gpu));
+  EXPECT_EQ(figures(folder.write("mon noyau é.ISA", as_saved_on_windows(config::read_file(isa), "//")), saved_gpu),
+            figures(isa, gpu));
+}
+
+TEST_F(Careless, WhatPassesALimitIsRefusedUnderACapOnMemory) {
+  const std::string deep(100000, '(');
+  std::string dotted = "a";
+  for (int i = 0; i < 100000; ++i) dotted += ".a";
+  folder.write("empty.ptx", ptx_head + ".entry k(.param .u64 p) { ret; }");
+  folder.write("deep.ptx", ptx_head + ".entry k() { .reg .b32 a; mov.u32 a, " + deep + "1; }");
+  folder.write("dotted.toml", dotted + " = 1");
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"disasm deep.ptx", "deep.ptx:4: this expression is nested too deeply"},
+      {"run dotted.toml", "dotted.toml:1: a key has more than 256 parts"},
+      {"config --gpu /dev/zero", "/dev/zero: is larger than the limit of 256 MiB"},
+      {"run empty.ptx --grid 3000000000 --block 1 --arg 0", "from 1 to 2147483647"},
+      {"run empty.ptx --grid 1 --block 1 --arg u8x900000000000=0", "do not fit"},
+      {"run empty.ptx --grid 1 --block 1 --arg u8x9000000000=0", "memory"}};
+  for (const auto& [words, message] : cases) {
+    const Outcome outcome = shell("ulimit -v 2000000; \"$0\" " + words);
+    EXPECT_EQ(outcome.status, 2) << words;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+  EXPECT_EQ(shell("ulimit -v 2000000; \"$0\" run empty.ptx --grid 999 --block 256 --arg u8x9000=0").status, 0);
+}
+
+TEST_F(Careless, AnOutputThatCannotBeFinishedLeavesTheOldOne) {
+  folder.write("k.ptx", ptx_head + ".entry k() { ret; }");
+  folder.write("old", "precious");
+  for (const std::string option : {"--json", "--html", "--timeline", "--trace"}) {
+    const Outcome outcome = shell("(ulimit -f 1; \"$0\" run k.ptx --grid 99 --block 32 --quiet " + option +
+                                  " old) 2>&1 | cat; echo; ls -A");
+    EXPECT_THAT(outcome.out, HasSubstr("cannot write: File too large")) << option;
+    EXPECT_THAT(outcome.out, testing::EndsWith("\nk.ptx\nold\n")) << option;
+    EXPECT_EQ(read("old"), "precious");
+  }
+}
+
+TEST_F(Careless, CtrlCStopsAnEndlessKernelAndSaysWhereItWas) {
+  folder.write("endless.ptx",
+               ptx_head + R"(.extern .func (.param .b32 r) vprintf(.param .b64 format, .param .b64 values);
+.global .b8 text[2] = {120, 0};
+.entry k() { .reg .b64 a; .param .b64 format; .param .b64 values; .param .b32 r; cvta.global.u64 a, text;
+AGAIN: st.param.b64 [format], a; st.param.b64 [values], 0; call (r), vprintf, (format, values); bra AGAIN; })");
+  for (const std::string mode : {"--functional", "--threads 2"}) {
+    // Its first output shows that it is running.
+    const Outcome outcome = shell(
+        "(echo $BASHPID >pid; exec env --default-signal \"$0\" run endless.ptx --grid 2 --block 64 --json r.json " +
+        mode + ") | (head -c 1; kill -INT $(<pid); cat) >/dev/null; exit ${PIPESTATUS[0]}");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("k was interrupted, with 0 of 2 blocks done"));
+    EXPECT_THAT(outcome.err, HasSubstr("at endless.ptx:7"));
+    EXPECT_THAT(read("r.json"), HasSubstr("was interrupted"));
+  }
+}
+
+}  // namespace
+}  // namespace warpsim::cli
