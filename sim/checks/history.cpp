@@ -261,13 +261,9 @@ inline std::array<History::Others, History::line_elements>& History::others_of(L
     if (other.block != stamp.block || !other.is_like(stamp)) return false;
     return other.thread() == stamp.thread() || (order != nullptr && order->precedes_warp(other, stamp.warp()));
   };
-  if (is_spent(others[0])) {
-    others[0] = stamp;
-  } else if (is_spent(others[1]) || unlikeness(others[0], stamp) >= unlikeness(others[0], others[1])) {
-    others[1] = stamp;
-  } else {
-    others[0] = stamp;
-  }
+  const bool in_second =
+      !is_spent(others[0]) && (is_spent(others[1]) || unlikeness(others[0], stamp) >= unlikeness(others[0], others[1]));
+  others[in_second ? 1 : 0] = stamp;
 }
 
 }  // namespace warpsim::checks

@@ -126,7 +126,7 @@ void BlockRaces::synchronise(const exec::Execution& execution, const Footprint& 
   const bool is_barrier = instruction.opcode == Opcode::mbarrier;
   const bool returns = !code_[execution.pc].destinations.empty();
   if (returns && footprint.kind == Footprint::Kind::atomic) warps_[warp].ticket = footprint.lowest;
-  if (returns && !(is_barrier && footprint.kind == Footprint::Kind::atomic)) acquire(warp, footprint);
+  if (returns && (!is_barrier || footprint.kind == Footprint::Kind::load)) acquire(warp, footprint);
   if (footprint.kind == Footprint::Kind::load) return;
   if (is_barrier || instruction.has(Modifier::release))
     order_.fence(warp, !is_barrier && !instruction.has(Modifier::cta));

@@ -26,7 +26,9 @@ void SharedArrays::visit(const exec::Execution& execution, uint32_t pc, const is
                          const Boundary& boundary) {
   const uint64_t reach = stride_limit * footprint.bytes;
   const bool may_straddle = footprint.pattern != isa::Footprint::Pattern::uniform && boundary.below->size > reach;
-  if (!may_straddle && boundary.padding == 0) return;
+  const bool meets_padding =
+      footprint.lowest < boundary.address + boundary.padding && footprint.lowest + footprint.spread >= boundary.address;
+  if (!may_straddle && !meets_padding) return;
   auto& visitors = visits_[{execution.pc, boundary.address}];
   isa::for_each_bit(footprint.lanes, [&](unsigned lane) {
     const uint64_t address = footprint.lowest + footprint.offset(lane);
