@@ -14,7 +14,7 @@ namespace warpsim::checks {
 // With which other threads' accesses one is meant to meet.
 enum class Strength : uint8_t {
   plain,     // With none.
-  lockstep,  // Volatile, a place for each lane, in a kernel with no fence. Lanes of one warp need a __syncwarp().
+  lockstep,  // Volatile, a place for each lane, in a kernel with no fence: data and not a flag, so it needs a sync.
   update,    // The store of `volatile_x += 1`. Others may watch it, but two of them lose updates.
   block,     // Atomic or volatile within the block.
   device,

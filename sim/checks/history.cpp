@@ -37,7 +37,7 @@ bool clash(const Stamp& a, const Stamp& b) {
   if (a.is(Strength::plain) || b.is(Strength::plain)) return true;
   if (a.block != b.block && (a.is(Strength::block) || b.is(Strength::block))) return true;
   if (a.strength() != b.strength()) return false;
-  return a.is(Strength::update) || (a.is(Strength::lockstep) && a.warp() == b.warp());
+  return a.is(Strength::update) || a.is(Strength::lockstep);
 }
 
 // The more unlike two stamps are, the likelier it is that one of them races with whatever comes next.

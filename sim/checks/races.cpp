@@ -40,6 +40,7 @@ struct Party {
   [[nodiscard]] std::string_view deed() const {
     if (!stamp.writes()) return "read";
     const Opcode opcode = grid.code->kernel().code[stamp.pc()].opcode;
+    if (opcode == Opcode::call && !stamp.is(Strength::plain)) return "atomic";  // In a library's function.
     return opcode == Opcode::atom || opcode == Opcode::suatom ? "atomic" : "write";
   }
 
@@ -154,7 +155,7 @@ bool BlockRaces::is_excused(const Conflict& conflict, uint64_t address) {
     return true;
   }
   if (space_ != isa::Space::shared || !earlier.is(Strength::plain)) return false;
-  if (in_step_ && earlier.warp() == later.warp()) return false;
+  if (in_step_) return false;
   // Machine code may only now turn out to be volatile.
   code_.consult_ptx();
   return code_[earlier.pc()].strength != Strength::plain && code_[later.pc()].strength != Strength::plain;

@@ -54,6 +54,13 @@ TWINS(volatile_warp_reduction) {
   if (t == 0) out[blockIdx.x] = sums[0];
 }
 
+TWINS(volatile_is_no_barrier) {
+  __shared__ volatile int tile[64];
+  tile[threadIdx.x] = in[threadIdx.x];
+  if (fixed) __syncthreads();
+  out[global_thread()] = tile[63 - threadIdx.x];  // <- data_race: another warp
+}
+
 TWINS(lost_update) {
   if (fixed) atomicAdd(out, 1);
   if (!fixed) *out += 1;  // <- data_race: global memory at byte 0

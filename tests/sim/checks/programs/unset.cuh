@@ -62,6 +62,14 @@ TWINS(into_the_next_array) {
   out[global_thread()] = first[in[5]] + second[in[6]];
 }
 
+CORRECT(choice_of_two_arrays) {
+  __shared__ int low[32];
+  __shared__ int high[32];
+  (threadIdx.x < 32 ? low : high)[threadIdx.x % 32] = in[threadIdx.x];
+  __syncthreads();
+  out[global_thread()] = low[in[5]] + high[in[6]];
+}
+
 TWINS(half_a_local_array) {
   int values[16];
   for (int i = 0; i < in[fixed ? 16 : 8]; ++i) values[i] = in[i] * threadIdx.x;
