@@ -26,7 +26,8 @@ TEST(Installation, WorksWhenMoved) {
     warpsim run examples/reduction.toml --gpu tiny --functional
     warpsim exec -- echo a program ran
     source '../moved é/share/bash-completion/completions/warpsim'
-    COMP_WORDS=(warpsim run --gpu ti) COMP_CWORD=3 _warpsim warpsim
+    COMP_WORDS=(warpsim run --gpu ti) COMP_CWORD=3
+    _warpsim warpsim
     echo "completed to ${COMPREPLY[*]}"
     cat '../moved é/share/man/man1/warpsim.1'
     cmake -S examples/library -B ../project -G Ninja -DCMAKE_PREFIX_PATH="$2/moved é" >/dev/null

@@ -5,6 +5,7 @@
 
 #include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
+#include "sim/gpu/divergence.h"
 #include "tests/scratch_folder.h"
 
 namespace warpsim::config {
@@ -52,7 +53,7 @@ TEST(Config, LaysFilesOverTheirBasesAndChangesOverThose) {
   EXPECT_EQ(config[dram::channels], Config::load("h100")[dram::channels]);
   EXPECT_EQ(config[l2::size], 1 << 20);
   EXPECT_EQ(config[shared::carveouts], (std::vector<uint64_t>{0, 8192}));
-  EXPECT_EQ(config[sm::divergence], "stack");
+  EXPECT_EQ(config[gpu::divergence_policy], "stack");
 }
 
 TEST(Config, ReadsItsOwnDumpBack) {
