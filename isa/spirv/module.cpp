@@ -55,6 +55,17 @@ void check_mode(spv::ExecutionMode mode) {
   fail(fmt::format("the execution mode {} is not supported", name_in("ExecutionMode", static_cast<uint32_t>(mode))));
 }
 
+// glslang 12 packs strings as signed characters, so after one that is not ASCII the rest of its word is 0xff, which
+// UTF-8 never holds. Those bytes are taken from the shader's own path, or from its folder, as in "FOLDER/./included".
+std::string mended(const std::string& name, const std::string& path) {
+  const auto starts_like = [&](std::string_view start) {
+    return std::ranges::mismatch(name, start, [](char a, char b) { return a == b || a == '\xff'; }).in2 == start.end();
+  };
+  if (name.size() == path.size() && starts_like(path)) return path;
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  return starts_like(folder + "./") ? folder + name.substr(folder.size() + 2) : name;
+}
+
 }  // namespace
 
 Module::Module(const Source& source, const Options& options) : file_(source.file) {
@@ -204,7 +215,7 @@ const Constant* Module::fixed_contents(Id variable) const {
 
 std::string Module::file_of(const Statement& statement) const {
   const Statement* name = find(statement.file, Op::OpString);
-  return name != nullptr && statement.line != 0 ? name->text(0) : file_;
+  return name != nullptr && statement.line != 0 ? mended(name->text(0), file_) : file_;
 }
 
 std::string Module::place_of(const Statement* statement) const {

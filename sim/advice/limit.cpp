@@ -48,7 +48,7 @@ std::string use_of(const Subject& subject, Unit unit) {
 
 stats::Limit throughput(const Subject& subject, Unit unit) {
   return {std::string(name_of(unit).name), fmt::format("Limited by {}", name_of(unit).meaning),
-          fmt::format("It used {}. {}", use_of(subject, unit), way_forward(unit))};
+          fmt::format("Once launched, it used {}. {}", use_of(subject, unit), way_forward(unit))};
 }
 
 // Warps queue for the memory system, though no unit is near its peak in bytes.

@@ -71,6 +71,13 @@ std::vector<OptionGroup> point_options() {
   return groups;
 }
 
+// The file in `-- ./program < FILE`, which each point then reads from its start. Empty if there is none.
+std::string redirected_input() {
+  std::error_code absent;
+  const fs::path path = fs::canonical("/dev/stdin", absent);
+  return fs::is_regular_file(path, absent) ? path : "";
+}
+
 sweep::Study study_of_files(const Arguments& arguments) {
   if (arguments.operands.empty() && arguments.passed_on.empty())
     throw std::invalid_argument("name a file to run, a study file, or a program after --; --help has examples");
@@ -82,7 +89,8 @@ sweep::Study study_of_files(const Arguments& arguments) {
       throw std::invalid_argument(name + " is named twice");
     if (!arguments.passed_on.empty()) words.emplace_back("--");
     words.insert(words.end(), arguments.passed_on.begin(), arguments.passed_on.end());
-    study.workloads.push_back({.name = name, .words = words, .folder = fs::current_path()});
+    study.workloads.push_back(
+        {.name = name, .words = words, .folder = fs::current_path(), .input = redirected_input()});
   };
   for (const std::string& path : arguments.operands) add(path, {path});
   if (arguments.operands.empty()) add(arguments.passed_on.front(), {});

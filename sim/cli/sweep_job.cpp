@@ -75,11 +75,23 @@ Arguments arguments_of(const sweep::Workload& workload) {
 }
 
 // A launch that has both a grid and a block keeps its number of threads when the block is varied.
-void resize_blocks(const std::string& block, Arguments& arguments) {
-  LaunchPlan launch{.grid = parse_shape(arguments.all("--grid").front()),
-                    .block = parse_shape(arguments.all("--block").front())};
-  launch.resize_blocks(parse_shape(block));
+void resize_blocks(const std::string& from, const std::string& to, Arguments& arguments) {
+  LaunchPlan launch{.grid = parse_shape(arguments.all("--grid").front()), .block = parse_shape(from)};
+  launch.resize_blocks(parse_shape(to));
   arguments.values["--grid"] = {fmt::format("{},{},{}", launch.grid.x, launch.grid.y, launch.grid.z)};
+}
+
+// A varied shape takes the place of the workload's own, by CUDA's name for it or by OpenCL's.
+void set_option(const std::string& key, const std::string& value, const sweep::Variant& variant, Arguments& arguments) {
+  static const std::map<std::string, std::string> others{
+      {"block", "local"}, {"local", "block"}, {"grid", "global"}, {"global", "grid"}};
+  if (const auto other = others.find(key); other != others.end() && variant.find(other->second) == nullptr) {
+    if (Words own = take(arguments, "--" + other->second); !own.empty()) arguments.values["--" + key] = std::move(own);
+  }
+  const bool keeps_threads = (key == "block" || key == "local") && variant.find("grid") == nullptr;
+  if (keeps_threads && arguments.has("--grid") && arguments.has("--" + key))
+    resize_blocks(arguments.all("--" + key).front(), value, arguments);
+  arguments.values["--" + key] = {value};
 }
 
 void lay_over(const sweep::Variant& variant, Arguments& arguments) {
@@ -94,11 +106,7 @@ void lay_over(const sweep::Variant& variant, Arguments& arguments) {
       throw std::invalid_argument(
           fmt::format("{} needs the source: give the .cu file, not the compiled program", setting.key));
     } else if (kind == sweep::KeyKind::option && !arguments.operands.empty() && !is_whole_program(arguments)) {
-      const std::string value = variant.filled(setting.value);
-      if (setting.key == "block" && arguments.has("--grid") && arguments.has("--block") &&
-          variant.find("grid") == nullptr)
-        resize_blocks(value, arguments);
-      arguments.values["--" + setting.key] = {value};
+      set_option(setting.key, variant.filled(setting.value), variant, arguments);
     } else if (setting.key == "max-registers" && !arguments.operands.empty()) {
       arguments.values["--max-registers"] = {setting.value};
     }
@@ -149,9 +157,9 @@ class JobMaker::Draft {
       Source source = read_source();
       is_whole_program(arguments_) ? add_main(source) : add_kernels(source);
     }
-    job_.digest =
-        sweep::digest(joined(job_.command) + joined(job_.outputs) + joined({job_.folder, job_.input}) +
-                      fmt::format("{}", job_.environment) + maker_.tools_ + maker_.fingerprints_.digest_of(files_));
+    job_.digest = sweep::digest(joined(job_.command) + joined(job_.outputs) + joined({job_.folder, job_.input}) +
+                                fmt::format("{}{}", job_.environment, inherited_) + maker_.tools_ +
+                                maker_.fingerprints_.digest_of(files_));
     job_.stamps = maker_.fingerprints_.stamps_of(files_);
     maker_.inputs_.insert(files_.begin(), files_.end());
     return std::move(job_);
@@ -201,6 +209,7 @@ class JobMaker::Draft {
     job_.has_routes = true;
     job_.folder = workload_.folder;
     job_.data = sweep::data_files(workload_, arguments_.passed_on, code, maker_.outputs_);
+    inherited_ = sweep::variables_named_in(arguments_.passed_on, code);
     if (!workload_.input.empty()) job_.input = sweep::path_from(workload_.folder, workload_.input);
     files_.insert(job_.data.files.begin(), job_.data.files.end());
   }
@@ -287,6 +296,7 @@ class JobMaker::Draft {
   sweep::Workload workload_;
   Arguments arguments_;
   Paths files_;
+  std::set<std::string> inherited_;  // The variables that a program may read.
   sweep::Job job_;
 };
 

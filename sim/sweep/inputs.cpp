@@ -80,6 +80,16 @@ std::set<std::string> file_names_in(std::string_view text) {
   return names;
 }
 
+// A linker may keep one string as the end of another, so anything may come before the name.
+bool has_name(std::string_view text, std::string_view name) {
+  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const size_t end = at + name.size();
+    if (end == text.size() || (std::isalnum(static_cast<unsigned char>(text[end])) == 0 && text[end] != '_'))
+      return true;
+  }
+  return false;
+}
+
 // The pieces of a word that might be paths, as in "--data=in.txt" or "./prepare && ./run".
 Words pieces_of(std::string word) {
   std::ranges::replace_if(
@@ -248,6 +258,20 @@ DataFiles data_files(const Workload& workload, const Words& arguments, const Pat
   for (const std::string& word : arguments) finder.add_argument(word);
   for (const std::string& file : code) finder.add_mentioned_in(file);
   return std::move(finder.found);
+}
+
+std::set<std::string> variables_named_in(const Words& arguments, const Paths& code) {
+  static const std::set<std::string_view> shells_own{"_", "OLDPWD", "PATH", "PWD", "SHLVL"};
+  Words texts = arguments;
+  for (const std::string& file : code) texts.push_back(config::read_file(file));
+  std::set<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const std::string_view name = variable.substr(0, variable.find('='));
+    const auto names_it = [&](const std::string& text) { return has_name(text, name); };
+    if (!shells_own.contains(name) && std::ranges::any_of(texts, names_it)) variables.emplace(variable);
+  }
+  return variables;
 }
 
 }  // namespace warpsim::sweep

@@ -61,6 +61,9 @@ struct DataFiles {
 // if a listed one is missing.
 DataFiles data_files(const Workload& workload, const Words& arguments, const Paths& code, const Paths& outputs);
 
+// Each NAME=VALUE of this process's environment whose name is in `arguments` or in the files of `code`.
+std::set<std::string> variables_named_in(const Words& arguments, const Paths& code);
+
 // Whether `path` is `folder`, or inside it.
 bool is_within(std::string_view path, std::string_view folder);
 

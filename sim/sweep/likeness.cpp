@@ -1,11 +1,15 @@
 #include "sim/sweep/likeness.h"
 
 #include <elf.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
+#include <tuple>
 
 namespace warpsim::sweep {
 namespace {
@@ -17,6 +21,18 @@ bool is_compiled(const std::string& path) {
   std::string magic(SELFMAG, '\0');
   std::ifstream(path).read(magic.data(), SELFMAG);
   return magic == ELFMAG;
+}
+
+// Reading a file, or following a link, moves its access time on from zero, unless the file system keeps none.
+void mark_unread(const std::string& path) {
+  const std::array<timespec, 2> times{{{}, {.tv_nsec = UTIME_OMIT}}};
+  utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
+}
+
+bool is_older(const std::string& path, const timespec& time) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         std::tie(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) < std::tie(time.tv_sec, time.tv_nsec);
 }
 
 }  // namespace
@@ -51,6 +67,8 @@ void Likeness::imitate(const std::string& original, const std::string& copy, con
     } else {
       fs::create_symlink(from, to);
     }
+    mark_unread(to);
+    originals_[to] = from;
     made_.push_back(to);
   }
   made_.push_back(copy);
@@ -65,6 +83,25 @@ bool Likeness::is_copied(const std::string& path, bool is_input) {
     return false;
   spare_bytes_ -= cost;
   return true;
+}
+
+std::map<std::string, std::string> Likeness::files_read() const {
+  std::map<std::string, std::string> stamps;
+  for (const auto& [path, original] : originals_) {
+    struct stat made{};
+    if (lstat(path.c_str(), &made) != 0 || made.st_atime == 0) continue;
+    if (const auto copy = copy_stamps_.find(path); copy != copy_stamps_.end()) {
+      stamps[original] = copy->second;
+      continue;
+    }
+    Paths files{original};
+    std::error_code no_folder;
+    for (const auto& entry : fs::directory_iterator(original, no_folder)) files.insert(entry.path());
+    for (const std::string& file : files) {
+      if (is_older(file, made.st_mtim)) stamps[file] = stamp_of(file);
+    }
+  }
+  return stamps;
 }
 
 Likeness::~Likeness() {

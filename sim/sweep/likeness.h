@@ -23,6 +23,9 @@ class Likeness {
 
   // What stands for `folder`.
   [[nodiscard]] const std::string& working_folder() const { return working_folder_; }
+  // The stamps of the files that the program has read, which access times tell. A link to a folder stands for the files
+  // directly in it. One behind a link that has changed meanwhile is taken for an output, and left out.
+  [[nodiscard]] std::map<std::string, std::string> files_read() const;
 
  private:
   void imitate(const std::string& original, const std::string& copy, const DataFiles& data, const Paths& own);
@@ -32,6 +35,7 @@ class Likeness {
   uint64_t spare_bytes_ = 16U << 20U;  // For copies of what is not known to be an input.
   std::vector<std::string> made_;      // Each folder comes after what it holds.
   std::map<std::string, std::string> copy_stamps_;
+  std::map<std::string, std::string> originals_;  // Of each copy and link.
 };
 
 }  // namespace warpsim::sweep

@@ -142,6 +142,10 @@ Result Result::of_report(std::string_view json, std::string& rows) {
   return result;
 }
 
+bool Result::stands() const {
+  return settled && std::ranges::all_of(reads, [](const auto& read) { return stamp_of(read.first) == read.second; });
+}
+
 std::optional<double> Result::total(std::string_view column) const {
   const size_t index = index_of_total(column);
   return index < totals.size() ? totals[index] : std::nullopt;
@@ -150,7 +154,7 @@ std::optional<double> Result::total(std::string_view column) const {
 void save_result(const std::string& folder, const Result& result, const std::string& rows) {
   Json saved{{"format", format},          {"status", result.status}, {"error", result.error},
              {"settled", result.settled}, {"routes", result.routes}, {"rows_digest", digest(rows)},
-             {"totals", Json::object()}};
+             {"totals", Json::object()},  {"reads", result.reads}};
   for (size_t i = 0; i < result.totals.size(); ++i) {
     if (const std::optional<double> total = result.totals[i]) saved["totals"][total_columns()[i]] = *total;
   }
@@ -165,6 +169,7 @@ std::optional<Result> load_result(const std::string& folder) try {
   const Json saved = Json::parse(config::read_file(folder + result_file));
   if (saved.at("format") != format || saved.at("rows_digest") != digest(load_rows(folder))) return std::nullopt;
   Result result{saved.at("status"), saved.at("error"), saved.at("settled"), saved.at("routes")};
+  saved.at("reads").get_to(result.reads);
   result.totals.resize(total_columns().size());
   for (const auto& total : saved.at("totals").items()) result.totals.at(index_of_total(total.key())) = total.value();
   return result;

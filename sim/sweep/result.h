@@ -1,6 +1,7 @@
 // What a point came to, as it is saved in the point's folder.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -22,6 +23,8 @@ struct Result {
   static Result of_report(std::string_view json, std::string& rows);
 
   [[nodiscard]] bool ok() const { return status == "ok"; }
+  // Running it again would give the same.
+  [[nodiscard]] bool stands() const;
   // Nothing if the point failed, or none of its launches has that figure.
   [[nodiscard]] std::optional<double> total(std::string_view column) const;
 
@@ -30,6 +33,7 @@ struct Result {
   bool settled = true;  // Running it again could give nothing else, unlike after a crash or a full disk.
   std::set<std::string> routes;
   std::vector<std::optional<double>> totals;
+  std::map<std::string, std::string> reads;  // The stamps of files that the program read, and that are not in its key.
 };
 
 // The result is there whole or not at all.

@@ -141,7 +141,7 @@ class Runner {
     }
     std::erase_if(wanted, [&](size_t point) {
       const std::optional<Result> saved = load_result(outcome_.points[point].folder);
-      const bool usable = saved && saved->settled && !manner_.fresh;
+      const bool usable = saved && saved->stands() && !manner_.fresh;
       usable ? settle(point, *saved) : forget_result(outcome_.points[point].folder);
       outcome_.saved += usable ? twins_[outcome_.points[point].folder].size() : 0;
       return usable;

@@ -135,14 +135,18 @@ void run_task(const Task& task) {
   if (load_result(task.folder)) return;
   claim.empty();
   int status = 0;
+  Stamps reads;
   if (task.job->folder.empty()) {
     status = simulate(task, task.folder);
   } else {
     const Likeness likeness(task.job->folder, task.job->data, task.folder + "/files");
     status = simulate(task, likeness.working_folder());
+    reads = likeness.files_read();
+    std::erase_if(reads, [&](const auto& read) { return task.job->stamps.contains(read.first); });
   }
   std::string rows;
   Result result = outcome_of(task, status, rows);
+  result.reads = std::move(reads);
   for (const char* level : {".", "../.."}) drop_folder(result.error, path_from(task.folder, level) + "/");
   save_result(task.folder, result, result.ok() ? rows : "");
 }

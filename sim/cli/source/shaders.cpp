@@ -114,7 +114,8 @@ Words glslang_command(const Source& source, bool is_hlsl) {
     argv.push_back("-I" + folder);
   }
   const std::string own_folder = fs::path(source.path).parent_path();
-  argv.push_back("-I" + (own_folder.empty() ? "." : own_folder));  // The last is searched first.
+  // The last is searched first. The dot keeps an included file's name clear of any accent, which glslang would spoil.
+  argv.push_back("-I" + (fs::path(own_folder) / ".").string());
   for (const std::string& definition : source.definitions) {
     argv.insert(argv.end(),
                 {"--define-macro", definition.find('=') == std::string::npos ? definition + "=1" : definition});

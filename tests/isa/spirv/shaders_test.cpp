@@ -96,6 +96,13 @@ TEST_F(Shaders, NameTheLineOfAWriteOutOfBounds) {
       "a.hlsl",
       "RWStructuredBuffer<int> o;\n[numthreads(8, 1, 1)]\nvoid main(uint i : SV_GroupIndex) {\n  o[i] = 1;\n}\n");
   expect("run @a.hlsl --grid 1 --arg i32x7=0", 1, {"a.hlsl:4"});
+  write("été-à-côté.comp", "void main() {\n  o[4] = 1;\n}\n");
+  expect("run @été-à-côté.comp --grid 1 --arg u32x4=0", 1, {"été-à-côté.comp:4", "| o[4] = 1;"});
+  for (const std::string place : {"é/", "aé/", "aaé/", "aaaé/"}) {
+    std::filesystem::create_directory(folder.path(place));
+    for (const char* name : {"a.comp", "put.glsl"}) folder.write(place + name, read(name));
+    expect("run @" + place + "a.comp --grid 1 --arg u32x3=0", 1, {place + "put.glsl:2"});
+  }
 
   write("b.comp", "void main() {\n  o[4] = 1;\n}\n");
   for (const char* debug_information : {"-g", "-gV"}) {

@@ -1,6 +1,7 @@
 // `warpsim sweep`, as a user runs it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/statvfs.h>
 
 #include <algorithm>
 #include <cmath>
@@ -149,6 +150,14 @@ TEST_F(Sweeps, BlocksAreResizedOverTheSameThreads) {
   EXPECT_EQ(column("a.csv", "grid_x"), (Words{"16", "11"}));
   expect("sweep --vary block=16,32 --csv @b.csv traces/samples/5-reverse_grid.capture", 0);
   EXPECT_EQ(column("b.csv", "grid_x"), (Words{"4", "2"}));
+
+  // OpenCL's names for the shapes are the same keys.
+  const std::string kernel = " examples/vec_add.ptx --arg f32x1=0 --arg f32x1=0 --arg f32x1=0 --arg i32=1";
+  for (const char* shapes : {"block=64,128 --global 1024 --local 256", "local=64,128 --grid 4 --block 256",
+                             "grid=16,8 --global 64 --local 64", "global=1024,512 --grid 1 --block 64"}) {
+    expect(fmt::format("sweep --csv @c.csv --vary {}{}", shapes, kernel), 0);
+    EXPECT_EQ(column("c.csv", "grid_x"), (Words{"16", "8"})) << shapes;
+  }
 }
 
 TEST_F(Sweeps, AFailedPointIsRecordedAndTheRestGoOn) {
@@ -211,6 +220,32 @@ workloads.w = { command = "./program ../work/argument", folder = "work", input =
   for (const auto& point : fs::directory_iterator(folder.path("a.sweep/points")))
     std::ofstream(point.path() / "rows.csv") << "damage";
   EXPECT_EQ(simulated(sweep), 2);
+}
+
+TEST_F(Sweeps, InputsThatNobodyListedCountToo) {
+  write_program("read line && cat size data/part$PART >/dev/null && echo $line >data/out || exit");
+  for (const char* name : {"size", "data/part1", "data/part2", "answers", "unread"})
+    folder.write(std::string("work/") + name, "1\n");
+  const auto simulates = [&](const std::string& variables) {
+    const Outcome outcome =
+        run_program({"sh", "-c", "cd \"$1\" && " + variables + " \"$0\" sweep --csv a.csv -- ./program <answers",
+                     WARPSIM_PROGRAM, folder.path("work")});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return has(outcome.err, "Simulating");
+  };
+  EXPECT_TRUE(simulates("PART=1"));
+  folder.write("work/unread", "2\n");
+  folder.write("work/data/out", "2\n");
+  EXPECT_FALSE(simulates("PART=1 UNREAD=1"));
+  EXPECT_TRUE(simulates("PART=2"));
+
+  struct statvfs mount{};
+  statvfs(folder.path("work").c_str(), &mount);
+  if ((mount.f_flag & ST_NOATIME) != 0) GTEST_SKIP() << "the file system keeps no access times";
+  for (const char* name : {"work/answers", "work/size", "work/data/part2"}) {
+    folder.write(name, "22\n");
+    EXPECT_TRUE(simulates("PART=2")) << name;
+  }
 }
 
 TEST_F(Sweeps, AnotherBuildOfWarpsimSharesNoResults) {

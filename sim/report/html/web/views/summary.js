@@ -85,7 +85,7 @@
     });
     return card(
       "How busy each unit was",
-      note("As a share of its peak rate, while the kernel ran."),
+      note("As a share of its peak rate, leaving out the fixed cost of the launch."),
       meters(units.map(row)),
     );
   }
