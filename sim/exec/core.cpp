@@ -72,6 +72,7 @@ isa::LaneMask Core::step_observed(Warp& warp) {
   } catch (const isa::Violation& violation) {
     raise(warp, op, violation);
   }
+  execution_ = nullptr;
   return execution.lanes;
 }
 

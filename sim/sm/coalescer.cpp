@@ -57,7 +57,7 @@ void add_scattered(const Access& access, Lines& lines) {
   if (access.kind != Access::Kind::load) find_peers(access.addresses, access.lanes, peers);
   for (const LaneMask lanes : std::span(groups.lanes).first(groups.count)) {
     LineAccess& line = lines.emplace_back();
-    line.line = access.addresses[std::countr_zero(lanes)] / line_bytes;
+    line.line = access.addresses[std::countr_zero(lanes) % isa::warp_size] / line_bytes;
 #pragma GCC unroll 4
     for (unsigned sector = 0; sector < 4; ++sector)
       line.sectors |= ((lanes & groups.by_sector[sector]) != 0 ? 1U : 0U) << sector;

@@ -1,1 +1,1 @@
-warpsim_tests(config USES config)
+warpsim_tests(config USES gpu)
