@@ -118,7 +118,8 @@ void require_shape(const isa::Program& program, const Plan& plan) {
   const bool has_block = launch.block.x != 0 || is_shader(plan.source.path);
   if (launch.global.x != 0 || (launch.grid.x != 0 && has_block)) return;
 
-  const size_t index = at_place(plan.source.path, [&] { return session::find_kernel(program.kernels(), launch.kernel); });
+  const size_t index =
+      at_place(plan.source.path, [&] { return session::find_kernel(program.kernels(), launch.kernel); });
   if (const isa::spirv::Interface* shader = shader_interface(program, index)) {
     throw std::invalid_argument(
         fmt::format("{}: it needs --grid, which counts workgroups; {}", plan.source.path, describe(*shader)));
