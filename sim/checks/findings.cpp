@@ -6,11 +6,29 @@
 #include <array>
 
 #include "isa/abi.h"
+#include "sim/config/input.h"
 #include "sim/exec/core.h"
 #include "sim/report/wording.h"
 
 namespace warpsim::checks {
 namespace {
+
+// A fix is written for CUDA. OpenCL and shaders have other names for the same things.
+std::string in_language_of(const std::string& file, std::string fix) {
+  using Terms = std::array<std::string_view, 4>;
+  constexpr Terms cuda{"__syncthreads()", "__syncwarp()", "__threadfence()", "atomicAdd"};
+  constexpr Terms opencl{"barrier()", "a sub-group barrier", "mem_fence()", "atomic_add"};
+  constexpr Terms glsl{"barrier()", "subgroupBarrier()", "memoryBarrier()", "atomicAdd"};
+  constexpr Terms hlsl{"GroupMemoryBarrierWithGroupSync()", "a wave intrinsic", "DeviceMemoryBarrier()",
+                       "InterlockedAdd"};
+  const std::string name = config::lower_case(file);
+  const bool is_glsl = name.ends_with(".comp") || name.ends_with(".glsl");
+  const Terms& terms = name.ends_with(".cl") ? opencl : name.ends_with(".hlsl") ? hlsl : is_glsl ? glsl : cuda;
+  for (size_t i = 0; i < cuda.size(); ++i) {
+    if (const size_t at = fix.find(cuda[i]); at != std::string::npos) fix.replace(at, cuda[i].size(), terms[i]);
+  }
+  return fix;
+}
 
 using Side = report::Finding::Side;
 
@@ -73,7 +91,8 @@ void Findings::add(Kind kind, Place place, std::optional<Place> other, uint64_t 
     return;
   }
   const Story story = tell();
-  report::Finding finding{.kind = std::string(name_of(kind)), .at = side_at(place, story.thread), .fix = story.fix};
+  report::Finding finding{.kind = std::string(name_of(kind)), .at = side_at(place, story.thread)};
+  finding.fix = in_language_of(finding.at.file, story.fix);
   finding.at.what = story.what;
   if (other && !story.other_what.empty()) {
     finding.other = side_at(*other, story.other_thread.value_or(story.thread));

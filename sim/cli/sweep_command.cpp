@@ -114,13 +114,20 @@ void add_to_workloads(const Arguments& arguments, sweep::Study& study) {
 }
 
 void add_settings(const Arguments& arguments, sweep::Study& study) {
-  if (const std::optional<std::string> gpu = arguments.text("--gpu")) study.fix({"--gpu", "gpu", *gpu});
-  for (const std::string& text : arguments.all("--set")) study.fix(Setting::parse(text, "--set " + text));
+  std::set<std::string> fixed;
+  const auto fix = [&](const Setting& setting) {
+    fixed.insert(setting.key);
+    study.fix(setting);
+  };
+  if (const std::optional<std::string> gpu = arguments.text("--gpu")) fix({"--gpu", "gpu", *gpu});
+  for (const std::string& text : arguments.all("--set")) fix(Setting::parse(text, "--set " + text));
   std::set<std::string> varied;
   for (const std::string& text : arguments.all("--vary")) {
     const Setting list = Setting::parse(text, "--vary " + text);
     if (!varied.insert(list.key).second)
       throw std::invalid_argument(fmt::format("{}: {} is varied twice", list.place, list.key));
+    if (fixed.contains(list.key))
+      throw std::invalid_argument(fmt::format("{}: {} is both set and varied", list.place, list.key));
     study.add_axis(sweep::Axis::of(list));
   }
   for (const std::string& text : arguments.all("--baseline")) {

@@ -120,7 +120,7 @@ TEST_F(Shaders, NameTheLinesOfARace) {
       })");
   const Outcome outcome = warpsim("run @a.comp --grid 1 --arg u32x64=0 --check");
   EXPECT_EQ(outcome.status, 1);
-  for (const char* phrase : {"race", "a.comp:6", "a.comp:7", "tile"}) {
+  for (const char* phrase : {"race", "a.comp:6", "a.comp:7", "tile", "Put barrier() between"}) {
     EXPECT_NE((outcome.out + outcome.err).find(phrase), std::string::npos) << outcome.out << outcome.err;
   }
 }

@@ -176,6 +176,7 @@ TEST_F(Sweeps, BadInputIsRefusedBeforeAnythingRuns) {
   folder.write("loop.toml", "suite = 'loop.toml'\n");
   const std::map<std::string, std::string> cases{
       {"--vary l2.sise=1MiB examples/reduction.toml", "did you mean 'l2.size'"},
+      {"--vary sm.count=1,2 --set sm.count=4 examples/reduction.toml", "sm.count is both set and varied"},
       {"--vary sm.count=4,0 examples/reduction.toml", "sm.count must be"},
       {"--vary sm.count=1:4 examples/reduction.toml", "a range is written"},
       {"--vary code=ptx,machine examples/reduction.toml", "one code route"},
