@@ -1,7 +1,7 @@
 """Runs clang-tidy on the given source files, several to a translation unit.
 
-Nearly all of clang-tidy's time goes on walking the system headers, so files of one folder that are compiled alike
-are included into one unit, which walks them once. A file whose private names clash with another's waits for the next.
+Nearly all of clang-tidy's time goes on walking the system headers, so files of neighbouring folders are included
+into one unit, which walks them once. A file whose private names clash with another's waits for the next.
 """
 
 import json
@@ -16,23 +16,41 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # Highway would compile each vectorised file once for every instruction set. Warnings are for the build to give.
 EXTRA_FLAGS = ("-DHWY_COMPILE_ONLY_STATIC", "-w")
+# A unit has files of one of these, the first that holds them.
+AREAS = ("sim/opencl/api", "sim/cuda", "isa/ops", "isa", "tests", "")
+UNIT_BYTES = 350_000
 
 Flags = tuple[str, ...]
 
 
-def groups_of(files: set[Path]) -> list[tuple[Flags, list[Path]]]:
-    """The files by folder and compiler flags, the most code first."""
-    groups: dict[tuple[Path, Flags], list[Path]] = {}
+def flags_of(files: set[Path]) -> dict[Path, list[str]]:
+    """Those of the build's that change what the code means."""
+    flags = {}
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
-        file = Path(entry["file"]).resolve()
-        if file in files:
-            files.remove(file)
-            words = [word for word in shlex.split(entry["command"]) if not word.startswith("-f")]  # Some are GCC's own.
-            groups.setdefault((file.parent, (*words[1 : words.index("-o")], *EXTRA_FLAGS)), []).append(file)
-    if files:
-        sys.exit(f"not in the build, which needs --tests: {', '.join(map(str, sorted(files)))}")
-    sized = sorted(groups.items(), key=lambda group: -sum(file.stat().st_size for file in group[1]))
-    return [(flags, members) for (_, flags), members in sized]
+        words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        flags[Path(entry["file"]).resolve()] = [
+            word for word in words if word.startswith(("-D", "-I", "-is", "-std", "-m"))
+        ]
+    if missing := files - flags.keys():
+        sys.exit(f"not in the build, which needs --tests: {', '.join(map(str, sorted(missing)))}")
+    return flags
+
+
+def size_of(files: list[Path]) -> int:
+    return sum(file.stat().st_size for file in files)
+
+
+def groups_of(files: set[Path]) -> list[tuple[Flags, list[Path]]]:
+    """The files in groups, each with all its members' flags, the most code first."""
+    flags = flags_of(files)
+    areas: dict[str, list[list[Path]]] = {area: [[]] for area in AREAS}
+    for file in sorted(files):
+        groups = areas[next(area for area in AREAS if file.is_relative_to(ROOT / area))]
+        if size_of(groups[-1]) > UNIT_BYTES:
+            groups.append([])
+        groups[-1].append(file)
+    sized = sorted((group for groups in areas.values() for group in groups if group), key=size_of, reverse=True)
+    return [((*dict.fromkeys(word for file in group for word in flags[file]), *EXTRA_FLAGS), group) for group in sized]
 
 
 def run_on_unit(files: list[Path], before: list[str], after: list[str]) -> subprocess.CompletedProcess[str]:

@@ -130,7 +130,7 @@ std::optional<std::string> keep_in_cache(std::string_view name, std::string_view
   if (!entry) return std::nullopt;
   const std::string folder = *entry + "-source";
   const bool added = mkdir(folder.c_str(), S_IRWXU) == 0;
-  const std::string path = fmt::format("{}/{}", folder, name);
+  std::string path = fmt::format("{}/{}", folder, name);
   if (!replace_file(path, {text})) return std::nullopt;
   if (added) make_room_for(folder);
   return path;
