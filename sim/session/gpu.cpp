@@ -1,5 +1,6 @@
 #include "sim/session/gpu.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace warpsim::session {
@@ -56,10 +57,15 @@ void Gpu::note(const std::string& text) {
 }
 
 void Gpu::send_launches(size_t end) {
-  const auto first = device.launches().begin();
-  report::Report part;
-  part.add({first + static_cast<ptrdiff_t>(std::exchange(launches_sent_, end)), first + static_cast<ptrdiff_t>(end)});
-  sink_(part);
+  constexpr size_t most_in_a_part = 64;  // Each part is one more copy of its launches.
+  while (launches_sent_ != end) {
+    const auto first = device.launches().begin() + static_cast<ptrdiff_t>(launches_sent_);
+    const size_t count = std::min(end - launches_sent_, most_in_a_part);
+    launches_sent_ += count;
+    report::Report part;
+    part.add({first, first + static_cast<ptrdiff_t>(count)});
+    sink_(part);
+  }
   ask_tools(&Tool::flush);
 }
 
