@@ -77,8 +77,8 @@ std::vector<std::vector<Value>> find_live_outs(Function& function) {
   std::vector<Value> entered(function.blocks.size(), zero);  // and the latest that is live on entry to it.
   std::vector<BlockId> pending;
   for (const auto [value, kind, block] : find_mentions(function)) {
-    const auto enter = [&, value = value](BlockId id) {
-      if (std::exchange(entered[id], value) == value) return;
+    const auto enter = [&, live = value](BlockId id) {
+      if (std::exchange(entered[id], live) == live) return;
       pending.insert(pending.end(), function.blocks[id].predecessors.begin(), function.blocks[id].predecessors.end());
     };
     if (kind == Mention::written) written[block] = value;
