@@ -68,7 +68,7 @@ void reduce(Registers& registers, const Op& op, LaneMask lanes) {
   const Row* values = registers.row(op.sources[0]);
   T total = identity;
   for (unsigned i = 0; i < warp_size; ++i) {
-    total = Combine()(total, choose((lanes & lane_bits.lane[i]) != 0, read_lane<T>(values, i), identity));
+    if ((lanes >> i & 1) != 0) total = Combine()(total, read_lane<T>(values, i));
   }
   broadcast(registers, op.destinations[0], total, lanes);
 }
