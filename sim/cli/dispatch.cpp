@@ -20,9 +20,9 @@ const Command& find_command(const std::vector<Command>& commands, const std::str
     names.emplace_back(command.name);
   }
   std::string hint = config::did_you_mean(word, names);
-  if (hint.empty())
-    hint = word.find('.') == std::string::npos ? "; see `warpsim --help`"
-                                               : fmt::format("; did you mean `warpsim run {}`?", word);
+  if (word.starts_with('-')) hint = "; options go after the command, and `warpsim --help` lists the commands";
+  if (hint.empty() && word.find('.') != std::string::npos) hint = fmt::format("; did you mean `warpsim run {}`?", word);
+  if (hint.empty()) hint = "; see `warpsim --help`";
   throw std::invalid_argument(fmt::format("unknown command '{}'{}", word, hint));
 }
 

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <exception>
 #include <stdexcept>
 
+#include "sim/cli/source/source.h"
 #include "sim/config/presets.h"
 #include "sim/report/output_file.h"
 #include "sim/report/text.h"
@@ -31,12 +33,25 @@ std::vector<std::string> inputs_of(const Arguments& arguments) {
   return inputs;
 }
 
+// In `run --json kernel.ptx`, the output's own name was forgotten. The file is an input that no other word names.
+void refuse_to_replace_source(std::string_view option, const std::string& path) {
+  constexpr std::array extensions{".ptx", ".isa",  ".cu",   ".cuh", ".h",       ".cl",  ".comp",  ".glsl",
+                                  ".spv", ".hlsl", ".toml", ".npy", ".capture", ".cpp", ".fatbin"};
+  const std::string extension = extension_of(path);
+  if (std::ranges::count(extensions, extension) == 0 || access(path.c_str(), F_OK) != 0) return;
+  throw report::BadOutputPath(
+      fmt::format("{0} {1}: that is a {2} file, and this run would overwrite it; {0} takes the output's own name",
+                  option, path, extension));
+}
+
 std::vector<std::string> outputs_of(const Arguments& arguments) {
   std::vector<std::string> outputs;
   for (const OptionGroup& group : simulation_options()) {
     for (const Option& option : group.options) {
-      if (const std::optional<std::string> path = arguments.text(option.name); path && option.output)
-        outputs.push_back(*path);
+      const std::optional<std::string> path = arguments.text(option.name);
+      if (!path || !option.output) continue;
+      refuse_to_replace_source(option.name, *path);
+      outputs.push_back(*path);
     }
   }
   if (std::ranges::count(outputs, report::standard_output) > 1)
@@ -70,7 +85,7 @@ std::vector<OptionGroup> simulation_options() {
 }
 
 Simulation::Simulation(const Arguments& arguments) try
-    : settings(read_gpu_options(arguments), arguments, folder.path()), outputs(outputs_of(arguments)) {
+    : outputs(outputs_of(arguments)), settings(read_gpu_options(arguments), arguments, folder.path()) {
   check_outputs({});
   for (const std::string& test : arguments.all("--require"))
     requirements.emplace_back(test, settings.config, !settings.device.functional);
@@ -89,9 +104,9 @@ Simulation::Simulation(const Arguments& arguments) try
   }
 }
 
-void Simulation::check_outputs(std::vector<std::string> keep) const {
+void Simulation::check_outputs(std::vector<std::string> keep, const std::vector<std::string>& paths) const {
   for (std::string& input : inputs_of(settings.arguments)) keep.push_back(std::move(input));
-  for (const std::string& path : outputs) {
+  for (const std::string& path : paths) {
     report::check_output_path(path, keep);
     keep.push_back(path);
   }

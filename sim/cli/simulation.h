@@ -26,7 +26,9 @@ struct Simulation {
   explicit Simulation(const Arguments& arguments);
 
   // Throws if an output would overwrite one of these files.
-  void check_outputs(std::vector<std::string> keep) const;
+  void check_outputs(const std::vector<std::string>& keep) const { check_outputs(keep, outputs); }
+  // The same for other outputs. None may overwrite another, or a file that the command line names.
+  void check_outputs(std::vector<std::string> keep, const std::vector<std::string>& paths) const;
 
   // Tests the requirements, writes the outputs, prints the text report to `out` and any failure to stderr.
   // Returns the report's exit status.
@@ -36,8 +38,8 @@ struct Simulation {
   [[nodiscard]] std::FILE* text_stream(std::FILE* usual) const;
 
   session::TemporaryFolder folder;
-  session::Settings settings;
   std::vector<std::string> outputs;
+  session::Settings settings;
   std::vector<report::Requirement> requirements;
 };
 

@@ -20,17 +20,17 @@ namespace warpsim::cli {
 namespace {
 
 // A buffer may be saved over the file that it came from. Nothing else that the run uses may be overwritten.
-void check_outputs(const Plan& plan, const Arguments& arguments, const Simulation& simulation) {
-  std::vector<std::string> keep = arguments.all("--gpu");
-  keep.insert(keep.end(), {arguments.file(), plan.source.path});
+void check_outputs(const Plan& plan, const Simulation& simulation) {
+  std::vector keep{plan.source.path};
   if (!plan.source.fat_binary.empty()) keep.push_back(plan.source.fat_binary);
   for (const Expectation& expectation : plan.expectations) {
     if (!expectation.data.file.empty()) keep.push_back(expectation.data.file);
   }
-  for (const Saving& saving : plan.savings) {
-    report::check_output_path(saving.path, keep);
-    keep.push_back(saving.path);
-  }
+  std::vector<std::string> saved;
+  for (const Saving& saving : plan.savings) saved.push_back(saving.path);
+  simulation.check_outputs(keep, saved);
+
+  keep.insert(keep.end(), saved.begin(), saved.end());
   keep.insert(keep.end(), plan.input_files.begin(), plan.input_files.end());
   simulation.check_outputs(keep);
 }
@@ -92,7 +92,7 @@ void Workload::read_kernels(const Simulation& simulation) {
     throw std::invalid_argument(path + ": a capture cannot be its `source`; run the capture itself");
   plan.source.add_options(arguments);
   add_result_options(arguments, plan);
-  check_outputs(plan, arguments, simulation);
+  check_outputs(plan, simulation);
   SourceProgram& source = source_.emplace(plan.source, simulation.settings.code);
   if (source.capture()) {
     plan.capture = source.capture();
@@ -119,6 +119,7 @@ int Workload::run(const Simulation& simulation, report::Report& report) {
 
 int simulate(const Arguments& arguments, std::FILE* out) {
   const Simulation simulation(arguments);
+  simulation.folder.remove_on_broken_pipe();
   report::Report report(simulation.settings.config);
   int program_status = 0;
   try {

@@ -1,12 +1,15 @@
 #include "sim/report/output_file.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <random>
 #include <stdexcept>
 #include <system_error>
 
@@ -30,6 +33,16 @@ fs::path behind_links(const std::string& path) {
   fs::path target = fs::weakly_canonical(fs::absolute(path), error);
   if (error) cannot_write(path, error.value());
   return target;
+}
+
+// An empty file that is to replace `target`, with its permissions. Other hosts may be writing in the same folder.
+fs::path create_beside(const fs::path& target, const std::string& path) {
+  fs::path partial = target.parent_path() / fmt::format(".warpsim-{:08x}.partial", std::random_device()());
+  const int file = open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) cannot_write(path, errno);
+  if (struct stat old{}; stat(target.c_str(), &old) == 0) fchmod(file, (old.st_mode & ACCESSPERMS) | S_IWUSR);
+  close(file);
+  return partial;
 }
 
 }  // namespace
@@ -58,7 +71,7 @@ void write_output(const std::string& path, const std::function<void(std::ostream
     if (!written_to(std::ofstream(path, std::ios::app))) cannot_write(path, errno);
   } else {
     const fs::path target = behind_links(path);
-    const fs::path partial = target.parent_path() / fmt::format(".warpsim-{}.partial", getpid());
+    const fs::path partial = create_beside(target, path);
     try {
       if (!written_to(std::ofstream(partial)) || std::rename(partial.c_str(), target.c_str()) != 0)
         cannot_write(path, errno);

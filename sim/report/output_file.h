@@ -19,7 +19,7 @@ struct BadOutputPath : std::invalid_argument {
 // Throws BadOutputPath if `path` could not be written, or is one of the files to `keep`. Changes nothing.
 void check_output_path(const std::string& path, const std::vector<std::string>& keep = {});
 
-// Replaces the file once `write` has returned. A device or a pipe is written directly.
+// Replaces the file once `write` has returned, and keeps its permissions. A device or a pipe is written directly.
 // Throws BadOutputPath.
 void write_output(const std::string& path, const std::function<void(std::ostream&)>& write);
 

@@ -79,6 +79,33 @@ TEST_F(Careless, AnOutputThatCannotBeFinishedLeavesTheOldOne) {
   }
 }
 
+TEST_F(Careless, AnOutputWhoseNameIsForgottenLeavesTheInputAlone) {
+  for (const std::string words : {"--json k.ptx --grid 1", "--html K.CU", "--set no=1 --json data.npy --arg data.npy",
+                                  "k.ptx --grid 1 --block 1 --timeline launch.toml"}) {
+    for (const char* input : {"k.ptx", "K.CU", "data.npy", "launch.toml"}) folder.write(input, "precious");
+    const Outcome outcome = shell("\"$0\" run " + words + "; echo $?; cat k.ptx K.CU data.npy launch.toml");
+    EXPECT_THAT(outcome.err, HasSubstr("would overwrite")) << words;
+    EXPECT_EQ(outcome.out, "2\npreciouspreciouspreciousprecious") << words;
+  }
+}
+
+TEST_F(Careless, APrivateOutputStaysPrivate) {
+  folder.write("k.ptx", ptx_head + ".entry k() { ret; }");
+  const Outcome outcome = shell(
+      "umask 022; touch old; chmod 600 old; \"$0\" run k.ptx --grid 1 --block 1 --quiet --json old --html new; "
+      "stat -c %a old new");
+  EXPECT_EQ(outcome.out, "600\n644\n");
+}
+
+TEST_F(Careless, AReaderThatLeavesEarlyLeavesNoTemporaryFolder) {
+  folder.write("k.ptx", ptx_head + ".entry k(.param .u64 p) { ret; }");
+  const Outcome outcome = shell(
+      "TMPDIR=. env --default-signal \"$0\" run k.ptx --grid 1 --block 1 --arg i32x100000=iota --print 0 | head -c 0; "
+      "echo ${PIPESTATUS[0]}; ls");
+  EXPECT_EQ(outcome.out, "141\nk.ptx\n");
+  EXPECT_EQ(outcome.err, "");
+}
+
 TEST_F(Careless, CtrlCStopsAnEndlessKernelAndSaysWhereItWas) {
   folder.write("endless.ptx",
                ptx_head + R"(.extern .func (.param .b32 r) vprintf(.param .b64 format, .param .b64 values);
