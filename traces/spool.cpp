@@ -1,11 +1,9 @@
 #include "traces/spool.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -13,6 +11,7 @@
 #include <utility>
 
 #include "sim/report/output_file.h"
+#include "sim/session/process_name.h"
 
 namespace warpsim::traces {
 namespace {
@@ -23,8 +22,7 @@ constexpr const char* cut_short = "-cut-short";
 }  // namespace
 
 Spool::Spool(const std::string& folder, std::string_view kind)
-    : path_(fmt::format("{}/{:020}-{}.{}", folder, std::chrono::steady_clock::now().time_since_epoch().count(),
-                        getpid(), kind)) {}
+    : path_(fmt::format("{}/{}.{}", folder, session::new_process_name(), kind)) {}
 
 void Spool::add(std::string_view text) {
   constexpr size_t most_pending = 1U << 20U;

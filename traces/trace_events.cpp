@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <fstream>
+#include <utility>
 
 #include "sim/report/document.h"
 
@@ -11,7 +12,8 @@ namespace warpsim::traces {
 namespace {
 
 constexpr std::string_view spool_kind = "events";
-constexpr uint64_t groups_per_process = 10000;
+constexpr uint64_t groups_per_process = 10000;  // There are two for each SM.
+constexpr uint64_t rows_per_group = 100000;
 
 // The format counts in microseconds. Perfetto multiplies by 1000 and truncates, so this never comes out below.
 double microseconds(uint64_t nanoseconds) {
@@ -21,7 +23,7 @@ double microseconds(uint64_t nanoseconds) {
 }
 
 // To Perfetto, thread 0 is the idle task, and a thread belongs to one process.
-uint64_t thread_of(Track track) { return (track.group + 1) * uint64_t{100000} + track.row; }
+uint64_t thread_of(Track track) { return (track.group + 1) * rows_per_group + track.row; }
 
 }  // namespace
 

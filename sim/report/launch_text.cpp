@@ -10,6 +10,7 @@
 #include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
 #include "sim/exec/fault.h"
+#include "sim/memory/request.h"
 #include "sim/report/advice_text.h"
 #include "sim/report/source_text.h"
 #include "sim/report/wording.h"
@@ -23,7 +24,6 @@ using stats::percent;
 constexpr size_t most_stall_rows = 6;
 constexpr size_t most_source_lines = 3;
 constexpr double bar_width = 20;
-constexpr uint64_t sector_bytes = 32;
 
 template <class... Values>
 std::string row(std::string_view label, fmt::format_string<Values...> text, Values&&... values) {
@@ -199,7 +199,7 @@ class LaunchText {
                          percent(bytes, integer("cycles")) / most_per_cycle);
     };
     const uint64_t dram_bytes = count(stats::dram_read_bytes) + count(stats::dram_write_bytes);
-    const uint64_t l2_bytes = (count(stats::l2_hits) + count(stats::l2_misses)) * sector_bytes;
+    const uint64_t l2_bytes = (count(stats::l2_hits) + count(stats::l2_misses)) * memory::sector_bytes;
     return row("Bandwidth", "DRAM {}, L2 {}", rate(dram_bytes, peak("dram_bytes_per_cycle")),
                rate(l2_bytes, peak("l2_bytes_per_cycle")));
   }

@@ -49,6 +49,10 @@ void append(Document& document, Launch launch) {
   document.launches.push_back(std::move(launch));
 }
 
+int next_process(const Document& document) {
+  return document.launches.empty() ? 0 : document.launches.back().fields().value("process", -1) + 1;
+}
+
 // A field or a launch to each line, for grep and diff.
 void serialize(const Document& document, std::ostream& out, std::string_view line_break) {
   out << '{' << line_break;
@@ -104,6 +108,10 @@ Report Report::from_line(std::string_view json) {
     document.head = Json::parse(json, keep_in_head);
     if (document.head.at("format") != format)
       throw std::invalid_argument(fmt::format("not a report of format {}", format));
+  } catch (const Json::parse_error& error) {
+    throw std::invalid_argument(error.byte > json.size()
+                                    ? "not a whole report: it is cut short"
+                                    : fmt::format("not a warpsim report: byte {} is not JSON", error.byte));
   } catch (const Json::exception& error) {
     throw std::invalid_argument(fmt::format("not a warpsim report: {}", error.what()));
   }
@@ -120,9 +128,10 @@ void Report::add(const std::vector<stats::LaunchRecord>& launches) {
 }
 
 void Report::merge(const Report& other, const std::string& program) {
-  const std::string program_field = program.empty() ? "" : fmt::format("\"program\":{},", dump(program));
+  const std::string process_fields =
+      program.empty() ? "" : fmt::format(R"("program":{},"process":{},)", dump(program), next_process(*document_));
   for (Launch launch : other.document_->launches) {
-    launch.text = "{" + program_field + launch.text.substr(1);
+    launch.text = "{" + process_fields + launch.text.substr(1);
     append(*document_, std::move(launch));
   }
   const Json& head = other.document_->head;

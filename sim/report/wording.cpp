@@ -37,7 +37,8 @@ std::string fitted(std::string_view text, size_t width) {
 std::string wrapped(std::string_view text, size_t indent, size_t width) {
   std::string lines;
   while (!text.empty()) {
-    const size_t end = text.size() <= width - indent ? text.size() : text.rfind(' ', width - indent);
+    size_t end = text.size() <= width - indent ? text.size() : text.rfind(' ', width - indent);
+    if (end == std::string_view::npos) end = text.find(' ');  // A word that is too long has a line to itself.
     lines += fmt::format("{:{}}{}\n", "", indent, text.substr(0, end));
     text.remove_prefix(end < text.size() ? end + 1 : text.size());
   }

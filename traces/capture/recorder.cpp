@@ -1,11 +1,8 @@
-// --capture. Each process saves its launches in the run's folder, and the command then moves them where they are
-// wanted.
+// --capture: each process saves its launches in the run's folder, and the command copies them to where they are wanted.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -17,6 +14,7 @@
 #include "sim/report/kernel_name.h"
 #include "sim/report/output_file.h"
 #include "sim/report/wording.h"
+#include "sim/session/process_name.h"
 #include "sim/session/selection.h"
 #include "sim/session/tool.h"
 #include "traces/capture/file.h"
@@ -39,8 +37,7 @@ class Recorder final : public session::Tool, gpu::Observer {
         chosen_(settings.arguments, "--capture"),
         cold_(settings.device.cold_caches),
         most_(is_capture_file(destination_of(settings)) ? 1 : most_captures),
-        folder_(staging_folder(settings) /
-                fmt::format("{:020}-{}", std::chrono::steady_clock::now().time_since_epoch().count(), getpid())) {
+        folder_(staging_folder(settings) / session::new_process_name()) {
     device.observe(*this);
   }
 
@@ -175,10 +172,9 @@ void conclude(const Settings& settings, report::Report& report) {
     report::check_output_path(to, settings.arguments.operands);
     report::write_output(to, [&from = from](std::ostream& out) { out << std::ifstream(from).rdbuf(); });
   }
-  const std::string where =
-      moves.size() == 1 ? "as " + moves.begin()->second.string() : "in " + destination_of(settings);
-  report.note(fmt::format("Captured {} {}.",
-                          moves.size() == 1 ? "a launch" : report::with_commas(moves.size()) + " launches", where));
+  report.note(moves.size() == 1 ? fmt::format("Captured a launch as {}.", moves.begin()->second.string())
+                                : fmt::format("Captured {} in {}.", report::counted(moves.size(), "launch"),
+                                              destination_of(settings)));
 }
 
 const session::Feature feature{

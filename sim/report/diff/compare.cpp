@@ -113,7 +113,13 @@ std::vector<std::string> caveats(const Side& before, const Side& after) {
     const std::string status = side->head.at("status");
     if (status != "ok") found.push_back(fmt::format("{} is of a run that failed ({}).", side->path, status));
     if (!side->finished) found.push_back(side->path + " has a launch that did not finish, so its figures are partial.");
-    if (!side->all.timed()) found.push_back(side->path + " has no timing.");
+    if (!side->all.timed()) {
+      found.push_back(side->path + " has no timing.");
+    } else if (side->all.timed_launches != side->all.launches) {
+      found.push_back(fmt::format("{} has timing for only {} of its {}.", side->path,
+                                  with_commas(side->all.timed_launches),
+                                  report::counted(side->all.launches, "launch")));
+    }
   }
   const auto [was, is] = std::pair<std::string, std::string>(before.head.at("version"), after.head.at("version"));
   if (was != is)

@@ -97,7 +97,7 @@ Table outcome(const Totals& before, const Totals& after) {
               [](const Totals& n) { return n.warp_instructions; });
   rows.figure({"active lanes", "active_lanes", Style::real, Better::higher},
               [](const Totals& n) { return ratio(n.thread_instructions, n.warp_instructions); });
-  rows.timed({"IPC", "ipc", Style::real}, [](const Totals& n) { return ratio(n.warp_instructions, n.cycles); });
+  rows.timed({"IPC", "ipc", Style::real}, [](const Totals& n) { return ratio(n.timed_instructions, n.cycles); });
   rows.timed({"achieved occupancy", "achieved_pct", Style::percent},
              [](const Totals& n) { return n.occupancy_cycles / static_cast<double>(n.cycles); });
   for (Row& row : rows.table.rows) row.minor = false;

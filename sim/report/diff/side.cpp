@@ -19,6 +19,12 @@ namespace {
 using report::Json;
 using Intervals = std::vector<std::pair<uint64_t, uint64_t>>;
 
+uint64_t count_of(const Json& fields, const char* name) {
+  if (!fields.at(name).is_number_unsigned())
+    throw std::invalid_argument(fmt::format("is damaged: a launch's `{}` is not a count", name));
+  return fields.at(name);
+}
+
 uint64_t length_of_union(Intervals intervals) {
   std::ranges::sort(intervals);
   uint64_t length = 0;
@@ -64,7 +70,7 @@ void read(Side& side, const std::string& text, const Choice& choice) {
   const report::Report report = report::Report::from_line(text);
   side.head = report.document().head;
   std::map<std::string_view, size_t> places;
-  std::map<std::string, Intervals> by_program;  // Each has a clock of its own.
+  std::map<std::pair<std::string, int>, Intervals> by_process;  // Each has a clock of its own.
   for (const report::Launch* launch : chosen_launches(report.document(), choice)) {
     const Json fields = launch->fields();
     const auto [place, is_new] = places.try_emplace(launch->kernel, side.kernels.size());
@@ -73,9 +79,9 @@ void read(Side& side, const std::string& text, const Choice& choice) {
     side.all.add(fields);
     side.finished = side.finished && fields.at("finished");
     const uint64_t start = fields.value("start_cycle", uint64_t{0});
-    by_program[fields.value("program", "")].emplace_back(start, start + launch->cycles);
+    by_process[{fields.value("program", ""), fields.value("process", 0)}].emplace_back(start, start + launch->cycles);
   }
-  for (const auto& [program, intervals] : by_program) side.busy_cycles += length_of_union(intervals);
+  for (const auto& [process, intervals] : by_process) side.busy_cycles += length_of_union(intervals);
 }
 
 }  // namespace
@@ -85,13 +91,16 @@ void Totals::add(const Json& launch) {
     return std::pair(fields.value("cycles", uint64_t{0}), fields.at("warp_instructions").get<uint64_t>());
   };
   if (launches++ == 0 || weight(launch) > weight(heaviest)) heaviest = launch;
-  warp_instructions += launch.at("warp_instructions").get<uint64_t>();
-  thread_instructions += launch.at("thread_instructions").get<uint64_t>();
+  warp_instructions += count_of(launch, "warp_instructions");
+  thread_instructions += count_of(launch, "thread_instructions");
   if (!launch.contains("cycles")) return;
 
-  cycles += launch.at("cycles").get<uint64_t>();
-  launch_cycles += launch.at("launch_cycles").get<uint64_t>();
+  ++timed_launches;
+  timed_instructions += count_of(launch, "warp_instructions");
+  cycles += count_of(launch, "cycles");
+  launch_cycles += count_of(launch, "launch_cycles");
   nanoseconds += launch.at("nanoseconds").get<double>();
+  if (cycles != 0 && nanoseconds <= 0) throw std::invalid_argument("is damaged: a launch has cycles, but took no time");
   occupancy_cycles += launch.at("occupancy").at("achieved_pct").get<double>() * launch.at("cycles").get<double>();
   stalls += report::stalls_from(launch.at("stalls"));
   const Json& counters = launch.at("counters");

@@ -19,6 +19,8 @@ struct Totals {
   uint64_t launches = 0;
   uint64_t warp_instructions = 0;
   uint64_t thread_instructions = 0;
+  uint64_t timed_launches = 0;  // All from here on is of these alone.
+  uint64_t timed_instructions = 0;
   uint64_t cycles = 0;
   uint64_t launch_cycles = 0;
   double nanoseconds = 0;

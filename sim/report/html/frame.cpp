@@ -4,11 +4,13 @@
 
 #include <map>
 
+#include "sim/report/utf8.h"
+
 namespace warpsim::html {
 
 std::string escaped(std::string_view text) {
   std::string result;
-  for (const char c : text) {
+  for (const char c : report::as_utf8(text)) {
     if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
       result += c;
     } else {

@@ -9,6 +9,7 @@
 #include "sim/report/kernel_name.h"
 #include "sim/report/requirement.h"
 #include "sim/report/text.h"
+#include "sim/report/wording.h"
 #include "sim/stats/counters.h"
 
 namespace warpsim::report {
@@ -99,6 +100,17 @@ TEST(Report, MergesPartsAndKeepsTheFirstFailure) {
   EXPECT_EQ(to_text(Report::from_line(whole.to_line())), to_text(whole));
   EXPECT_THROW(Report::from_line(R"({"format": 2})"), std::invalid_argument);
 }
+
+TEST(Report, NumbersTheProcessesThatMadeItsLaunches) {
+  Report part;
+  part.add({launch("a", 1), launch("b", 1)});
+  Report whole = report_of({});
+  for (int run = 0; run < 2; ++run) whole.merge(part, "./same");
+  const Json json = json_of(whole);
+  for (int i = 0; i < 4; ++i) EXPECT_EQ(json["launches"][i]["process"], i / 2);
+}
+
+TEST(Wording, ALongWordHasALineToItself) { EXPECT_EQ(wrapped("abcdefg h i j", 1, 5), " abcdefg\n h i\n j\n"); }
 
 TEST(Text, ExplainsALaunch) {
   expect_phrases(to_text(report_of({launch(scale, 2000)})),

@@ -69,6 +69,14 @@ TEST_F(Captures, ThoseOfTheFirstFormatStillRunByBothRoutes) {
   }
 }
 
+// Of examples/vec_add.ptx, adding 0.5 to 0, 1, 2 and so on.
+TEST_F(Captures, OneThatVersion02WroteStillRuns) {
+  std::vector<double> sums;
+  for (int i = 0; i < 20; ++i) sums.push_back(i + 0.5);
+  expect(fmt::format("run tests/traces/capture/version_0_2.capture --expect 2=f32x20={}", fmt::join(sums, ",")), 0,
+         {"The results are the original's"});
+}
+
 TEST_F(Captures, AReplayGivesTheOriginalsResultsAndEveryFigure) {
   const std::optional<std::string> nvcc = isa::binary::find_tool("nvcc");
   if (!nvcc || !isa::binary::find_tool("nvdisasm")) GTEST_SKIP() << "needs nvcc and nvdisasm";

@@ -60,6 +60,13 @@ class DiffTest(unittest.TestCase):
         self.assertEqual(rows["l2.size"], ["50 MiB", "25 MiB"])
         self.assertEqual(rows["global_load_sectors"], [f"{(65536 + 256) * 4 // 32:,}"] * 2)
 
+    def test_the_reports_of_each_release_open_whole(self) -> None:
+        later = RELEASED.with_name("version_0_2.json")
+        self.assertIn("different versions of warpsim: 0.1.0 and 0.2.0", self.warpsim("diff", RELEASED, later))
+        rows = rows_of(self.warpsim("diff", later, later, "--all"))
+        self.assertEqual(rows["limited by"], ["launch"] * 2)
+        self.assertEqual(rows["global_load_sectors"], [f"{(65536 + 256) * 4 // 32:,}"] * 2)
+
     def test_a_functional_report_is_compared_by_its_instructions(self) -> None:
         text = self.warpsim("diff", RELEASED_FUNCTIONAL, RELEASED)
         self.assertIn("The same number of instructions", text)
@@ -77,6 +84,18 @@ class DiffTest(unittest.TestCase):
         in_turn = self.report(launch("a", 4000), launch("b", 4000))
         together = self.report(launch("a", 4000), launch("b", 4000, start=1000))
         self.assertIn("1.60 times as fast.\nFrom 8,000 to 5,000 cycles", self.warpsim("diff", in_turn, together))
+
+    def test_each_process_has_a_clock_of_its_own(self) -> None:
+        once = self.report(launch("k", 4000, start=1))
+        twice = self.report(*({**launch("k", 4000, start=1), "program": "./a", "process": n} for n in (0, 1)))
+        self.assertIn("2.00 times as slow", self.warpsim("diff", once, twice))
+
+    def test_a_launch_that_was_not_timed_is_left_out_of_rates_and_noted(self) -> None:
+        timed = launch("k", 2000)
+        untimed = {name: value for name, value in timed.items() if name != "cycles"}
+        text = self.warpsim("diff", self.report(timed), self.report(timed, untimed))
+        self.assertIn("has timing for only 1 of its 2 launches", text)
+        self.assertEqual(rows_of(text)["IPC"], [f"{timed['warp_instructions'] / 2000:.2f}"] * 2)
 
     def test_rates_come_from_summed_counters(self) -> None:
         hits = launch("k", 2000, l1_hit_sectors=30, l1_miss_sectors=0)
@@ -110,7 +129,10 @@ class DiffTest(unittest.TestCase):
         cases: list[tuple[list[str | Path], str]] = [
             ([RELEASED], "give two reports"),
             ([RELEASED, self.folder / "absent.json"], "absent.json: cannot read"),
-            ([RELEASED, self.file(RELEASED.read_text()[:3000])], ".json: not a warpsim report"),
+            ([RELEASED, self.file(RELEASED.read_text()[:3000])], ".json: not a whole report: it is cut short"),
+            ([RELEASED, self.file("{]}")], "byte 2 is not JSON"),
+            ([RELEASED, self.report(launch("k", -5))], "`cycles` is not a count"),
+            ([RELEASED, self.report({**launch("k", 2000), "nanoseconds": 0})], "took no time"),
             ([RELEASED, self.file("[1, 2]")], ".json: not a warpsim report"),
             ([RELEASED, self.file("[" * 100_000)], "nested too deeply"),
             ([RELEASED, self.file("<!DOCTYPE html>")], "is a page; give the report that --json wrote"),
