@@ -13,7 +13,7 @@ for (const launch of data.launches.filter((each) => each.recorded)) {
 }
 
 const isTimed = (launch) => launch.cycles > 0;
-const weightOf = (launch) => launch.cycles ?? launch.warp_instructions;
+const weightOf = (work) => (report.total.cycles > 0 ? (work.cycles ?? 0) : work.warp_instructions);
 const launchesByIndex = new Map(data.launches.map((launch) => [launch.index, launch]));
 const launchNumbered = (index) => launchesByIndex.get(index);
 
@@ -28,15 +28,21 @@ function address(view, launch, where = {}) {
   return `#${new URLSearchParams({ view, ...(launch && { launch: launch.index }), ...where })}`;
 }
 
+function goTo(view, launch, where) {
+  location.hash = address(view, launch, where);
+}
+
+// How to have a launch timed that was not.
+const timingCure = () => (report.mode.functional ? "without --functional" : "with this launch among those of --time");
+
 function needsTiming(launch) {
   if (isTimed(launch)) return null;
-  return report.mode.functional
-    ? "This view needs timing: run again without --functional."
-    : "This launch never began.";
+  return launch.cycles === 0 ? "This launch never began." : `This view needs timing: run again ${timingCure()}.`;
 }
 
 function needsProfile(launch) {
   if (launch.recorded) return null;
+  if (!isTimed(launch) && !report.mode.functional) return needsTiming(launch);
   const others = data.launches.filter((other) => other.recorded && other.kernel === launch.kernel);
   return [
     `This launch was not recorded in detail. To record it, run again with --record-launch ${launch.index}.`,

@@ -13,7 +13,7 @@ function fill(node, parts) {
       if (value === false || value == null) continue;
       if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
       else if (name === "class") node.classList.add(value);
-      else if (name === "style") Object.entries(value).forEach((entry) => node.style.setProperty(...entry));
+      else if (name === "style") for (const entry of Object.entries(value)) node.style.setProperty(...entry);
       else node.setAttribute(name === "tip" ? "data-tip" : name, value);
     }
   }

@@ -23,7 +23,7 @@ function masthead(view, launch) {
     report.mode?.functional && "no timing",
   ];
   const options = data.launches.map((each) => [each.index, `Launch ${each.index}: ${each.name}`]);
-  const choose = (index) => (location.hash = address(view.id, launchNumbered(index)));
+  const choose = (index) => goTo(view.id, launchNumbered(index));
   return [
     html("span.brand", "warpsim"),
     html(
@@ -43,7 +43,7 @@ function tab(view, current, launch) {
 }
 
 function frameKeys(view, launch) {
-  const go = (toView, toLaunch) => () => (location.hash = address(toView.id, toLaunch));
+  const go = (toView, toLaunch) => () => goTo(toView.id, toLaunch);
   const neighbour = (step) => data.launches[data.launches.indexOf(launch) + step] ?? launch;
   const digits = Object.fromEntries(tabs.map((each, i) => [(i + 1) % 10, go(each, launch)]));
   return { ...digits, "[": go(view, neighbour(-1)), "]": go(view, neighbour(1)), t: toggleTheme };

@@ -86,27 +86,23 @@ function stallBar(stalls, whole = stallTotal(stalls)) {
   return fill(bar(...pieces), [{ tip: lines.join("\n") }]);
 }
 
-// A line of source or of ISA, lightly coloured.
+const TOKENS = {
+  comment: /\/\/.*/,
+  keyword:
+    /(?<!\.)\b(?:__\w+__|if|else|for|while|do|return|break|continue|const|void|int|float|double|unsigned|auto)\b/,
+  literal: /(?<![.:])\b(?:0x[\da-f]+|\d[\d.]*f?)\b/,
+};
+const ANY_TOKEN = new RegExp(Array.from(Object.values(TOKENS), (token) => `(${token.source})`).join("|"));
+const LONGEST_LINE = 400;
+
+// A line of source or of ISA, lightly coloured. Splitting gives plain text, and then a group for each kind of token.
 function coloured(text) {
-  const kinds = {
-    comment: /\/\/.*/,
-    keyword:
-      /(?<!\.)\b(?:__\w+__|if|else|for|while|do|return|break|continue|const|void|int|float|double|unsigned|auto)\b/,
-    literal: /(?<![.:])\b(?:0x[\da-f]+|\d[\d.]*f?)\b/,
-  };
-  const pattern = new RegExp(
-    Object.values(kinds)
-      .map((kind) => `(${kind.source})`)
-      .join("|"),
-  );
-  const classes = [null, ...Object.keys(kinds)];
-  return text
-    .slice(0, 400)
-    .split(pattern)
-    .map((part, i) => {
-      const kind = classes[i % classes.length];
-      return part && kind ? html(`span.${kind}`, part) : part;
-    });
+  const kinds = [null, ...Object.keys(TOKENS)];
+  const parts = text.slice(0, LONGEST_LINE).split(ANY_TOKEN);
+  return parts.map((part, i) => {
+    const kind = kinds[i % kinds.length];
+    return part && kind ? html(`span.${kind}`, part) : part;
+  });
 }
 
 // A link to the timeline at an instruction, if a recorded warp issued it.

@@ -258,6 +258,14 @@ class PageTest(unittest.TestCase):
         self.assertIn(CODE[LOAD], shown["Source"])
         self.assertIn("without --functional", shown["Timeline"])
 
+    def test_a_launch_that_time_left_out_says_so(self) -> None:
+        self.open("examples/reduction.toml", "--time", "1")
+        self.view("summary")
+        self.press("[")
+        shown = self.every_view()
+        for view in ("Summary", "Source", "Timeline"):
+            self.assertIn("among those of --time", shown[view])
+
     def test_a_failed_run_leads_with_its_failure(self) -> None:
         short_buffer = [*TOUR_LAUNCH[:-1], "f32x8=1"]
         unfinished = [*TOUR_LAUNCH, "--max-instructions", "20"]

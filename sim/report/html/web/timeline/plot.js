@@ -6,6 +6,7 @@ class TimelinePlot {
   static TOP = 20;
   static GROUP_GAP = 6;
   static FEWEST_CYCLES = 12;
+  static CLICK_TRAVEL = 3; // In pixels.
 
   // `cursor` is { row, cycle }, and `pick(row, cycle)` moves it.
   constructor(recording, cursor, pick) {
@@ -46,8 +47,12 @@ class TimelinePlot {
         travel = 0;
         event.target.setPointerCapture(event.pointerId);
       },
-      onpointermove: (event) => travel !== null && (travel += Math.abs(event.movementX)) > 3 && drag(event),
-      onpointerup: (event) => travel !== null && travel <= 3 && click(event),
+      onpointermove: (event) => {
+        if (travel === null) return;
+        travel += Math.abs(event.movementX);
+        if (travel > TimelinePlot.CLICK_TRAVEL) drag(event);
+      },
+      onpointerup: (event) => travel !== null && travel <= TimelinePlot.CLICK_TRAVEL && click(event),
       onlostpointercapture: () => (travel = null),
     };
   }
@@ -156,7 +161,8 @@ class TimelinePlot {
       let y = pen.height - 2;
       for (const reason of reasons.filter((each) => counts[each])) {
         const height = (counts[reason] / rows.length) * (pen.height - 4);
-        pen.box(stallColour(reason), LEFT + x, (y -= height), 1, height);
+        y -= height;
+        pen.box(stallColour(reason), LEFT + x, y, 1, height);
       }
     });
     const xOf = linear([first, last], [LEFT, pen.width]);
@@ -192,7 +198,8 @@ class TimelinePlot {
 
   // It visits a pixel's first cycle and jumps to the end of that wait, so the work is bounded by the width.
   drawStates(pen, row, y, height, xOf) {
-    for (let x = TimelinePlot.LEFT; x < pen.width;) {
+    let x = TimelinePlot.LEFT;
+    while (x < pen.width) {
       const state = this.recording.stateAt(row, Math.floor(this.cycleAt(x + 0.5)));
       const end = state ? clamp(Math.round(xOf(state.to)), x + 1, pen.width) : x + 1;
       if (state) {

@@ -51,7 +51,8 @@
         pen.text("var(--muted)", commas(level), LEFT - 8, yOf(level), "right");
       }
       counts = residents(launch, spans, pen.width - LEFT);
-      counts.forEach((count, x) => pen.box("var(--series-0)", LEFT + x, yOf(count), 1, yOf(0) - yOf(count)));
+      for (const [x, count] of counts.entries())
+        pen.box("var(--series-0)", LEFT + x, yOf(count), 1, yOf(0) - yOf(count));
     }
     const describe = (x) =>
       x >= LEFT && `${counted(counts[Math.floor(x - LEFT)] ?? 0, "block")} resident, of room for ${commas(room)}`;
@@ -92,7 +93,8 @@
     const used = bySm.filter((spans) => spans.length > 0);
     const room = launch.occupancy.blocks_per_sm * bySm.length;
     const ends = used.map((spans) => most(spans, (span) => span.end));
-    const spans = used.flat();
+    const blockCycles = sum(used.flat(), (span) => span.end - span.start);
+    const blocks = sum(used.flat(), (span) => span.blocks);
     return [
       tile(
         "blocks",
@@ -107,17 +109,7 @@
         `of ${counted(room, "block")} each`,
       ),
       tile("sms", term("sm", "SMs used"), commas(used.length), `of ${commas(bySm.length)}`),
-      tile(
-        "block_cycles",
-        "A block lasts",
-        commas(
-          ratio(
-            sum(spans, (span) => span.end - span.start),
-            sum(spans, (span) => span.blocks),
-          ),
-        ),
-        "cycles, on average",
-      ),
+      tile("block_cycles", "A block lasts", commas(ratio(blockCycles, blocks)), "cycles, on average"),
       tile(
         "tail",
         term("tail", "Tail"),
@@ -141,10 +133,8 @@
     }
     function choose(sm) {
       chosen = clamp(sm, 0, bySm.length - 1);
-      heading.textContent = `SM ${chosen}: ${counted(
-        sum(bySm[chosen], (span) => span.blocks),
-        "block",
-      )}`;
+      const count = sum(bySm[chosen], (span) => span.blocks);
+      heading.textContent = `SM ${chosen}: ${counted(count, "block")}`;
       refill(
         hint,
         chosen === recording?.sm ? "The timeline has its warps." : `--record-sm ${chosen} records its warps.`,

@@ -6,18 +6,17 @@
   const [LEFT, TOP] = [70, 22];
 
   const heaviestOf = (kernel) => launchNumbered(kernel.heaviest);
-  const kernelColour = (kernel) =>
-    seriesColour(
-      Math.max(
-        0,
-        data.kernels.findIndex((each) => heaviestOf(each).kernel === kernel),
-      ),
-    );
+  const rankOf = (kernel) => data.kernels.findIndex((each) => heaviestOf(each).kernel === kernel);
+  const kernelColour = (kernel) => seriesColour(Math.max(0, rankOf(kernel)));
   const linkTo = (launch) => html("a", { href: address("summary", launch), tip: launch.signature }, launch.name);
   const named = (launch) => [swatch(kernelColour(launch.kernel)), linkTo(launch)];
   const isPartial = () => data.launches.length < report.total.launches;
   const timed = () => report.total.cycles > 0;
-  const cycles = () => ({ title: term("cycles", "Cycles"), kind: "number", of: (item) => commas(item.cycles ?? 0) });
+  const cycles = () => ({
+    title: term("cycles", "Cycles"),
+    kind: "number",
+    of: (item) => (isTimed(item) ? commas(item.cycles) : "–"),
+  });
   const instructions = () => ({
     title: term("warp_instructions", "Warp instructions"),
     kind: "number",
@@ -26,15 +25,14 @@
 
   function kernels() {
     const total = weightOf(report.total);
-    const weight = (kernel) => (timed() ? kernel.cycles : kernel.warp_instructions);
     const columns = [
       { title: "Kernel", kind: "clipped", of: (kernel) => named(heaviestOf(kernel)) },
       { title: "Launches", kind: "number", of: (kernel) => commas(kernel.launches) },
-      { title: "Share", kind: "number", of: (kernel) => share(weight(kernel), total) },
+      { title: "Share", kind: "number", of: (kernel) => share(weightOf(kernel), total) },
       {
         title: "",
         of: (kernel) =>
-          bar({ fraction: ratio(weight(kernel), total), colour: kernelColour(heaviestOf(kernel).kernel) }),
+          bar({ fraction: ratio(weightOf(kernel), total), colour: kernelColour(heaviestOf(kernel).kernel) }),
       },
       timed() && cycles(),
       instructions(),
@@ -45,7 +43,7 @@
 
   // Each process under `exec` has a clock of its own, so this shows those launches that share one with `current`.
   function streams(current) {
-    const launches = data.launches.filter((launch) => isTimed(launch) && launch.program === current.program);
+    const launches = data.launches.filter((launch) => isTimed(launch) && launch.process === current.process);
     if (launches.length === 0) return null;
     const rows = [...new Set(launches.map((launch) => launch.stream))].sort((a, b) => a - b).slice(0, MOST_STREAMS);
     const origin = Math.min(...launches.map((each) => each.start_cycle));
@@ -55,9 +53,9 @@
     function draw(pen) {
       const xOf = linear(span, [LEFT, pen.width]);
       pen.cycleAxis(...span, xOf);
-      rows.forEach((stream, row) =>
-        pen.text("var(--muted)", `Stream ${stream}`, 0, TOP + (row + 0.45) * STREAM_HEIGHT),
-      );
+      for (const [row, stream] of rows.entries()) {
+        pen.text("var(--muted)", `Stream ${stream}`, 0, TOP + (row + 0.45) * STREAM_HEIGHT);
+      }
       boxes = launches
         .filter((launch) => rows.includes(launch.stream))
         .map((launch) => {
@@ -72,7 +70,7 @@
       boxes.find((box) => x >= box.x - 1 && x <= box.x + box.width + 1 && y >= box.y && y < box.y + STREAM_HEIGHT)
         ?.launch;
     const caption = (launch) => launch && `Launch ${launch.index}: ${launch.name}\n${counted(launch.cycles, "cycle")}`;
-    const open = (launch) => launch && (location.hash = address("summary", launch));
+    const open = (launch) => launch && goTo("summary", launch);
     const height = () => TOP + rows.length * STREAM_HEIGHT;
     const picture = canvas(
       { label: "Launches by stream and cycle", height, draw, describe: (x, y) => caption(at(x, y)) },
@@ -96,7 +94,7 @@
       timed() && {
         title: term("achieved_pct", "Occupancy"),
         kind: "number",
-        of: (launch) => percent(launch.occupancy.achieved_pct ?? 0),
+        of: (launch) => (isTimed(launch) ? percent(launch.occupancy.achieved_pct) : "–"),
       },
       timed() && { title: term("stall", "Stalls"), of: (launch) => stallBar(launch.stalls) },
       { title: term("recorded", "Recorded"), kind: "number", of: (launch) => launch.recorded && "✓" },

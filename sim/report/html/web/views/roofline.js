@@ -8,7 +8,7 @@
     "A dot near its sloping roof is limited by that memory. Reusing data moves it right, where the roof is higher.",
     "Near the flat roof, arithmetic is the limit. If every dot is far below, the warps are waiting, or are too few.",
   ];
-  const levelColour = (level) => seriesColour([1, 2, 3][Object.keys(LEVELS).indexOf(level)]);
+  const levelColour = (level) => seriesColour(1 + Object.keys(LEVELS).indexOf(level));
 
   // The kinds of work that the launch did, most first. Instructions serve for a kernel that only has integers.
   function kindsOf(launch) {
@@ -107,7 +107,7 @@
     const kind = kinds.find(({ id }) => id === where.kind) ?? kinds[0];
     const measured = measure(launch, kind);
     const button = ({ id, name }) => {
-      const onclick = () => (location.hash = address("roofline", launch, { kind: id }));
+      const onclick = () => goTo("roofline", launch, { kind: id });
       return html("button", { id: `kind-${id}`, "aria-pressed": `${id === kind.id}`, onclick }, name);
     };
     const picture = html("div.scrolls", fill(plot(kind, measured), [{ style: { "min-width": "620px" } }]));

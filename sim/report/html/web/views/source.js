@@ -40,7 +40,9 @@
     });
     const sorted = files.map((file) => [...file.values()].sort((a, b) => a.place - b.place));
     for (const line of sorted.flat()) line.figures = figuresOf(line.code.map((each) => each.instruction));
-    for (const lines of sorted) lines.forEach((line, i) => (line.resumed = line.place > lines[i - 1]?.place + 1));
+    for (const lines of sorted) {
+      for (const [i, line] of lines.entries()) line.resumed = line.place > lines[i - 1]?.place + 1;
+    }
     return { isa, files: sorted };
   }
 
@@ -147,7 +149,10 @@
     const hasSource = files.some((file) => file.length > 0);
     const hottest = byCost(hasSource ? files.flat() : isa);
     let rank = -1;
-    const step = (by) => () => hottest.length > 0 && select(hottest[(rank = clamp(rank + by, 0, hottest.length - 1))]);
+    const step = (by) => () => {
+      rank = clamp(rank + by, 0, hottest.length - 1);
+      if (hottest.length > 0) select(hottest[rank]);
+    };
     viewKeys = { n: step(1), p: step(-1) };
 
     const file = files[sources.findIndex((source) => source.file === where.file)];

@@ -2,11 +2,11 @@
 "use strict";
 {
   const MOST_STALL_ROWS = 7;
-  const UNTIMED = { title: "Run with no timing", text: "Run without --functional to see what limits this kernel." };
   const UNJUDGED = { title: "Cut short", text: "Nothing can be said of what limits it." };
 
   function verdict(launch) {
-    const { title, text } = launch.limit ?? (report.mode.functional ? UNTIMED : UNJUDGED);
+    const untimed = { title: "Run with no timing", text: `Run ${timingCure()} to see what limits this kernel.` };
+    const { title, text } = launch.limit ?? ("cycles" in launch ? UNJUDGED : untimed);
     return html(
       "section.card.verdict",
       html("h2", { id: "limit" }, title),
