@@ -28,7 +28,12 @@ using sweep::Words;
 
 constexpr uint64_t most_at_once = 100'000;
 
-std::string absolute(const std::string& path) { return sweep::path_from(fs::current_path(), path); }
+// With no links in it, if it can be reached.
+std::string absolute(const std::string& path) {
+  std::error_code unreachable;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path), unreachable);
+  return sweep::path_from(fs::current_path(), unreachable ? path : real.string());
+}
 
 std::vector<OptionGroup> own_options() {
   return {
@@ -217,7 +222,7 @@ struct Outputs {
 
 sweep::Manner manner_of(const Arguments& arguments, const Outputs& outputs) {
   if (arguments.has("--sbatch") && !arguments.has("--slurm")) throw std::invalid_argument("--sbatch needs --slurm");
-  return {.folder = fs::weakly_canonical(absolute(outputs.folder)),
+  return {.folder = absolute(outputs.folder),
           .at_once = arguments.integer("--jobs", 1, most_at_once).value_or(0),
           .threads = arguments.integer("--threads", 1, 1024).value_or(0),
           .fresh = arguments.has("--fresh"),

@@ -29,14 +29,20 @@ std::string joined(const Words& words) {
   return fmt::format("{}{}", fmt::join(words, std::string(1, '\0')), std::string(2, '\0'));
 }
 
+// What the environment adds to a compiler's flags and folders.
+Words inherited_flags() {
+  Words flags;
+  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"})
+    flags.push_back(isa::binary::environment(name));
+  return flags;
+}
+
 // Another release of any of these may give other code.
 std::string describe_tools() {
-  Words tools;
+  Words tools{isa::binary::environment("NVCC_CCBIN")};
   for (const char* name : {"nvcc", "nvdisasm", "ptxas", "clang-19", "glslangValidator"})
     tools.push_back(sweep::stamp_of(isa::binary::find_tool(name).value_or("")));
-  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
-    tools.push_back(isa::binary::environment(name));
-  return joined(tools);
+  return joined(tools) + joined(inherited_flags());
 }
 
 sweep::Workload filled(sweep::Workload workload, const sweep::Variant& variant) {
@@ -208,6 +214,7 @@ class JobMaker::Draft {
   void add_execution(const Paths& code) {
     job_.has_routes = true;
     job_.folder = workload_.folder;
+    job_.sweep_outputs = maker_.outputs_;
     job_.data = sweep::data_files(workload_, arguments_.passed_on, code, maker_.outputs_);
     inherited_ = sweep::variables_named_in(arguments_.passed_on, code);
     if (!workload_.input.empty()) job_.input = sweep::path_from(workload_.folder, workload_.input);
@@ -238,8 +245,9 @@ class JobMaker::Draft {
   }
 
   [[nodiscard]] Paths sources_of(const Source& source) const {
-    Words flags = source.compiler_flags;
-    flags.insert(flags.end(), source.definitions.begin(), source.definitions.end());
+    Words flags = inherited_flags();
+    for (const Words* more : {&source.compiler_flags, &source.definitions})
+      flags.insert(flags.end(), more->begin(), more->end());
     return sweep::source_files(source.path, source.include_folders, flags, workload_.folder, maker_.outputs_);
   }
 

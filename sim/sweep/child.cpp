@@ -46,7 +46,7 @@ int wait_for(pid_t& child) {
   int status = 0;
   child = waitpid(child, &status, 0);
   if (child < 0) fail("cannot wait for a process");
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return shell_status(status);
 }
 
 // Children by their ids, with the number that each works on. Those that are left are ended with it.
@@ -87,8 +87,8 @@ void redirect(int stream, const std::string& path) {
   if (dup2(file.descriptor(), stream) < 0) fail("cannot open " + path);
 }
 
-int run_command(const std::vector<std::string>& argv, const std::function<void()>& set_up) {
-  pid_t child = start_child([&] {
+pid_t start_command(const std::vector<std::string>& argv, const std::function<void()>& set_up) {
+  return start_child([&] {
     set_up();
     std::vector<std::string> words = argv;
     std::vector<char*> pointers(words.size() + 1);
@@ -96,7 +96,15 @@ int run_command(const std::vector<std::string>& argv, const std::function<void()
     execvp(pointers.front(), pointers.data());
     fail("cannot run " + argv.front());
   });
+}
+
+int run_command(const std::vector<std::string>& argv, const std::function<void()>& set_up) {
+  pid_t child = start_command(argv, set_up);
   return wait_for(child);
+}
+
+int shell_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? signal_status + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
 Output output_of(const std::vector<std::string>& argv) {

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "sim/config/input.h"
+#include "sim/report/utf8.h"
 
 namespace warpsim::sweep {
 namespace {
@@ -21,7 +22,7 @@ std::string cell_of(std::string text) {
 
 std::string csv_line(const std::vector<std::string>& cells) {
   std::string line;
-  for (const std::string& cell : cells) line += cell_of(cell) + ',';
+  for (const std::string& cell : cells) line += cell_of(report::as_utf8(cell)) + ',';
   line.back() = '\n';
   return line;
 }

@@ -1,4 +1,4 @@
-// CSV as RFC 4180 has it, with a line for each row.
+// CSV as RFC 4180 has it, in UTF-8, with a line for each row.
 #pragma once
 
 #include <string>

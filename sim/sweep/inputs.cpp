@@ -22,6 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr uint64_t largest_source = 256U << 20U;  // A larger file that a source names is its data.
+
 std::string text_of(XXH128_hash_t hash) { return fmt::format("{:04x}{:016x}", hash.high64 >> 48U, hash.low64); }
 
 std::string digest_of_file(const std::string& path) {
@@ -49,10 +51,6 @@ bool is_folder(const std::string& path) {
 }
 
 bool is_program(const std::string& path) { return is_file(path) && access(path.c_str(), X_OK) == 0; }
-
-bool is_among(const std::string& path, const Paths& places) {
-  return std::ranges::any_of(places, [&](const std::string& place) { return is_within(path, place); });
-}
 
 // Each run of text that follows a quotation mark or <, and ends on its line with another or >.
 std::set<std::string> quoted_in(std::string_view text) {
@@ -90,6 +88,18 @@ bool has_name(std::string_view text, std::string_view name) {
   return false;
 }
 
+// Each NAME=VALUE of the environment whose name is in the text.
+std::set<std::string> variables_in(std::string_view text) {
+  static const std::set<std::string_view> shells_own{"_", "OLDPWD", "PATH", "PWD", "SHLVL"};
+  std::set<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view variable = *entry;
+    const std::string_view name = variable.substr(0, variable.find('='));
+    if (!shells_own.contains(name) && has_name(text, name)) variables.emplace(variable);
+  }
+  return variables;
+}
+
 // The pieces of a word that might be paths, as in "--data=in.txt" or "./prepare && ./run".
 Words pieces_of(std::string word) {
   std::ranges::replace_if(
@@ -107,7 +117,7 @@ void add_included(const std::set<std::string>& names, const std::string& from, c
     for (const std::string& place : places) {
       if (!is_file(fs::path(place) / name) || is_among(name, {"/proc", "/sys"})) continue;
       const fs::path path = fs::canonical(fs::path(place) / name);
-      if (!found.insert(path).second) continue;
+      if (fs::file_size(path) > largest_source || !found.insert(path).second) continue;
       const std::string text = config::read_file(path);
       if (text.find('\0') == std::string::npos) add_included(quoted_in(text), path.parent_path(), folders, found);
     }
@@ -191,8 +201,8 @@ std::string Fingerprints::digest_of(const Paths& files) {
   return digest(all);
 }
 
-std::map<std::string, std::string> Fingerprints::stamps_of(const Paths& files) const {
-  std::map<std::string, std::string> stamps;
+Stamps Fingerprints::stamps_of(const Paths& files) const {
+  Stamps stamps;
   for (const std::string& path : files) stamps[path] = known_.at(path).stamp;
   return stamps;
 }
@@ -204,6 +214,10 @@ std::string path_from(const std::string& folder, const std::string& path) {
 
 bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || path[folder.size()] == '/' || folder == "/");
+}
+
+bool is_among(std::string_view path, const Paths& places) {
+  return std::ranges::any_of(places, [&](const std::string& place) { return is_within(path, place); });
 }
 
 Paths own_build() {
@@ -221,7 +235,9 @@ Paths source_files(const std::string& source, Words folders, const Words& flags,
   for (const std::string& flag : flags) {
     for (const std::string& piece : pieces_of(flag)) {
       names.insert({piece, path_from(start, piece)});
-      const std::string folder = path_from(start, piece.substr(piece.starts_with("-I") ? 2 : 0));
+      if (piece.starts_with("-l")) names.insert("lib" + piece.substr(2) + ".a");
+      const std::string folder =
+          path_from(start, piece.substr(piece.starts_with("-I") || piece.starts_with("-L") ? 2 : 0));
       if (is_folder(folder)) folders.push_back(folder);
     }
   }
@@ -261,15 +277,13 @@ DataFiles data_files(const Workload& workload, const Words& arguments, const Pat
 }
 
 std::set<std::string> variables_named_in(const Words& arguments, const Paths& code) {
-  static const std::set<std::string_view> shells_own{"_", "OLDPWD", "PATH", "PWD", "SHLVL"};
-  Words texts = arguments;
-  for (const std::string& file : code) texts.push_back(config::read_file(file));
+  static std::map<std::string, std::set<std::string>> by_file;  // Many points have the same code.
   std::set<std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view variable = *entry;
-    const std::string_view name = variable.substr(0, variable.find('='));
-    const auto names_it = [&](const std::string& text) { return has_name(text, name); };
-    if (!shells_own.contains(name) && std::ranges::any_of(texts, names_it)) variables.emplace(variable);
+  for (const std::string& word : arguments) variables.merge(variables_in(word));
+  for (const std::string& file : code) {
+    const auto [named, is_new] = by_file.try_emplace(file);
+    if (is_new && access(file.c_str(), R_OK) == 0) named->second = variables_in(config::read_file(file));
+    variables.insert(named->second.begin(), named->second.end());
   }
   return variables;
 }

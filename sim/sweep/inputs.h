@@ -12,6 +12,8 @@ namespace warpsim::sweep {
 
 // Absolute, and lexically normal.
 using Paths = std::set<std::string>;
+// By path.
+using Stamps = std::map<std::string, std::string>;
 
 // 20 hexadecimal digits.
 std::string digest(std::string_view bytes);
@@ -25,7 +27,7 @@ class Fingerprints {
   // Of the files' names and contents. Throws std::invalid_argument if one cannot be read.
   std::string digest_of(const Paths& files);
   // As they were when they were read.
-  [[nodiscard]] std::map<std::string, std::string> stamps_of(const Paths& files) const;
+  [[nodiscard]] Stamps stamps_of(const Paths& files) const;
 
  private:
   struct Fingerprint {
@@ -41,9 +43,9 @@ std::string path_from(const std::string& folder, const std::string& path);
 // This program, and the runtimes that it gives to others.
 Paths own_build();
 
-// A source file, and every file that it may include, under any condition or macro: those that a string in it, or in
-// `flags`, names from its own folder or from one of `folders`. The compiler runs in `start`. Its own headers are not
-// among them, nor are `outputs`.
+// A source file, and every file that it may include or link, under any condition or macro: those that a string in it,
+// or in `flags`, names from its own folder or from one of `folders`. The compiler runs in `start`. Its own headers are
+// not among them, nor are `outputs`.
 Paths source_files(const std::string& source, Words folders, const Words& flags, const std::string& start,
                    const Paths& outputs);
 
@@ -66,5 +68,6 @@ std::set<std::string> variables_named_in(const Words& arguments, const Paths& co
 
 // Whether `path` is `folder`, or inside it.
 bool is_within(std::string_view path, std::string_view folder);
+bool is_among(std::string_view path, const Paths& places);
 
 }  // namespace warpsim::sweep

@@ -1,15 +1,11 @@
 #include "sim/sweep/likeness.h"
 
 #include <elf.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <fstream>
-#include <tuple>
 
 namespace warpsim::sweep {
 namespace {
@@ -23,32 +19,20 @@ bool is_compiled(const std::string& path) {
   return magic == ELFMAG;
 }
 
-// Reading a file, or following a link, moves its access time on from zero, unless the file system keeps none.
-void mark_unread(const std::string& path) {
-  const std::array<timespec, 2> times{{{}, {.tv_nsec = UTIME_OMIT}}};
-  utimensat(AT_FDCWD, path.c_str(), times.data(), AT_SYMLINK_NOFOLLOW);
-}
-
-bool is_older(const std::string& path, const timespec& time) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-         std::tie(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) < std::tie(time.tv_sec, time.tv_nsec);
-}
-
 }  // namespace
 
-Likeness::Likeness(const std::string& folder, const DataFiles& data, const std::string& place) {
-  std::string top = folder;
+Likeness::Likeness(const std::string& folder, const DataFiles& data, const std::string& place)
+    : top_(folder), place_(fs::weakly_canonical(place)) {
   for (const std::string& path : data.local) {
-    while (!is_within(path, top)) top = path_from(top, "..");
+    while (!is_within(path, top_)) top_ = path_from(top_, "..");
   }
   Paths own = data.local;
   own.insert(folder);
   for (const std::string& path : Paths(own)) {
-    for (std::string above = path; above != top; above = path_from(above, "..")) own.insert(above);
+    for (std::string above = path; above != top_; above = path_from(above, "..")) own.insert(above);
   }
-  imitate(top, place, data, own);
-  working_folder_ = path_from(place, fs::path(folder).lexically_relative(top));
+  imitate(top_, place_, data, own);
+  working_folder_ = path_from(place_, fs::path(folder).lexically_relative(top_));
 }
 
 void Likeness::imitate(const std::string& original, const std::string& copy, const DataFiles& data, const Paths& own) {
@@ -67,8 +51,6 @@ void Likeness::imitate(const std::string& original, const std::string& copy, con
     } else {
       fs::create_symlink(from, to);
     }
-    mark_unread(to);
-    originals_[to] = from;
     made_.push_back(to);
   }
   made_.push_back(copy);
@@ -85,23 +67,15 @@ bool Likeness::is_copied(const std::string& path, bool is_input) {
   return true;
 }
 
-std::map<std::string, std::string> Likeness::files_read() const {
-  std::map<std::string, std::string> stamps;
-  for (const auto& [path, original] : originals_) {
-    struct stat made{};
-    if (lstat(path.c_str(), &made) != 0 || made.st_atime == 0) continue;
-    if (const auto copy = copy_stamps_.find(path); copy != copy_stamps_.end()) {
-      stamps[original] = copy->second;
-      continue;
-    }
-    Paths files{original};
-    std::error_code no_folder;
-    for (const auto& entry : fs::directory_iterator(original, no_folder)) files.insert(entry.path());
-    for (const std::string& file : files) {
-      if (is_older(file, made.st_mtim)) stamps[file] = stamp_of(file);
-    }
-  }
-  return stamps;
+std::string Likeness::original_of(const std::string& path) const {
+  if (!is_within(path, place_)) return path;
+  return path == place_ ? top_ : (fs::path(top_) / path.substr(place_.size() + 1)).string();
+}
+
+bool Likeness::lacks(const std::string& path) const {
+  std::error_code absent;
+  const std::string original = original_of(path);
+  return !is_within(path_from("/", original), top_) && !fs::exists(path, absent) && fs::exists(original, absent);
 }
 
 Likeness::~Likeness() {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -23,19 +22,21 @@ class Likeness {
 
   // What stands for `folder`.
   [[nodiscard]] const std::string& working_folder() const { return working_folder_; }
-  // The stamps of the files that the program has read, which access times tell. A link to a folder stands for the files
-  // directly in it. One behind a link that has changed meanwhile is taken for an output, and left out.
-  [[nodiscard]] std::map<std::string, std::string> files_read() const;
+  // What a path stands for, if it starts in the likeness. Otherwise the same path.
+  [[nodiscard]] std::string original_of(const std::string& path) const;
+  // Whether a path climbs out of the likeness to nothing, where from `folder` it would have led to something.
+  [[nodiscard]] bool lacks(const std::string& path) const;
 
  private:
   void imitate(const std::string& original, const std::string& copy, const DataFiles& data, const Paths& own);
   bool is_copied(const std::string& path, bool is_input);
 
+  std::string top_;    // The highest folder that it imitates,
+  std::string place_;  // and where.
   std::string working_folder_;
   uint64_t spare_bytes_ = 16U << 20U;  // For copies of what is not known to be an input.
   std::vector<std::string> made_;      // Each folder comes after what it holds.
-  std::map<std::string, std::string> copy_stamps_;
-  std::map<std::string, std::string> originals_;  // Of each copy and link.
+  Stamps copy_stamps_;
 };
 
 }  // namespace warpsim::sweep

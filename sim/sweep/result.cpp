@@ -142,9 +142,7 @@ Result Result::of_report(std::string_view json, std::string& rows) {
   return result;
 }
 
-bool Result::stands() const {
-  return settled && std::ranges::all_of(reads, [](const auto& read) { return stamp_of(read.first) == read.second; });
-}
+bool Result::stands(const Paths& sweep_outputs) const { return settled && footprint.is_unchanged(sweep_outputs); }
 
 std::optional<double> Result::total(std::string_view column) const {
   const size_t index = index_of_total(column);
@@ -152,9 +150,16 @@ std::optional<double> Result::total(std::string_view column) const {
 }
 
 void save_result(const std::string& folder, const Result& result, const std::string& rows) {
-  Json saved{{"format", format},          {"status", result.status}, {"error", result.error},
-             {"settled", result.settled}, {"routes", result.routes}, {"rows_digest", digest(rows)},
-             {"totals", Json::object()},  {"reads", result.reads}};
+  Json saved{{"format", format},
+             {"status", result.status},
+             {"error", result.error},
+             {"settled", result.settled},
+             {"routes", result.routes},
+             {"rows_digest", digest(rows)},
+             {"totals", Json::object()},
+             {"reads", result.footprint.found},
+             {"code", result.footprint.code},
+             {"variables", result.footprint.variables}};
   for (size_t i = 0; i < result.totals.size(); ++i) {
     if (const std::optional<double> total = result.totals[i]) saved["totals"][total_columns()[i]] = *total;
   }
@@ -169,7 +174,7 @@ std::optional<Result> load_result(const std::string& folder) try {
   const Json saved = Json::parse(config::read_file(folder + result_file));
   if (saved.at("format") != format || saved.at("rows_digest") != digest(load_rows(folder))) return std::nullopt;
   Result result{saved.at("status"), saved.at("error"), saved.at("settled"), saved.at("routes")};
-  saved.at("reads").get_to(result.reads);
+  result.footprint = {saved.at("reads"), saved.value("code", Paths{}), saved.value("variables", "")};
   result.totals.resize(total_columns().size());
   for (const auto& total : saved.at("totals").items()) result.totals.at(index_of_total(total.key())) = total.value();
   return result;

@@ -1,14 +1,13 @@
 // What a point came to, as it is saved in the point's folder.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "sim/sweep/study.h"
+#include "sim/sweep/footprint.h"
 
 namespace warpsim::sweep {
 
@@ -24,7 +23,7 @@ struct Result {
 
   [[nodiscard]] bool ok() const { return status == "ok"; }
   // Running it again would give the same.
-  [[nodiscard]] bool stands() const;
+  [[nodiscard]] bool stands(const Paths& sweep_outputs) const;
   // Nothing if the point failed, or none of its launches has that figure.
   [[nodiscard]] std::optional<double> total(std::string_view column) const;
 
@@ -33,7 +32,7 @@ struct Result {
   bool settled = true;  // Running it again could give nothing else, unlike after a crash or a full disk.
   std::set<std::string> routes;
   std::vector<std::optional<double>> totals;
-  std::map<std::string, std::string> reads;  // The stamps of files that the program read, and that are not in its key.
+  Footprint footprint;
 };
 
 // The result is there whole or not at all.

@@ -118,7 +118,8 @@ class Runner {
   [[nodiscard]] std::string code_of(size_t point) const { return jobs_[point]->has_routes ? code_ : "auto"; }
 
   // Points that are alike in all that matters share a folder, and are run once.
-  void settle(size_t point, const Result& result) {
+  void settle(size_t point, Result result) {
+    result.footprint = {};  // It may be large, and has done its job.
     for (const size_t twin : twins_[outcome_.points[point].folder]) outcome_.points[twin].result = result;
     if (jobs_[point]->has_routes) routes_.insert(result.routes.begin(), result.routes.end());
   }
@@ -141,7 +142,7 @@ class Runner {
     }
     std::erase_if(wanted, [&](size_t point) {
       const std::optional<Result> saved = load_result(outcome_.points[point].folder);
-      const bool usable = saved && saved->stands() && !manner_.fresh;
+      const bool usable = saved && !manner_.fresh && saved->stands(jobs_[point]->sweep_outputs);
       usable ? settle(point, *saved) : forget_result(outcome_.points[point].folder);
       outcome_.saved += usable ? twins_[outcome_.points[point].folder].size() : 0;
       return usable;

@@ -22,7 +22,7 @@
 namespace warpsim::sweep {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DataFiles, files, local)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, command, outputs, folder, data, input, environment, stamps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Job, command, outputs, folder, data, input, environment, stamps, sweep_outputs)
 
 namespace {
 
@@ -30,7 +30,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Json = nlohmann::json;
 
-constexpr int format = 1;
+constexpr int format = 2;
 
 // Slurm hands the script its arguments as they are, so no shell reads a file's name.
 constexpr const char* script = "#!/bin/sh\nexec \"$@\"\n";

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -16,13 +17,12 @@
 #include "sim/sweep/child.h"
 #include "sim/sweep/likeness.h"
 #include "sim/sweep/result.h"
+#include "sim/sweep/watch.h"
 
 namespace warpsim::sweep {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int signal_status = 128;
 
 // A folder for one process at a time: another sweep may want it, or what is left of one that was killed.
 // On a file system with no locks, there is no waiting.
@@ -63,23 +63,51 @@ std::string last_line_of(const std::string& path) {
   return config::split(config::trim(config::read_file(path)), '\n').back();
 }
 
-int simulate(const Task& task, const std::string& working_folder) {
+Words command_of(const Task& task) {
   const Job& job = *task.job;
   Words argv{own_program(), job.command.front(), "--json=" + task.folder + "/report.json"};
   argv.insert(argv.end(), task.options.begin(), task.options.end());
   for (size_t i = 0; i < job.outputs.size(); i += 2)
     argv.push_back(fmt::format("{}{}/{}", job.outputs[i], task.folder, job.outputs[i + 1]));
   argv.insert(argv.end(), job.command.begin() + 1, job.command.end());
-  return run_command(argv, [&] {
-    redirect(STDOUT_FILENO, task.folder + "/stdout");
-    redirect(STDERR_FILENO, task.folder + "/stderr");
-    redirect(STDIN_FILENO, job.input.empty() ? "/dev/null" : job.input);
-    fs::current_path(working_folder);
-    // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread.
-    setenv("PWD", working_folder.c_str(), 1);
-    for (const auto& [name, value] : job.environment) setenv(name.c_str(), value.c_str(), 1);
-    // NOLINTEND(concurrency-mt-unsafe)
-  });
+  return argv;
+}
+
+// In the child.
+void set_up(const Task& task, const std::string& working_folder) {
+  redirect(STDOUT_FILENO, task.folder + "/stdout");
+  redirect(STDERR_FILENO, task.folder + "/stderr");
+  redirect(STDIN_FILENO, task.job->input.empty() ? "/dev/null" : task.job->input);
+  fs::current_path(working_folder);
+  setenv("PWD", working_folder.c_str(), 1);
+  for (const auto& [name, value] : task.job->environment) setenv(name.c_str(), value.c_str(), 1);
+}
+
+struct Ending {
+  int status = 0;
+  std::optional<Footprint> footprint;  // Nothing if what it depends on is not known.
+};
+
+Ending run_kernels(const Task& task) {
+  return {run_command(command_of(task), [&] { set_up(task, task.folder); }), Footprint{}};
+}
+
+// If it reaches for something above its likeness, such as ../data, it starts again in a larger one.
+Ending run_program(const Task& task, const Claim& claim) {
+  for (DataFiles data = task.job->data;; claim.empty()) {
+    const timespec start = file_time_now();
+    const Likeness likeness(task.job->folder, data, task.folder + "/files");
+    const Watched watched = run_watched(command_of(task), [&] { set_up(task, likeness.working_folder()); });
+    const size_t known = data.local.size();
+    std::map<std::string, Use> uses;
+    for (const auto& [path, use] : watched.uses) {
+      const std::string original = likeness.original_of(path);
+      uses[original] = std::max(uses[original], use);
+      if (use != Use::overwritten && likeness.lacks(path)) data.local.insert(path_from("/", original));
+    }
+    if (data.local.size() == known)
+      return {watched.status, watched.complete ? footprint_of(*task.job, uses, start) : std::nullopt};
+  }
 }
 
 Result outcome_of(const Task& task, int status, std::string& rows) {
@@ -134,19 +162,11 @@ void run_task(const Task& task) {
   const Claim claim(task.folder);
   if (load_result(task.folder)) return;
   claim.empty();
-  int status = 0;
-  Stamps reads;
-  if (task.job->folder.empty()) {
-    status = simulate(task, task.folder);
-  } else {
-    const Likeness likeness(task.job->folder, task.job->data, task.folder + "/files");
-    status = simulate(task, likeness.working_folder());
-    reads = likeness.files_read();
-    std::erase_if(reads, [&](const auto& read) { return task.job->stamps.contains(read.first); });
-  }
+  const Ending ending = task.job->folder.empty() ? run_kernels(task) : run_program(task, claim);
   std::string rows;
-  Result result = outcome_of(task, status, rows);
-  result.reads = std::move(reads);
+  Result result = outcome_of(task, ending.status, rows);
+  result.settled = result.settled && ending.footprint.has_value();
+  result.footprint = ending.footprint.value_or(Footprint{});
   for (const char* level : {".", "../.."}) drop_folder(result.error, path_from(task.folder, level) + "/");
   save_result(task.folder, result, result.ok() ? rows : "");
 }

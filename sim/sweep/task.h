@@ -10,8 +10,6 @@
 
 namespace warpsim::sweep {
 
-using Stamps = std::map<std::string, std::string>;
-
 // A compilation, which every point that needs it shares.
 struct Build {
   std::string product;                                      // Its path, which depends on all that goes into it.
@@ -29,6 +27,7 @@ struct Job {
   std::string input;
   std::map<std::string, std::string> environment;
   Stamps stamps;  // Of every file in `digest`.
+  Paths sweep_outputs;
 
   // Only planning needs the rest.
   bool has_routes = false;  // It takes --code.

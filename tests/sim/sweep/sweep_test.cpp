@@ -1,7 +1,6 @@
 // `warpsim sweep`, as a user runs it.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/statvfs.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,7 +10,9 @@
 
 #include "isa/binary/tools.h"
 #include "sim/sweep/axis.h"
+#include "sim/sweep/child.h"
 #include "sim/sweep/csv.h"
+#include "sim/sweep/result.h"
 #include "tests/sim/cli/command_line.h"
 
 namespace warpsim::sweep {
@@ -42,6 +43,17 @@ TEST(Axis, TakesListsAndRanges) {
 TEST(Csv, KeepsTextAsText) {
   EXPECT_EQ(csv_line({"a,b", "say \"x\"", "=1+1", " @x", "-1.5", "two\nlines", ""}),
             "\"a,b\",\"say \"\"x\"\"\",'=1+1,' @x,-1.5,two lines,\n");
+  EXPECT_EQ(csv_line({"é\xff"}), "é\uFFFD\n");
+}
+
+// Version 0.2.0 saved it, for examples/reduction.toml, which launches twice and loads each of 65,792 words once.
+TEST(Result, OneOfTheFirstFormatStillOpens) {
+  const std::string point = "tests/sim/sweep/format_1";
+  const Result result = load_result(point).value();
+  EXPECT_TRUE(result.ok() && result.stands({}));
+  EXPECT_EQ(result.total("launches"), 2);
+  EXPECT_EQ(result.total("global_load_sectors"), 65792 * 4 / 32);
+  EXPECT_EQ(std::ranges::count(load_rows(point), '\n'), 2);
 }
 
 class Sweeps : public cli::CommandLine {
@@ -97,6 +109,17 @@ class Sweeps : public cli::CommandLine {
     std::error_code absent;
     return std::ranges::count_if(fs::directory_iterator(folder.path(under), absent),
                                  [&](const auto& point) { return fs::exists(point.path() / name); });
+  }
+
+  // Starts a sweep, and kills it once a point has written "gate.reached".
+  void kill_at_gate(const std::string& line) const {
+    const pid_t child = start_command(config::split(WARPSIM_PROGRAM " " + line, ' '), [] {});
+    while (!fs::exists(folder.path("gate.reached"))) {
+      ASSERT_EQ(waitpid(child, nullptr, WNOHANG), 0);
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    kill(child, SIGKILL);
+    waitpid(child, nullptr, 0);
   }
 
   void SetUp() override { fs::create_directories(folder.path("work/data")); }
@@ -240,13 +263,45 @@ TEST_F(Sweeps, InputsThatNobodyListedCountToo) {
   EXPECT_FALSE(simulates("PART=1 UNREAD=1"));
   EXPECT_TRUE(simulates("PART=2"));
 
-  struct statvfs mount{};
-  statvfs(folder.path("work").c_str(), &mount);
-  if ((mount.f_flag & ST_NOATIME) != 0) GTEST_SKIP() << "the file system keeps no access times";
   for (const char* name : {"work/answers", "work/size", "work/data/part2"}) {
     folder.write(name, "22\n");
     EXPECT_TRUE(simulates("PART=2")) << name;
   }
+}
+
+TEST_F(Sweeps, WhateverAProgramOrItsChildrenLookAtCounts) {
+  // No path is in the program's own text: they are in a script that it runs.
+  write_program("sh steps || exit");
+  fs::create_directories(folder.path("work/data/deep/er"));
+  fs::create_directories(folder.path("far/list"));
+  for (const char* name : {"work/data/deep/er/in", "far/in", "far/first", "far/other", "above"})
+    folder.write(name, "1");
+  fs::create_symlink("first", folder.path("far/link"));
+  folder.write("work/steps", fmt::format(R"(cat data/deep/er/in ../above '{0}/link' && ls '{0}/list' || exit
+[ -e '{0}/flag' ]; echo $STEP_SIZE >'{0}/out'; echo >scratch; cat scratch; cd '{0}' && cat in)",
+                                         folder.path("far")));
+  folder.write("study.toml", "workloads.w = { command = './program', folder = 'work' }");
+  const std::string sweep = "sweep @study.toml --csv @far/list/a.csv";
+  EXPECT_EQ(simulated(sweep), 1);
+  folder.write("far/other", "22");
+  EXPECT_EQ(simulated(sweep), 0);
+  for (const char* name : {"work/data/deep/er/in", "far/in", "above", "far/flag", "far/list/new"}) {
+    folder.write(name, "22");
+    EXPECT_EQ(simulated(sweep), 1) << name;
+  }
+  fs::remove(folder.path("far/link"));
+  fs::create_symlink("other", folder.path("far/link"));
+  EXPECT_EQ(simulated(sweep), 1);
+  EXPECT_EQ(simulated(sweep), 0);
+  const Outcome outcome = run_program({"env", "STEP_SIZE=2", WARPSIM_PROGRAM, "sweep", folder.path("study.toml"),
+                                       "--csv", folder.path("far/list/a.csv")});
+  EXPECT_TRUE(has(outcome.err, "Simulating"));
+}
+
+TEST_F(Sweeps, APointWhoseInputChangedAsItRanIsNotUsedAgain) {
+  folder.write("count", "");
+  write_program(fmt::format("cat '{0}' && echo >>'{0}'", folder.path("count")));
+  for (int run = 0; run < 2; ++run) EXPECT_EQ(simulated("sweep --csv @a.csv -- @work/program"), 1);
 }
 
 TEST_F(Sweeps, AnotherBuildOfWarpsimSharesNoResults) {
@@ -280,6 +335,15 @@ TEST_F(Sweeps, EachPointWritesInAFolderOfItsOwn) {
   EXPECT_FALSE(has(read("a.html"), "<b>é"));
 }
 
+TEST_F(Sweeps, ANameThatIsNotUtf8SpoilsNoOutput) {
+  for (const char* name : {"a\xff<.isa", "b.isa"}) folder.write(name, ".kernel k()\nexit\n");
+  expect("sweep @a\xff<.isa @b.isa --grid 1 --block 1 --vary sm.count=1,2 --folder @s", 0);
+  for (const char* name : {"launches.csv", "totals.csv", "sweep.json", "plots.html", "plots/speedup-by-workload.svg"}) {
+    const std::string text = read(std::string("s/") + name);
+    EXPECT_TRUE(has(text, "a\uFFFD") && !has(text, "\xff")) << name;
+  }
+}
+
 TEST_F(Sweeps, OneKilledMidwayResumesToTheSameCsv) {
   // While the gate is there, the third point waits to be killed.
   write_program(
@@ -290,21 +354,21 @@ TEST_F(Sweeps, OneKilledMidwayResumesToTheSameCsv) {
   };
   EXPECT_EQ(simulated(sweep("whole.csv")), 5);
   folder.write("gate", "");
-  Words words = config::split(WARPSIM_PROGRAM " " + sweep("resumed.csv"), ' ');
-  std::vector<char*> argv(words.size() + 1);
-  for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
-  pid_t child = 0;
-  ASSERT_EQ(posix_spawn(&child, argv[0], nullptr, nullptr, argv.data(), environ), 0);
-  while (!fs::exists(folder.path("gate.reached"))) {
-    ASSERT_EQ(waitpid(child, nullptr, WNOHANG), 0);
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  kill(child, SIGKILL);
-  waitpid(child, nullptr, 0);
+  kill_at_gate(sweep("resumed.csv"));
   EXPECT_FALSE(fs::exists(folder.path("resumed.csv")));
   fs::remove(folder.path("gate"));
   EXPECT_EQ(simulated(sweep("resumed.csv")), 3);
   EXPECT_EQ(read("resumed.csv"), read("whole.csv"));
+}
+
+TEST_F(Sweeps, AProgramThatEndsEarlyButWellWhenItIsStoppedLeavesNoResult) {
+  write_program(fmt::format("trap 'rm {0}' TERM; echo >'{0}.reached'; while [ -e '{0}' ]; do sleep 0.02; done",
+                            folder.path("gate")));
+  folder.write("gate", "");
+  const std::string sweep = fmt::format("sweep --csv {} -- {}", folder.path("a.csv"), folder.path("work/program"));
+  kill_at_gate(sweep);
+  EXPECT_EQ(simulated(sweep), 1);
+  EXPECT_EQ(simulated(sweep), 0);
 }
 
 TEST_F(Sweeps, SlurmGivesTheSameCsv) {
@@ -327,6 +391,12 @@ TEST_F(Sweeps, OneCodeRouteIsHeldThroughout) {
   expect("sweep --csv @a.csv examples/constant_filter.toml" + capture, 0, {"Code: ptx, since"});
   EXPECT_EQ(column("a.csv", "code"), (Words{"ptx", "ptx"}));
   EXPECT_EQ(simulated("sweep --csv @a.csv examples/constant_filter.toml" + capture), 0);
+}
+
+TEST_F(Sweeps, ASourceDependsOnWhatItsFlagsLink) {
+  for (const char* name : {"k.cu", "work/libused.a", "work/libunused.a"}) folder.write(name, "");
+  EXPECT_EQ(source_files(folder.path("k.cu"), {}, {"-Lwork", "-lused"}, folder.path(""), {}),
+            (Paths{folder.path("k.cu"), folder.path("work/libused.a")}));
 }
 
 TEST_F(Sweeps, ASourceIsCompiledOnceForEachDefinitionAndAgainWhenAHeaderChanges) {
