@@ -104,7 +104,7 @@ class Device::Impl {
       } else if (until != memory::never) {
         now_ = until;
       } else {
-        throw exec::Fault(exec::Fault::Kind::deadlock, "deadlock: streams wait for an event that none will reach");
+        break;  // What is left waits for a marker that the caller will set.
       }
     }
   } catch (const exec::Fault& fault) {
