@@ -21,7 +21,7 @@ class Device::Impl {
       : config(std::move(settings)),
         options(std::move(chosen)),
         environment(config[config::dram::size]),
-        streams(options.cold_caches || options.is_timed) {
+        streams(options.cold_caches || options.is_timed, observers) {
     environment.sm_count = config[config::sm::count];
     environment.warps_per_sm = config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core];
     environment.cycles_per_nanosecond = static_cast<double>(config[config::sm::clock]) / 1000;

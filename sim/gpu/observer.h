@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "sim/gpu/device.h"
 #include "sim/stats/instruction_record.h"
@@ -31,9 +33,22 @@ struct BlockSpan {
   uint64_t end = 0;
 };
 
+// A launch, a task or a marker.
+struct QueuedWork {
+  uint64_t number = 0;  // Work is numbered in the order it is queued.
+  StreamId stream = default_stream;
+  std::optional<size_t> launch;  // In Device::launches().
+  std::vector<uint64_t> after;   // The work, not yet retired, that the rules of streams make it wait for.
+};
+
 class Observer {
  public:
   virtual ~Observer() = default;
+
+  virtual void queued(const QueuedWork& /*work*/) {}
+  // The work has ended, and a task has its effect between these two calls. Work that a fault drops gets neither.
+  virtual void retiring(uint64_t /*number*/) {}
+  virtual void retired(uint64_t /*number*/) {}
 
   // Its turn has come, and memory is as it will find it, unless other launches are running.
   virtual void launch_starting(const ObservedLaunch& /*launch*/, uint64_t /*cycle*/) {}

@@ -14,6 +14,8 @@ void Streams::destroy(StreamId stream) { streams_.at(stream).destroyed = stream 
 void Streams::push(StreamId stream, Item item) {
   item.stream = stream;
   item.order = next_order_++;
+  const QueuedWork work = describe(item);
+  for (Observer* observer : observers_) observer->queued(work);
   streams_.at(stream).items.push_back(std::move(item));
   ++size_;
 }
@@ -28,6 +30,27 @@ void Streams::drop_all(Cycle now) {
   size_ = 0;
 }
 
+bool Streams::are_ordered(StreamId a, StreamId b) const {
+  return a == b || (a == default_stream && streams_.at(b).blocking) || (b == default_stream && streams_.at(a).blocking);
+}
+
+QueuedWork Streams::describe(const Item& item) const {
+  QueuedWork work{.number = item.order, .stream = item.stream};
+  if (const auto* job = std::get_if<Job>(&item.work)) work.launch = job->record;
+  const auto* wait = std::get_if<Wait>(&item.work);
+  const bool awaits_marker = wait != nullptr && wait->marker && !wait->marker->cycle;
+  for (const auto& [id, stream] : streams_) {
+    if (!stream.items.empty() && are_ordered(item.stream, id)) {
+      work.after.push_back(stream.items.back().order);
+    } else if (awaits_marker) {
+      const auto reaches = [&](const Item& each) { return each.reached == wait->marker; };
+      const auto found = std::ranges::find_if(stream.items, reaches);
+      if (found != stream.items.end()) work.after.push_back(found->order);
+    }
+  }
+  return work;
+}
+
 // When the stream's first item starts; nothing if it has to wait.
 std::optional<Cycle> Streams::turn_of(StreamId id, const Stream& stream) const {
   const Item& item = stream.items.front();
@@ -37,9 +60,7 @@ std::optional<Cycle> Streams::turn_of(StreamId id, const Stream& stream) const {
     turn = std::max(turn, *wait->marker->cycle);
   }
   for (const auto& [other_id, other] : streams_) {
-    const bool ordered =
-        serial_ || (id == default_stream && other.blocking) || (other_id == default_stream && stream.blocking);
-    if (!ordered) continue;
+    if (!serial_ && !are_ordered(id, other_id)) continue;
     if (!other.items.empty() && other.items.front().order < item.order) return std::nullopt;
     turn = std::max(turn, other.free);
   }
@@ -53,7 +74,9 @@ void Streams::retire(Stream& stream) {
   stream.free = item.ends->cycle.value_or(0);
   last_end_ = std::max(last_end_, stream.free);
   if (item.reached) item.reached->cycle = stream.free;
+  for (Observer* observer : observers_) observer->retiring(item.order);
   if (const auto* task = std::get_if<Task>(&item.work); task != nullptr && task->effect) task->effect();
+  for (Observer* observer : observers_) observer->retired(item.order);
 }
 
 bool Streams::update(Cycle now, const Start& start) {

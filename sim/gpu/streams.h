@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <variant>
+#include <vector>
 
 #include "sim/gpu/engine.h"
 
@@ -32,7 +33,9 @@ class Streams {
   using Start = std::function<void(Item&, int priority, Cycle)>;
 
   // `serial`: one item at a time, in the order they were queued.
-  explicit Streams(bool serial) : serial_(serial) { streams_[default_stream]; }
+  Streams(bool serial, const std::vector<Observer*>& observers) : serial_(serial), observers_(observers) {
+    streams_[default_stream];
+  }
 
   StreamId create(bool blocking, int priority);
   void destroy(StreamId stream);
@@ -58,10 +61,14 @@ class Streams {
     Cycle free = 0;
   };
 
+  // Whether work on either waits for all earlier work on the other.
+  [[nodiscard]] bool are_ordered(StreamId a, StreamId b) const;
+  [[nodiscard]] QueuedWork describe(const Item& item) const;
   [[nodiscard]] std::optional<Cycle> turn_of(StreamId id, const Stream& stream) const;
   void retire(Stream& stream);
 
   bool serial_;
+  const std::vector<Observer*>& observers_;
   std::map<StreamId, Stream> streams_;
   StreamId next_id_ = default_stream + 1;
   uint64_t next_order_ = 0;
