@@ -50,7 +50,7 @@ TEST_F(Presets, AReleasedFileKeepsEveryValue) {
 }
 
 TEST_F(Presets, NearMissesGetAHint) {
-  expect("config --gpu A100", 2, {"did you mean 'a100'?"});
+  expect("config --gpu a10", 2, {"did you mean 'a100'?"});
   expect("config --set l1.policy=pc-bypass", 2, {"did you mean 'pc_bypass'?"});
   expect("config --set l2.slices=3", 2, {"l2.slices is 3, but must be a multiple of l2.partitions"});
 }
