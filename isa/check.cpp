@@ -16,6 +16,8 @@ using Role = OperandList::Role;
 
 // Far more than hardware has, which leaves the front ends room for scratch.
 constexpr uint32_t register_limit = 4096;
+// Tables are indexed by code address. This is room for 16 million instructions.
+constexpr uint32_t code_address_limit = 1U << 28U;
 
 void check_modifiers(const Instruction& instruction) {
   const Modifiers& allowed = definition_of(instruction.opcode).modifiers;
@@ -26,7 +28,7 @@ void check_modifiers(const Instruction& instruction) {
     }
   }
   using enum Modifier;
-  static const std::array<Modifiers, 8> alternatives{{
+  static const std::array<Modifiers, 13> alternatives{{
       {rn, rz, rm, rp, rna, rni, rzi, rmi, rpi, approx, full},
       {eq, ne, lt, le, gt, ge, equ, neu, ltu, leu, gtu, geu, num, nan},
       {finite, infinite, number, notanumber, normal, subnormal},
@@ -35,6 +37,11 @@ void check_modifiers(const Instruction& instruction) {
       {byte0, byte1, byte2, byte3},
       {l, r},
       {lo, hi},
+      {clamp, wrap},
+      {and_, or_, xor_},
+      {v2, v4, v8},
+      {level, grad},
+      {vprintf, malloc, free, assert_},
   }};
   for (const Modifiers& group : alternatives) {
     if (instruction.modifiers.count_of(group) > 1) throw std::invalid_argument("its modifiers contradict each other");
@@ -43,8 +50,15 @@ void check_modifiers(const Instruction& instruction) {
 
 // These return what is wrong with an operand, or null.
 
-const char* kind_problem(const Operand& operand, Role role) {
-  if (role == Role::any) return nullptr;
+// Where the kind is open, it is a value or a predicate. Only `call` also takes a label there, and `mov` a barrier.
+const char* open_kind_problem(const Operand& operand, Opcode opcode) {
+  if (operand.kind == Kind::label && opcode != Opcode::call) return "cannot be a label";
+  if (operand.kind == Kind::barrier && opcode != Opcode::mov) return "cannot be a convergence barrier";
+  return nullptr;
+}
+
+const char* kind_problem(const Operand& operand, Role role, Opcode opcode) {
+  if (role == Role::any) return open_kind_problem(operand, opcode);
   if (role == Role::predicate) return operand.is_predicate() ? nullptr : "should be a predicate";
   if (role == Role::immediate) return operand.kind == Kind::immediate ? nullptr : "should be a number";
   if (role == Role::label) return operand.kind == Kind::label ? nullptr : "should be a label";
@@ -56,6 +70,7 @@ const char* kind_problem(const Operand& operand, Role role) {
 
 const char* range_problem(const Operand& operand, size_t code_size) {
   if (operand.width == 0 || operand.width > max_operand_words) return "has an impossible width";
+  if (operand.kind == Kind::immediate && operand.width > 2 && operand.value != 0) return "has more than 64 bits";
   if (operand.is_register() || operand.is_predicate()) {
     const uint32_t count = operand.is_register() ? register_limit : predicate_count;
     return operand.index == Operand::hardwired || operand.index < count ? nullptr : "is past the last of its kind";
@@ -87,6 +102,10 @@ void check(const Instruction& instruction, size_t code_size) {
   if (!instruction.guard.is_predicate() || range_problem(instruction.guard, code_size) != nullptr) {
     throw std::invalid_argument(fmt::format("the guard should be one of the {} predicates", predicate_count));
   }
+  if (instruction.cost.address >= code_address_limit) {
+    throw std::invalid_argument(fmt::format("its code address should be below {:#x}", code_address_limit));
+  }
+  const bool is_logical = instruction.type() == Type::pred && types_of(instruction.opcode).has(Type::pred);
   const auto check_side = [&](const char* side, const std::vector<Operand>& operands, const OperandList& list,
                               auto side_problem) {
     if (operands.size() < list.required || operands.size() > list.roles.size()) {
@@ -95,8 +114,8 @@ void check(const Instruction& instruction, size_t code_size) {
                                               definition_of(instruction.opcode).operands));
     }
     for (size_t i = 0; i < operands.size(); ++i) {
-      const bool is_logical = instruction.type() == Type::pred && list.roles[i] == Role::value;
-      for (const char* problem : {kind_problem(operands[i], is_logical ? Role::predicate : list.roles[i]),
+      const Role role = is_logical && list.roles[i] == Role::value ? Role::predicate : list.roles[i];
+      for (const char* problem : {kind_problem(operands[i], role, instruction.opcode),
                                   range_problem(operands[i], code_size), side_problem(operands[i], instruction)}) {
         if (problem != nullptr) throw std::invalid_argument(fmt::format("{} {} {}", side, i + 1, problem));
       }

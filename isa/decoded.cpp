@@ -132,6 +132,10 @@ class Decoder {
   }
 
   uint16_t constant_row(const Operand& constant) {
+    constexpr std::array banks{abi::launch_bank, abi::kernel_bank, abi::module_bank, abi::relocation_bank};
+    if (std::ranges::count(banks, constant.index) == 0) {
+      throw std::invalid_argument(fmt::format("there is no constant bank {}", constant.index));
+    }
     if (constant.value > abi::bank_bytes - sizeof(uint32_t) * constant.width) {
       throw std::invalid_argument("a constant is past the end of its bank");
     }

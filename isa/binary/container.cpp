@@ -5,6 +5,7 @@
 #include <lz4.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -73,17 +74,30 @@ Entry read_entry(Bytes header_bytes, Bytes payload) {
   return entry;
 }
 
+// Whether the payload could hold as much as the header says, so that a damaged header is refused before it costs
+// memory.
+bool has_credible_size(const Entry& entry) {
+  constexpr uint64_t limit = std::numeric_limits<int>::max();
+  // A byte of LZ4 adds at most 255 to a match, and a zstd block of 4 bytes repeats one at most 128 Ki times.
+  constexpr uint64_t best_lz4_ratio = 255;
+  constexpr uint64_t best_zstd_ratio = ZSTD_BLOCKSIZE_MAX / 4;
+  const std::string_view packed = entry.payload.view();
+  const uint64_t ratio = entry.compression == Entry::Compression::lz4 ? best_lz4_ratio : best_zstd_ratio;
+  return packed.size() <= limit && entry.size <= std::min(limit, ratio * packed.size());
+}
+
 std::string decompress(const Entry& entry) {
   const std::string_view packed = entry.payload.view();
-  constexpr uint64_t limit = std::numeric_limits<int>::max();
-  if (entry.size <= limit && packed.size() <= limit) {
-    std::string data(entry.size, '\0');
-    const size_t written = entry.compression == Entry::Compression::zstd
-                               ? ZSTD_decompress(data.data(), data.size(), packed.data(), packed.size())
-                               : LZ4_decompress_safe(packed.data(), data.data(), static_cast<int>(packed.size()),
-                                                     static_cast<int>(data.size()));
-    if (written == data.size()) return data;
+  if (!has_credible_size(entry)) {
+    throw std::invalid_argument(
+        fmt::format("the {} code is corrupt: its {} bytes cannot hold {}", entry.target(), packed.size(), entry.size));
   }
+  std::string data(entry.size, '\0');
+  const size_t written = entry.compression == Entry::Compression::zstd
+                             ? ZSTD_decompress(data.data(), data.size(), packed.data(), packed.size())
+                             : LZ4_decompress_safe(packed.data(), data.data(), static_cast<int>(packed.size()),
+                                                   static_cast<int>(data.size()));
+  if (written == data.size()) return data;
   throw std::invalid_argument(fmt::format("the {} code is corrupt: it does not decompress", entry.target()));
 }
 

@@ -81,7 +81,12 @@ Signature read_signature(const Elf& elf, std::string_view name) {
         .size = attribute == Attribute::parameter ? record.size_and_flags >> 18 : record.size_and_flags & 0xffff};
   });
   Signature signature{.name = std::string(name)};
-  for (auto& [ordinal, parameter] : by_ordinal) signature.parameters.push_back(std::move(parameter));
+  for (auto& [ordinal, parameter] : by_ordinal) {
+    if (parameter.offset < signature.argument_bytes()) {
+      throw std::invalid_argument(fmt::format("the cubin is corrupt: the parameters of {} overlap", name));
+    }
+    signature.parameters.push_back(std::move(parameter));
+  }
   return signature;
 }
 

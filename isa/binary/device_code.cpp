@@ -50,6 +50,14 @@ void DeviceCode::refuse(std::string_view problem) const {
   throw std::invalid_argument(fmt::format("{}: {}", name_, problem));
 }
 
+std::string DeviceCode::text_of(const Entry& ptx) const {
+  try {
+    return ptx.contents();
+  } catch (const std::invalid_argument& error) {
+    refuse(error.what());
+  }
+}
+
 std::unique_ptr<Program> DeviceCode::parse_ptx() const {
   if (!has_ptx()) {
     refuse(fmt::format("{} has no PTX that an sm_90 GPU can run: build that with -arch=sm_90, or use --code machine",
@@ -57,7 +65,7 @@ std::unique_ptr<Program> DeviceCode::parse_ptx() const {
   }
   std::vector<ptx::Source> sources;
   sources.reserve(ptx_.size());
-  for (const Entry& entry : ptx_) sources.push_back({entry.contents(), name_});
+  for (const Entry& entry : ptx_) sources.push_back({text_of(entry), name_});
   ptx::Options options;
   if (cubin_) {
     for (size_t index = 0; index < cubin_->kernels().size(); ++index) {
@@ -90,8 +98,8 @@ std::optional<std::string> DeviceCode::obtain_cubin() {
 }
 
 bool DeviceCode::needs_one_route() const {
-  return linked_ || std::ranges::any_of(ptx_, [](const Entry& entry) {
-           const std::string text = entry.contents();
+  return linked_ || std::ranges::any_of(ptx_, [this](const Entry& entry) {
+           const std::string text = text_of(entry);
            return text.find(".callprototype") != std::string::npos || text.find(".calltargets") != std::string::npos;
          });
 }

@@ -34,6 +34,7 @@ class DeviceCode {
 
  private:
   void read(const std::vector<std::span<const std::byte>>& images);
+  [[nodiscard]] std::string text_of(const Entry& ptx) const;
 
   std::string name_;
   std::vector<Entry> ptx_;

@@ -33,6 +33,15 @@ std::optional<fs::path> find_in(const std::vector<fs::path>& folders, std::strin
 
 constexpr int standard_streams = 3;
 
+// The first line that is not a warning.
+std::string_view complaint_in(std::string_view messages) {
+  while (!messages.empty()) {
+    const std::string_view line = sass::take_until(messages, '\n');
+    if (!line.empty() && line.find("warning") == std::string_view::npos) return line;
+  }
+  return "it gave no reason";
+}
+
 }  // namespace
 
 std::string tool_file(size_t index) { return fmt::format("/proc/self/fd/{}", standard_streams + index); }
@@ -97,7 +106,7 @@ std::string run_tool(const std::string& path, const std::vector<std::string>& ar
   if (std::optional<std::string> cached = read_cache(key)) return std::move(*cached);
   ToolRun run = spawn_tool(path, arguments, input);
   if (!run.succeeded) {
-    throw std::invalid_argument(fmt::format("{} failed: {}", path, run.messages.substr(0, run.messages.find('\n'))));
+    throw std::invalid_argument(fmt::format("{} failed: {}", path, complaint_in(run.messages)));
   }
   write_cache(key, run.output);
   return std::move(run.output);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <stdexcept>
 
@@ -42,6 +43,30 @@ void read_source_line(std::string_view line, bool is_caller, Statement& statemen
 }
 
 }  // namespace
+
+// ptxas keeps the PTX's escapes, in which a byte that is not ASCII is three octal digits. It also takes the last
+// backslash of a file's own name for the end of its folder, and so that one is printed as a slash.
+std::string path_in(std::string_view printed) {
+  std::string path;
+  int missing = 0;  // Bytes of a character of UTF-8.
+  while (!printed.empty()) {
+    const std::string_view digits = printed.substr(1, 3);
+    const bool is_octal = digits.size() == 3 && digits.find_first_not_of("01234567") == std::string_view::npos;
+    if (is_octal && (printed.front() == '\\' || (printed.front() == '/' && missing > 0))) {
+      const auto byte = static_cast<uint8_t>(parse_digits(digits, 8));
+      missing = (std::countl_one(byte) > 1 ? std::countl_one(byte) : missing) - 1;
+      path += static_cast<char>(byte);
+      printed.remove_prefix(1 + digits.size());
+    } else if (take_prefix(printed, R"(\\)") || take_prefix(printed, R"(\/)")) {
+      path += '\\';
+    } else {
+      missing = 0;
+      path += printed.front();
+      printed.remove_prefix(1);
+    }
+  }
+  return path;
+}
 
 std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -12,7 +13,7 @@ namespace warpsim::isa::sass {
 struct Statement {
   uint32_t offset = 0;    // Bytes from the start of its function.
   std::string_view text;  // Such as "@!P0 IMAD.WIDE R2, R9, 0x4, R2".
-  std::string_view file;
+  std::string_view file;  // As it is printed: see `path_in`.
   uint32_t line = 0;
 };
 
@@ -22,6 +23,9 @@ struct Listing {
 };
 
 Listing parse_listing(std::string_view text);
+
+// The path that a statement's file stands for.
+std::string path_in(std::string_view printed);
 
 std::string_view trim(std::string_view text);
 

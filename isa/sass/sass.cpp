@@ -51,8 +51,9 @@ void apply_form(Translation& t) {
 
 SourceLine source_line(const Statement& statement, std::vector<std::string>& files) {
   if (statement.line == 0) return {};
-  const auto file = static_cast<size_t>(std::ranges::find(files, statement.file) - files.begin());
-  if (file == files.size()) files.emplace_back(statement.file);
+  std::string path = path_in(statement.file);
+  const auto file = static_cast<size_t>(std::ranges::find(files, path) - files.begin());
+  if (file == files.size()) files.push_back(std::move(path));
   return {.file = static_cast<uint32_t>(file), .line = statement.line};
 }
 
@@ -68,7 +69,7 @@ void translate_function(const PlacedFunction& function, Layout& layout, Kernel& 
       translation.finish(kernel.code);
     } catch (const std::invalid_argument& error) {
       const std::string place = statement.line == 0 ? fmt::format("{}+{:#x}", function.name, statement.offset)
-                                                    : fmt::format("{}:{}", statement.file, statement.line);
+                                                    : fmt::format("{}:{}", path_in(statement.file), statement.line);
       throw std::invalid_argument(fmt::format("{}: `{}`: {}", place, statement.text, error.what()));
     }
   }

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "isa/abi.h"
 #include "isa/definition.h"
 #include "isa/names.h"
 #include "isa/text/syntax.h"
@@ -32,7 +33,7 @@ class InstructionParser {
   Enum enumerator(std::string_view what) {
     const std::string_view word = scanner_.word();
     if (const auto value = from_name<Enum>(word)) return *value;
-    throw std::invalid_argument(fmt::format("`{}` is not {}; docs/isa.md lists them", word, what));
+    throw std::invalid_argument(fmt::format("`{}` is not {}{}; docs/isa.md lists them", word, what, case_hint(word)));
   }
 
   void mnemonic() {
@@ -76,6 +77,7 @@ class InstructionParser {
         offset.value += subtract ? -number : number;
       } else if (Operand part = operand(Type::u32);
                  part.kind == Operand::Kind::constant && instruction_.has(Modifier::const_)) {
+        if (offset.kind == part.kind) throw std::invalid_argument("an address names one place in a bank");
         offset = Operand::constant(part.index, part.value + offset.value, part.width);
       } else {
         parts.push_back(part);
@@ -125,9 +127,16 @@ class InstructionParser {
     }
     const std::string name = scanner_.name();
     std::optional<Operand> found = register_named(name);
-    if (!found) return resolve_(name, false);
+    if (!found) return named(name, type);
     if (found->is_register()) found->width = found->index == Operand::hardwired ? width(type) : range(found->index);
     return *found;
+  }
+
+  // A parameter has a width of its own. A variable is only a place in its bank.
+  Operand named(const std::string& name, Type type) {
+    Operand result = resolve_(name, false);
+    if (result.kind == Operand::Kind::constant && result.index == abi::module_bank) result.width = width(type);
+    return result;
   }
 
   Operand number(Type type) {

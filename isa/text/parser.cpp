@@ -2,6 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <map>
+#include <set>
 
 #include "isa/abi.h"
 #include "isa/names.h"
@@ -48,18 +51,18 @@ void parse_data(Scanner& scanner, std::vector<std::byte>& bytes) {
 }
 
 // OFFSET, SYMBOL, ADDEND [, bank]
-Relocation parse_relocation(Scanner& scanner) {
-  Relocation relocation{.offset = scanner.number<uint32_t>()};
+Relocation parse_relocation(Scanner& scanner, uint64_t last_offset) {
+  Relocation relocation{.offset = scanner.number(last_offset)};
   scanner.expect(",");
   relocation.symbol = scanner.name();
   scanner.expect(",");
-  relocation.addend = scanner.number<int64_t>();
+  relocation.addend = static_cast<int64_t>(scanner.literal(Type::s64));
   relocation.generic = !scanner.accept(",");
   if (!relocation.generic) scanner.expect("bank");
   return relocation;
 }
 
-// TYPE NAME [[BYTES]] [@OFFSET]
+// NAME, ADDRESS, BYTES
 SharedVariable parse_shared_variable(Scanner& scanner) {
   SharedVariable variable{.name = scanner.name()};
   for (uint32_t* const number : {&variable.address, &variable.size}) {
@@ -69,6 +72,7 @@ SharedVariable parse_shared_variable(Scanner& scanner) {
   return variable;
 }
 
+// INDEX, ROLE, ELEMENT, DECLARED
 void describe_parameter(Scanner& scanner, std::vector<Parameter>& parameters) {
   const auto index = scanner.number<uint32_t>();
   if (index >= parameters.size()) throw std::invalid_argument("no parameter has that number");
@@ -83,20 +87,32 @@ void describe_parameter(Scanner& scanner, std::vector<Parameter>& parameters) {
   parameters[index].declared = scanner.name();
 }
 
+// Of a parameter or a variable. One that reads as a register's has to be quoted, and then no operand can use it.
+std::string parse_new_name(Scanner& scanner) {
+  const bool quoted = scanner.at("\"");
+  std::string name = scanner.name();
+  if (!quoted && text::register_named(name))
+    throw std::invalid_argument(fmt::format("`{}` is a register's name", name));
+  return name;
+}
+
+// TYPE NAME [[BYTES]] [@OFFSET], after `end` bytes of others.
 Parameter parse_parameter(Scanner& scanner, uint32_t end) {
   const auto type = from_name<Type>(Scanner(scanner).word());
   if (!type) throw scanner.expected("a parameter's type");
   scanner.word();
-  const bool quoted = scanner.at("\"");
-  Parameter parameter{.name = scanner.name(), .type = *type, .size = bytes_of(*type)};
-  if (!quoted && text::register_named(parameter.name)) {
-    throw std::invalid_argument(fmt::format("the parameter `{}` has a register's name", parameter.name));
-  }
+  Parameter parameter{.name = parse_new_name(scanner), .type = *type, .size = bytes_of(*type)};
   if (scanner.accept("[")) {
     parameter.size = scanner.number<uint16_t>();
     scanner.expect("]");
   }
   parameter.offset = scanner.accept("@") ? scanner.number<uint16_t>() : text::default_offset(parameter, end);
+  if (parameter.offset < end) {
+    throw std::invalid_argument(fmt::format("`{}` starts before the end of the parameter before it", parameter.name));
+  }
+  if (abi::arguments + parameter.offset + parameter.size > abi::bank_bytes) {
+    throw std::invalid_argument(fmt::format("`{}` is past the end of its constant bank", parameter.name));
+  }
   return parameter;
 }
 
@@ -132,11 +148,11 @@ class Parser {
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     try {
       while (!text.empty()) {
-        const size_t length = std::min(text.find('\n'), text.size() - 1) + 1;
+        const std::string_view line = text.substr(0, text.find('\n'));
+        text.remove_prefix(std::min(line.size() + 1, text.size()));
         ++line_;
-        Scanner scanner(text.substr(0, text.find('\n')));
+        Scanner scanner(line);
         parse_line(scanner);
-        text.remove_prefix(length);
       }
       close_section();
     } catch (const std::invalid_argument& error) {
@@ -156,6 +172,7 @@ class Parser {
   struct OpenKernel {
     Kernel kernel;
     std::vector<Label> labels;
+    std::map<std::string, uint32_t> label_places;
     std::optional<uint32_t> registers;
     SourceLine location;
     uint32_t last_line = 0;
@@ -183,7 +200,7 @@ class Parser {
     if (name == "kernel") {
       open_kernel(scanner);
     } else if (name == "global" || name == "const") {
-      open_variable(scanner.name(), name == "const" ? Variable::Space::constant : Variable::Space::global);
+      open_variable(parse_new_name(scanner), name == "const" ? Variable::Space::constant : Variable::Space::global);
     } else if (!(kernel_ && kernel_directive(*kernel_, name, scanner)) &&
                !(variable_ && variable_directive(*variable_, name, scanner))) {
       throw std::invalid_argument(fmt::format(".{} is not a directive that can stand here", name));
@@ -204,7 +221,7 @@ class Parser {
     else if (name == "offset") open.bank_offset = scanner.number<uint16_t>();
     else if (name == "managed") variable.managed = true;
     else if (name == "data") parse_data(scanner, variable.initial);
-    else if (name == "relocate") variable.relocations.push_back(parse_relocation(scanner));
+    else if (name == "relocate") variable.relocations.push_back(parse_relocation(scanner, UINT32_MAX));
     else return false;
     // clang-format on
     return true;
@@ -225,13 +242,14 @@ class Parser {
       if (relocation.offset + sizeof(uint64_t) > variable.size)
         throw error_at(open.line, "a relocation is past its end");
     }
+    variable_places_[variable.name] = variables_.size();
     variables_.push_back(std::move(variable));
   }
 
   void open_kernel(Scanner& scanner) {
     close_section();
     Signature signature{.name = scanner.name()};
-    if (std::ranges::any_of(kernels_, [&](const Kernel& other) { return other.signature.name == signature.name; })) {
+    if (!kernel_names_.insert(signature.name).second) {
       throw std::invalid_argument(fmt::format("`{}` is declared twice", signature.name));
     }
     if (scanner.accept("(") && !scanner.accept(")")) {
@@ -244,9 +262,10 @@ class Parser {
   }
 
   bool kernel_directive(OpenKernel& open, std::string_view name, Scanner& scanner) const {
+    constexpr uint64_t last_in_bank = abi::bank_bytes - sizeof(uint64_t);
     Kernel& kernel = open.kernel;
     // clang-format off
-    if (name == "registers") open.registers = scanner.number<uint32_t>();
+    if (name == "registers") open.registers = scanner.number<uint16_t>();
     else if (name == "shared") kernel.shared_bytes = scanner.number<uint32_t>();
     else if (name == "shared_variable") kernel.shared_variables.push_back(parse_shared_variable(scanner));
     else if (name == "parameter") describe_parameter(scanner, kernel.signature.parameters);
@@ -264,7 +283,7 @@ class Parser {
     else if (name == "function") add_function(open, scanner);
     else if (name == "data") parse_data(scanner, kernel.kernel_bank);
     else if (name == "relocation_data") parse_data(scanner, kernel.relocation_bank);
-    else if (name == "relocate") kernel.relocations.push_back(parse_relocation(scanner));
+    else if (name == "relocate") kernel.relocations.push_back(parse_relocation(scanner, last_in_bank));
     else return false;
     // clang-format on
     return true;
@@ -288,9 +307,9 @@ class Parser {
   }
 
   uint32_t label_named(OpenKernel& open, const std::string& name) const {
-    const auto index = static_cast<size_t>(std::ranges::find(open.labels, name, &Label::name) - open.labels.begin());
-    if (index == open.labels.size()) open.labels.push_back({name, line_});
-    return index;
+    const auto [entry, added] = open.label_places.try_emplace(name, open.labels.size());
+    if (added) open.labels.push_back({name, line_});
+    return entry->second;
   }
 
   void define_label(OpenKernel& open, const std::string& name) const {
@@ -315,6 +334,9 @@ class Parser {
   Operand resolve(OpenKernel& open, const std::string& name) const {
     const auto& parameters = open.kernel.signature.parameters;
     if (const auto found = std::ranges::find(parameters, name, &Parameter::name); found != parameters.end()) {
+      if (std::ranges::count(parameters, name, &Parameter::name) > 1) {
+        throw std::invalid_argument(fmt::format("several parameters are named `{}`", name));
+      }
       return Operand::constant(abi::launch_bank, abi::arguments + found->offset, found->size == 8 ? 2 : 1);
     }
     if (const Variable* variable = find_variable(name)) {
@@ -330,6 +352,10 @@ class Parser {
   Operand address_of(Kernel& kernel, const std::string& name) const {
     if (find_variable(name) == nullptr)
       throw std::invalid_argument(fmt::format("no variable above is named `{}`", name));
+    const auto earlier = std::ranges::find_if(kernel.relocations, [&](const Relocation& relocation) {
+      return relocation.symbol == name && relocation.addend == 0 && relocation.generic;
+    });
+    if (earlier != kernel.relocations.end()) return Operand::constant(abi::relocation_bank, earlier->offset, 2);
     const uint64_t offset = (kernel.relocation_bank.size() + 7) / 8 * 8;
     kernel.relocation_bank.resize(offset + sizeof(uint64_t));
     kernel.relocations.push_back({.offset = offset, .symbol = name});
@@ -337,8 +363,8 @@ class Parser {
   }
 
   [[nodiscard]] const Variable* find_variable(const std::string& name) const {
-    const auto found = std::ranges::find(variables_, name, &Variable::name);
-    return found == variables_.end() ? nullptr : &*found;
+    const auto found = variable_places_.find(name);
+    return found == variable_places_.end() ? nullptr : &variables_[found->second];
   }
 
   void close_kernel(OpenKernel& open) {
@@ -346,14 +372,20 @@ class Parser {
     std::vector<uint32_t> targets;
     for (const Label& label : open.labels) {
       if (!label.target) {
-        throw error_at(label.first_use, fmt::format("`{}` is not a register, a parameter or a label", label.name));
+        throw error_at(label.first_use, fmt::format("`{}` is not a register, a parameter or a label{}", label.name,
+                                                    text::case_hint(label.name)));
       }
       targets.push_back(*label.target);
     }
     if (kernel.code.empty() || (kernel.route == Route::isa && !ends_a_path(kernel.code.back()))) {
       throw error_at(open.last_line, "the kernel would run past its last instruction: end it with `exit`");
     }
-    for (auto& [pointer, target] : kernel.functions) target = targets[target];
+    for (auto& [pointer, target] : kernel.functions) {
+      const Label& label = open.labels[target];
+      target = targets[target];
+      if (target < kernel.code.size()) continue;
+      throw error_at(label.first_use, fmt::format("the function `{}` has no instructions", label.name));
+    }
     for (Instruction& instruction : kernel.code) {
       for (auto* operands : {&instruction.destinations, &instruction.sources}) {
         for (Operand& operand : *operands) {
@@ -386,7 +418,9 @@ class Parser {
   std::optional<OpenKernel> kernel_;
   std::optional<OpenVariable> variable_;
   std::vector<Variable> variables_;
+  std::map<std::string, size_t> variable_places_;
   std::vector<Kernel> kernels_;
+  std::set<std::string> kernel_names_;
 };
 
 }  // namespace

@@ -14,8 +14,9 @@ namespace warpsim::isa::text {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_word_character(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$';
+  return is_digit(c) || (c >= 'a' && c <= 'z') || is_capital(c) || c == '_' || c == '$';
 }
 
 template <class Number>
@@ -41,6 +42,10 @@ uint64_t float_bits(std::string_view text, Type type) {
 
 bool is_word(std::string_view text) {
   return !text.empty() && !is_digit(text.front()) && std::ranges::all_of(text, is_word_character);
+}
+
+std::string_view case_hint(std::string_view word) {
+  return std::ranges::any_of(word, is_capital) ? " (the instruction set's names are in lower case)" : "";
 }
 
 void Scanner::skip_blanks() { take(rest_.find_first_not_of(" \t\r")); }
@@ -97,9 +102,12 @@ std::string Scanner::name() {
 }
 
 uint64_t Scanner::bounded(uint64_t limit) {
+  const bool negative = at("-");
+  const std::string_view start = rest_;
   const uint64_t value = literal(Type::u64);
-  if (value > limit) {
-    throw std::invalid_argument(fmt::format("{} is not from 0 to {}", static_cast<int64_t>(value), limit));
+  if (negative || value > limit) {
+    throw std::invalid_argument(
+        fmt::format("{} is not from 0 to {}", start.substr(0, start.size() - rest_.size()), limit));
   }
   return value;
 }
@@ -108,18 +116,23 @@ uint64_t Scanner::literal(Type type) {
   if (!at_number()) throw expected("a number");
   const bool negative = at("-");
   const size_t first_digit = negative ? 1 : 0;
-  const bool hexadecimal = rest_.substr(first_digit).starts_with("0x");
+  const bool hexadecimal = rest_.substr(first_digit, 2) == "0x" || rest_.substr(first_digit, 2) == "0X";
   size_t length = first_digit + 1;
   for (; length < rest_.size(); ++length) {
     const char next = rest_[length];
-    const bool exponent_sign = !hexadecimal && rest_[length - 1] == 'e' && (next == '-' || next == '+');
+    const bool after_exponent = !hexadecimal && (rest_[length - 1] == 'e' || rest_[length - 1] == 'E');
+    const bool exponent_sign = after_exponent && (next == '-' || next == '+');
     if (!is_word_character(next) && next != '.' && !exponent_sign) break;
   }
   const std::string_view text = take(length);
-  if (!hexadecimal && (is_float(type) || text.find_first_of(".e") != std::string_view::npos)) {
+  if (!hexadecimal && (is_float(type) || text.find_first_of(".eE") != std::string_view::npos)) {
     return float_bits(text, type);
   }
+  if (negative && is_float(type)) {
+    throw std::invalid_argument(fmt::format("{} gives a float's bits, which include its sign", text));
+  }
   const auto magnitude = convert<uint64_t>(text.substr(first_digit + (hexadecimal ? 2 : 0)), hexadecimal ? 16 : 10);
+  if (negative && magnitude > 1ULL << 63U) throw std::invalid_argument(fmt::format("{} is out of range", text));
   return negative ? -magnitude : magnitude;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -27,10 +28,10 @@ class Scanner {
   std::string_view word();
   // A word, or any text in double quotes.
   std::string name();
-  // A whole number, which may be negative only if it has 64 bits.
-  template <class Number>
-  Number number() {
-    return static_cast<Number>(sizeof(Number) == 8 ? literal(Type::b64) : bounded(static_cast<Number>(-1)));
+  // A whole number from 0 to `limit`.
+  template <class Unsigned>
+  Unsigned number(Unsigned limit = std::numeric_limits<Unsigned>::max()) {
+    return static_cast<Unsigned>(bounded(limit));
   }
   // The bits of a number as a `type`. Hexadecimal gives bits as they are, and a negative integer extends to 64 bits.
   uint64_t literal(Type type);
@@ -46,5 +47,8 @@ class Scanner {
 };
 
 bool is_word(std::string_view text);
+
+// The end of a message about a word that is not known: a reminder, if it has capitals.
+std::string_view case_hint(std::string_view word);
 
 }  // namespace warpsim::isa::text

@@ -58,6 +58,10 @@ std::string register_name(const Operand& operand) {
 
 Type source_type(const Instruction& instruction, size_t position) {
   if (is_word_source(instruction, position)) return Type::u32;
+  if (instruction.opcode == Opcode::tex || instruction.opcode == Opcode::tld4) {
+    const bool is_coordinate_or_level = position == 1 || position == 2;
+    return is_coordinate_or_level && !is_integer(instruction.types[1]) ? Type::f32 : Type::b32;
+  }
   if (instruction.has(Modifier::wide) && position == 2 && bits_of(instruction.type()) == 32) return Type::u64;
   const bool converts = instruction.opcode == Opcode::cvt || instruction.opcode == Opcode::set;
   const Type type = instruction.types[converts ? 1 : 0];

@@ -94,6 +94,16 @@ std::string_view usual_fix(Fault::Kind kind) {
   }
 }
 
+// Not every bad address comes from an index.
+std::string_view fix_for(const isa::Instruction& instruction, const isa::Violation& violation) {
+  if (instruction.has(isa::Modifier::vprintf)) return "Give each conversion of the format an argument of its type.";
+  if (violation.kind != Fault::Kind::out_of_bounds) return usual_fix(violation.kind);
+  if (instruction.has(isa::Modifier::free)) return "In a kernel, free only what malloc returned in a kernel.";
+  if (violation.what.ends_with("null pointer"))
+    return "See that the pointer is set, and that its allocation succeeded.";
+  return usual_fix(violation.kind);
+}
+
 }  // namespace
 
 std::string place_of(const isa::Kernel& kernel, const isa::Instruction& instruction) {
@@ -110,6 +120,10 @@ std::string quoted_line(const std::string& file, uint32_t line) {
   std::string text(longest, ' ');
   in.get(text.data(), longest);
   text.resize(in.gcount());
+  // A long line is not cut inside a character of UTF-8, whose later bytes start with the bits 10.
+  for (int next = in.peek(); (next & 0xc0) == 0x80 && !text.empty(); text.pop_back()) {
+    next = static_cast<unsigned char>(text.back());
+  }
   std::ranges::replace_if(text, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
   const size_t first = text.find_first_not_of(' ');
   if (first == std::string::npos) return {};
@@ -197,7 +211,7 @@ Fault fault_at(const Warp& warp, const isa::Op& op, const isa::Violation& violat
   const isa::Dim3 thread =
       position_in(warp.block().launch().request().block, warp.index() * isa::warp_size + violation.lane);
   Fault fault = fault_in(warp.block(), culprit(warp, op, violation.lane), violation.kind, violation.what,
-                         ", thread " + text_of(thread), usual_fix(violation.kind));
+                         ", thread " + text_of(thread), fix_for(*op.instruction, violation));
   fault.thread = thread;
   notify(warp.core().observers(), &Observer::faulted, warp, static_cast<uint32_t>(&op - warp.ops), fault);
   return fault;

@@ -12,6 +12,17 @@ constexpr size_t resting_count = 4096;
 // Past this size an allocation may well be used sparsely, and is left in small pages.
 constexpr uint64_t largest_in_huge_pages = 1ULL << 30U;
 
+constexpr uint64_t line_bytes = 128;
+constexpr uint64_t heap_alignment = 16;
+
+// Large allocations start on a 2 MiB page, as on hardware.
+bool is_large(uint64_t size) { return size >= Mapping::huge_page_bytes / 2; }
+
+// What counts against a limit. Even an empty block takes room on the heap, so that it fills up.
+uint64_t charge_for(uint64_t size, bool on_heap) {
+  return on_heap ? round_up(std::max<uint64_t>(size, 1), heap_alignment) : size;
+}
+
 // Room for allocations with their gaps, and for a million small ones.
 uint64_t reservation_for(uint64_t capacity, uint64_t parts_of_cap) {
   return reservable(round_up(2 * capacity, Mapping::huge_page_bytes) + (1ULL << 37U), parts_of_cap);
@@ -39,9 +50,8 @@ std::optional<Address> Memory::allocate(uint64_t size, Allocation::Kind kind, st
   const bool pinned = kind == Allocation::Kind::pinned;
   if (size > (pinned ? zone_bytes : capacity_ - allocated())) return std::nullopt;
   Zone& zone = kind == Allocation::Kind::device ? device_ : visible_;
-  // Large allocations start on a 2 MiB page, as on hardware. A gap as large as the allocation catches most overruns.
-  const bool large = size >= Mapping::huge_page_bytes / 2;
-  const uint64_t alignment = large ? Mapping::huge_page_bytes : granule;
+  const uint64_t alignment = is_large(size) ? Mapping::huge_page_bytes : granule;
+  // A gap as large as the allocation catches most overruns.
   Allocation* const allocation = place(
       zone, size, std::clamp(size, granule, std::min(largest_in_huge_pages, zone.size / 64 + granule)), alignment);
   if (allocation == nullptr) {
@@ -50,7 +60,7 @@ std::optional<Address> Memory::allocate(uint64_t size, Allocation::Kind kind, st
   }
   allocation->kind = kind;
   allocation->name = std::move(name);
-  if (large && size <= largest_in_huge_pages) {
+  if (is_large(size) && size <= largest_in_huge_pages) {
     zone.arena.prefer_huge_pages(allocation->address - zone.start, round_up(size, alignment));
   }
   if (pinned) pinned_ += size;
@@ -60,9 +70,8 @@ std::optional<Address> Memory::allocate(uint64_t size, Allocation::Kind kind, st
 }
 
 std::optional<Address> Memory::allocate_on_heap(uint64_t size, uint64_t limit) {
-  constexpr uint64_t alignment = 16;
-  if (size > limit || heap_.used > limit - size) return std::nullopt;
-  Allocation* const allocation = place(heap_, size, alignment, alignment);
+  if (size > heap_.size || heap_.used + charge_for(size, true) > limit) return std::nullopt;
+  Allocation* const allocation = place(heap_, size, heap_alignment, heap_alignment);
   if (allocation == nullptr) return std::nullopt;
   allocation->name = "device malloc";
   tell(&Observer::allocated, *allocation);
@@ -75,7 +84,7 @@ Allocation* Memory::place(Zone& zone, uint64_t size, uint64_t gap, uint64_t alig
     if (zone.resting.empty()) return nullptr;
     reuse_oldest(zone);
   }
-  zone.used += size;
+  zone.used += charge_for(size, &zone == &heap_);
   const Address address = zone.start + *offset;
   return &(allocations_[address] = {.address = address,
                                     .size = size,
@@ -90,7 +99,6 @@ bool Memory::register_host(void* start, uint64_t size) {
   if (size == 0 || in_device_range(address) || address - visible_.start < visible_.size) return false;
   if (find(address) != nullptr || (next != allocations_.end() && next->first - address < size)) return false;
   // The caches see it at an address of our choosing, with the same place in a line.
-  constexpr uint64_t line_bytes = 128;
   allocations_[address] = {.address = address,
                            .size = size,
                            .kind = Allocation::Kind::registered,
@@ -113,13 +121,12 @@ bool Memory::free(Address address) {
   }
   Zone& zone = on_heap(address) ? heap_ : allocation.kind == Allocation::Kind::device ? device_ : visible_;
   allocation.live = false;
-  zone.used -= allocation.size;
+  zone.used -= charge_for(allocation.size, &zone == &heap_);
   if (allocation.kind == Allocation::Kind::pinned) pinned_ -= allocation.size;
   if (&zone != &heap_ && allocation.size != 0) {
     index(allocation, nullptr);
-    const bool large = allocation.size >= Mapping::huge_page_bytes / 2;
-    zone.arena.discard(address - zone.start,
-                       round_up(allocation.size, large ? Mapping::huge_page_bytes : 1ULL << granule_bits));
+    const uint64_t alignment = is_large(allocation.size) ? Mapping::huge_page_bytes : 1ULL << granule_bits;
+    zone.arena.discard(address - zone.start, round_up(allocation.size, alignment));
   }
   zone.resting.push_back(address);
   if (zone.resting.size() > resting_count) reuse_oldest(zone);
@@ -147,7 +154,6 @@ std::vector<Placement> Memory::placements() const {
 }
 
 bool Memory::restore(const Placement& placement) {
-  constexpr uint64_t line_bytes = 128;
   Allocation allocation = placement.allocation;
   const auto [address, size] = std::pair(allocation.address, allocation.size);
   const bool on_device = allocation.kind == Allocation::Kind::device;
@@ -172,7 +178,7 @@ bool Memory::restore(const Placement& placement) {
     zone.resting.push_back(address);
     return true;
   }
-  if (on_device || placed.kind == Allocation::Kind::managed) zone.used += size;
+  if (on_device || placed.kind == Allocation::Kind::managed) zone.used += charge_for(size, &zone == &heap_);
   if (&zone != &heap_) index(placed, &placed);
   tell(&Observer::allocated, placed);
   note_written(address, size);

@@ -8,6 +8,8 @@
 
 #include "isa/abi.h"
 #include "isa/machine.h"
+#include "sim/exec/fault.h"
+#include "sim/exec/successors.h"
 
 namespace warpsim::exec {
 namespace {
@@ -22,26 +24,38 @@ Address allocate(Memory& memory, uint64_t size, bool managed, const std::string&
   return *address;
 }
 
+void check_stack(const isa::Kernel& kernel) {
+  constexpr uint32_t most_stack_bytes = 512U << 10U;  // What hardware gives a thread.
+  if (kernel.stack_bytes <= most_stack_bytes) return;
+  throw std::invalid_argument(fmt::format("{}: a thread needs {} bytes of local memory, but may have {}",
+                                          demangled(kernel.signature.name), kernel.stack_bytes, most_stack_bytes));
+}
+
 // Threads that run past the last instruction exit.
 void close_code(isa::Kernel& kernel) {
   isa::Instruction exit{.opcode = Opcode::exit};
   if (!kernel.code.empty()) {
     const isa::Instruction& last = kernel.code.back();
-    const bool jumps = last.opcode == Opcode::ret || (last.opcode == Opcode::bra && last.sources.size() == 1);
-    if ((jumps || last.opcode == Opcode::exit) && last.guard == isa::Operand::always()) return;
+    if (!falls_through(last)) return;
     exit.cost.address = last.cost.address + last.cost.issues * abi::instruction_bytes;
     exit.source = last.source;
   }
   kernel.code.push_back(exit);
 }
 
+bool may_jump_back(const isa::Instruction& instruction, size_t index) {
+  if (const std::optional<uint32_t> target = target_of(instruction)) return *target <= index;
+  return instruction.opcode == Opcode::brx || instruction.opcode == Opcode::call || instruction.opcode == Opcode::ret;
+}
+
+// A run that may close a loop counts for at least one issue. Otherwise no turn would end, and no limit be reached.
 std::vector<Run> find_runs(const std::vector<isa::Instruction>& code) {
   std::vector<Run> runs(code.size());
   Run run;
   for (size_t index = code.size(); index-- > 0;) {
     if (isa::ends_run(code[index])) run = {static_cast<uint32_t>(index + 1), 0};
     run.issues += code[index].cost.issues;
-    runs[index] = run;
+    runs[index] = {run.end, run.issues == 0 && may_jump_back(code[run.end - 1], run.end - 1) ? 1 : run.issues};
   }
   return runs;
 }
@@ -85,8 +99,12 @@ Module::Module(std::unique_ptr<isa::Program> program, Memory& memory)
     return variable.space == isa::Variable::Space::constant;
   };
   for (const isa::Variable& variable : variables) {
-    if (is_constant(variable))
-      constant_bank_.size = std::max(constant_bank_.size, variable.bank_offset + variable.size);
+    if (!is_constant(variable)) continue;
+    if (variable.size > abi::bank_bytes || variable.bank_offset + variable.size > abi::bank_bytes) {
+      throw std::invalid_argument(
+          fmt::format("{}: it does not fit in the {} bytes of constant memory", variable.name, abi::bank_bytes));
+    }
+    constant_bank_.size = std::max(constant_bank_.size, variable.bank_offset + variable.size);
   }
   if (constant_bank_.size != 0)
     constant_bank_.address = allocate(memory, constant_bank_.size, false, "constant memory");
@@ -156,6 +174,7 @@ const LoadedKernel& Module::kernel(size_t index) {
   if (kernels_.at(index)) return *kernels_[index];
   auto loaded = std::make_unique<LoadedKernel>(LoadedKernel{.module = this, .kernel = program_->lower(index)});
   isa::Kernel& kernel = loaded->kernel;
+  check_stack(kernel);
   close_code(kernel);
   loaded->decoded = isa::decode(kernel);
   if (std::ranges::count(kernel.code, Opcode::syscall, &isa::Instruction::opcode) != 0) {

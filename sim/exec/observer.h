@@ -63,7 +63,7 @@ class Observer {
   virtual void freed(const Allocation& /*allocation*/) {}
   // The host has written global memory, by a copy or a fill.
   virtual void host_wrote(uint64_t /*address*/, uint64_t /*bytes*/) {}
-  // The host has had global memory copied to global memory.
+  // The host has had global memory copied: to global memory, or to its own if `to` is 0.
   virtual void host_copied(uint64_t /*to*/, uint64_t /*from*/, uint64_t /*bytes*/) {}
 };
 

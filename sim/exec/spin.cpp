@@ -29,6 +29,9 @@ void add_rows(const std::vector<isa::Operand>& operands, std::span<const isa::Sl
   }
 }
 
+// Memory and control come last among the opcodes.
+bool reaches_outside_registers(const isa::Instruction& instruction) { return instruction.opcode >= isa::Opcode::ld; }
+
 // The rows that these instructions write, and whose values reach nothing but one another.
 std::set<unsigned> idle_rows(const std::set<const isa::Op*>& ops) {
   std::set<unsigned> written;
@@ -42,7 +45,7 @@ std::set<unsigned> idle_rows(const std::set<const isa::Op*>& ops) {
       const auto is_real_predicate = [](const isa::Operand& operand) {
         return operand.is_predicate() && operand.index != isa::Operand::hardwired;
       };
-      if (instruction.opcode >= isa::Opcode::ld || results.empty() ||
+      if (reaches_outside_registers(instruction) || results.empty() ||
           std::ranges::any_of(instruction.destinations, is_real_predicate) ||
           std::ranges::find_first_of(results, needed) != results.end()) {
         add_rows(instruction.sources, op->sources, needed);

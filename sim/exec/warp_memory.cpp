@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "isa/abi.h"
@@ -74,6 +75,29 @@ Violation global_violation(const Memory& memory, const Footprint& footprint, uns
                   nearest->live ? "" : ", which has been freed");
   if (inside && !nearest->live) return {Violation::Kind::use_after_free, lane, text};
   return {inside && !is_aligned(footprint) ? Violation::Kind::misaligned : Violation::Kind::out_of_bounds, lane, text};
+}
+
+// What a message measures an address from, in a space that has no allocations.
+struct Landmark {
+  std::string name;
+  int64_t start = 0;
+  uint64_t size = 0;
+
+  [[nodiscard]] bool holds(int64_t address) const { return static_cast<uint64_t>(address - start) < size; }
+};
+
+// The last variable that starts at or before the address, or else the whole bank.
+Landmark constant_landmark(Launch& launch, uint64_t bank, int64_t address) {
+  const Module& module = *launch.loaded().module;
+  std::optional<Landmark> nearest;
+  for (const auto& [name, symbol] : module.symbols()) {
+    const uint64_t offset = symbol.address - module.constant_bank().address;
+    if (bank != isa::abi::module_bank || offset >= module.constant_bank().size) continue;
+    const auto start = static_cast<int64_t>(offset);
+    if (start > std::max<int64_t>(address, 0) || (nearest && start < nearest->start)) continue;
+    nearest = Landmark{demangled(name), start, symbol.size};
+  }
+  return nearest.value_or(Landmark{fmt::format("constant bank {}", bank), 0, launch.bank(bank).size()});
 }
 
 }  // namespace
@@ -188,26 +212,22 @@ Violation Warp::violation_of(const Footprint& footprint) const {
   if (footprint.space == Space::global) return global_violation(core_->environment().memory, footprint, lane);
 
   Launch& launch = block_->launch();
-  int64_t offset = static_cast<int32_t>(footprint.lowest);
-  uint64_t size = launch.local_bytes_per_thread();
-  std::string whole = "the thread's local memory";
+  const int64_t address = static_cast<int32_t>(footprint.lowest);
+  Landmark near{"the thread's local memory", 0, launch.local_bytes_per_thread()};
   if (footprint.space == Space::shared) {
-    offset -= shared_begin_;
-    size = shared_end_ - shared_begin_;
-    whole = "the block's shared memory";
+    near = {"the block's shared memory", shared_begin_, shared_end_ - shared_begin_};
   } else if (footprint.space == Space::constant) {
-    size = launch.bank(footprint.lowest >> 32U).size();
-    whole = fmt::format("constant bank {}", footprint.lowest >> 32U);
+    near = constant_landmark(launch, footprint.lowest >> 32U, address);
   } else if (footprint.kind == Footprint::Kind::atomic) {
     return {Violation::Kind::illegal_instruction, lane, "an atomic on local memory"};
-  } else if (offset < 0 && launch.loaded().decoded.warp_rows > isa::abi::stack_pointer &&
+  } else if (address < 0 && launch.loaded().decoded.warp_rows > isa::abi::stack_pointer &&
              static_cast<int32_t>(registers.files[0][isa::abi::stack_pointer].lane[lane]) < 0) {
-    return {Violation::Kind::stack_overflow, lane, fmt::format("the thread's stack has only {} bytes", size)};
+    return {Violation::Kind::stack_overflow, lane, fmt::format("the thread's stack has only {} bytes", near.size)};
   }
-  const bool inside = offset >= 0 && static_cast<uint64_t>(offset) < size;
-  return {
-      inside && !is_aligned(footprint) ? Violation::Kind::misaligned : Violation::Kind::out_of_bounds, lane,
-      fmt::format("{}, {} {} ({} bytes)", text_of(footprint), relation(offset, footprint.bytes, size), whole, size)};
+  const bool misaligned = near.holds(address) && !is_aligned(footprint);
+  return {misaligned ? Violation::Kind::misaligned : Violation::Kind::out_of_bounds, lane,
+          fmt::format("{}, {} {} ({} bytes)", text_of(footprint),
+                      relation(address - near.start, footprint.bytes, near.size), near.name, near.size)};
 }
 
 }  // namespace warpsim::exec

@@ -10,8 +10,21 @@ namespace warpsim::exec {
 using isa::LaneMask;
 using Wait = Warp::Path::Wait;
 
+namespace {
+
+// Compilers put only straight code there.
+[[noreturn, gnu::cold]] void refuse_collective(LaneMask lanes) {
+  throw isa::Violation{isa::Violation::Kind::illegal_instruction, isa::first_lane(lanes),
+                       "the paths between warpsync.all and warpsync.complete should be alike, and should not branch"};
+}
+
+}  // namespace
+
 void Warp::park(LaneMask lanes, uint32_t at, Wait wait, uint32_t key) {
-  if (lanes != 0) parked_[parked_count_++] = {at, lanes, key, wait};
+  if (lanes == 0) return;
+  // Paths have no lane in common, except with those that are lent to a collective.
+  if (parked_count_ == parked_.size()) refuse_collective(lanes);
+  parked_[parked_count_++] = {at, lanes, key, wait};
 }
 
 // Ends the running path, of which the caller parks `lanes`. The rest, whose guard was false, wait for their turn.
@@ -107,6 +120,10 @@ bool Warp::start_collective() {
 // Each path goes on as far past its own warpsync as the collective got past the one that it ran from.
 void Warp::end_collective() {
   if (newest(Wait::lent) == nullptr) return;
+  const size_t code_size = block_->launch().kernel().code.size();
+  const LaneMask able =
+      parked_lanes([&](const Path& path) { return path.wait == Wait::lent && path.pc + (pc - path.key) < code_size; });
+  if ((active & ~able) != 0) refuse_collective(active);
   for (Path& path : std::span(parked_.data(), parked_count_)) {
     if (path.wait == Wait::lent) path.pc += pc - path.key;
   }

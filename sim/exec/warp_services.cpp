@@ -4,6 +4,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 
 #include "isa/abi.h"
@@ -58,7 +59,12 @@ class Printer {
       const size_t last = format.find_first_not_of("-+ #0123456789.*hljztv", start + 1);
       if (last == std::string_view::npos) break;
       text += format.substr(0, start);
-      text += convert(format.substr(start, last - start), format[last]);
+      try {
+        text += convert(format.substr(start, last - start), format[last]);
+      } catch (isa::Violation& violation) {
+        violation.what = fmt::format("printf's `{}`: {}", format.substr(start, last + 1 - start), violation.what);
+        throw;
+      }
       format.remove_prefix(last + 1);
     }
     return text += format;
@@ -82,13 +88,13 @@ class Printer {
     return text;
   }
 
-  // `start` is the conversion up to its letter.
-  std::string convert(std::string_view start, char letter) {
-    if (start.find('v') != std::string_view::npos) return convert_vector(start, letter);
-    const size_t size_at = std::min(start.find_first_of("hljzt"), start.size());
-    const std::string_view size = start.substr(size_at);
+  static bool is_real(char letter) { return std::string_view("aAeEfFgG").find(letter) != std::string_view::npos; }
+  static bool is_integer(char letter) { return std::string_view("diouxX").find(letter) != std::string_view::npos; }
+
+  // The flags, width and precision, with an argument in place of each *.
+  std::string layout(std::string_view given, char letter) {
     std::string format;
-    for (const char each : start.substr(0, size_at)) {
+    for (const char each : given) {
       const std::string piece = each == '*' ? std::to_string(argument<int32_t>()) : std::string(1, each);
       if (format.ends_with('.') && piece.starts_with('-')) {
         format.pop_back();  // A negative precision is none.
@@ -96,13 +102,35 @@ class Printer {
         format += piece;
       }
     }
-    const auto is_one_of = [&](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
-    if (is_one_of("diouxX")) {
+    // A string's precision only shortens it.
+    check_lengths(letter == 's' ? format.substr(0, format.find('.')) : format);
+    return format;
+  }
+
+  // Such a width is a stray argument, for which the host would pad gigabytes.
+  void check_lengths(const std::string& format) const {
+    constexpr uint64_t longest = 1'000'000;
+    constexpr const char* digits = "0123456789";
+    for (size_t at = format.find_first_of(digits); at != std::string::npos;) {
+      if (std::strtoull(&format[at], nullptr, 10) > longest) {
+        caller_.fail(isa::Violation::Kind::illegal_instruction, fmt::format("a field of over {} characters", longest));
+      }
+      at = format.find_first_of(digits, format.find_first_not_of(digits, at));
+    }
+  }
+
+  // `start` is the conversion up to its letter.
+  std::string convert(std::string_view start, char letter) {
+    if (start.find('v') != std::string_view::npos) return convert_vector(start, letter);
+    const size_t size_at = std::min(start.find_first_of("hljzt"), start.size());
+    const std::string_view size = start.substr(size_at);
+    const std::string format = layout(start.substr(0, size_at), letter);
+    if (is_integer(letter)) {
       if (size.empty() || size == "h" || size == "hh")
         return host_printf(format + std::string(size) + letter, argument<int32_t>());
       return host_printf(format + "ll" + letter, argument<long long>());
     }
-    if (is_one_of("aAeEfFgG")) return host_printf(format + letter, argument<double>());
+    if (is_real(letter)) return host_printf(format + letter, argument<double>());
     if (letter == 'c') return host_printf(format + letter, argument<int32_t>());
     if (letter == 'p') return host_printf(format + letter, argument<void*>());
     if (letter == 's') {
@@ -116,13 +144,12 @@ class Printer {
 
   // OpenCL's, such as %.2v4hlf, which prints four floats with commas between them.
   std::string convert_vector(std::string_view start, char letter) {
-    const std::string format(start.substr(0, start.find('v')));
+    const size_t vector_at = start.find('v');
     unsigned count = 0;
-    const std::string_view size(std::from_chars(start.begin() + format.size() + 1, start.end(), count).ptr,
-                                start.end());
-    const bool real = std::string_view("aAeEfFgG").find(letter) != std::string_view::npos;
-    if (count < 2 || count > 16 || (!real && std::string_view("diouxX").find(letter) == std::string_view::npos))
-      return std::string(start) + letter;
+    const std::string_view size(std::from_chars(start.begin() + vector_at + 1, start.end(), count).ptr, start.end());
+    const bool real = is_real(letter);
+    if (count < 2 || count > 16 || (!real && !is_integer(letter))) return std::string(start) + letter;
+    const std::string format = layout(start.substr(0, start.find_first_of("vhljzt")), letter);
     const auto member = [&]() -> std::string {
       if (real && size == "h") return host_printf(format + letter, isa::widen<isa::f16_format>(argument<uint16_t>()));
       if (real) return host_printf(format + letter, size == "l" ? argument<double>() : argument<float>());

@@ -46,6 +46,12 @@ TEST(Text, NumbersTakeTheOperationsType) {
   EXPECT_EQ(instruction_of("mov.b32 r0, 1.0").sources[0], Operand::immediate(0x3f800000));
   EXPECT_EQ(instruction_of("cvt.rn.f32.s32 r0, 2").sources[0], Operand::immediate(2));
   EXPECT_EQ(instruction_of("mul.f32 r0, r1, r2, 2").sources[2], Operand::immediate(2));
+  EXPECT_EQ(instruction_of("mul.f32 r0, r1, 25E-2").sources[1], Operand::immediate(0x3e800000));
+  EXPECT_EQ(instruction_of("mul.f32 r0, r1, 0X3E800000").sources[1], Operand::immediate(0x3e800000));
+  EXPECT_EQ(instruction_of("tex.1d.f32.s32 r0, rz, rz, rz, 1, 2").sources,
+            (std::vector{Operand::immediate(1), Operand::immediate(2)}));
+  EXPECT_EQ(instruction_of("tex.1d.u32.f32 r0, rz, rz, rz, 1, 2").sources,
+            (std::vector{Operand::immediate(1), Operand::immediate(0x40000000)}));
 }
 
 TEST(Text, NamesStandForConstants) {
@@ -55,8 +61,11 @@ TEST(Text, NamesStandForConstants) {
   EXPECT_EQ(instruction_of("ld.const.b32 r0, [table + r1 + 4]").sources,
             (std::vector{Operand::reg(1), Operand::zero(), Operand::constant(abi::module_bank, 4)}));
 
-  const Kernel kernel = kernel_of(".global total .size 4\n.kernel k\nmov.b64 r0:1, &total\nexit");
+  EXPECT_EQ(instruction_of("mov.f64 r0:1, table").sources[0], Operand::constant(abi::module_bank, 0, 2));
+
+  const Kernel kernel = kernel_of(".global total .size 4\n.kernel k\nmov.b64 r0:1, &total\nmov.b64 r2:3, &total\nexit");
   EXPECT_EQ(kernel.code[0].sources[0], Operand::constant(abi::relocation_bank, 0, 2));
+  EXPECT_EQ(kernel.code[1].sources, kernel.code[0].sources);
   EXPECT_EQ(kernel.relocations.at(0).symbol, "total");
 }
 
@@ -129,6 +138,16 @@ TEST(Text, MistakesAreReportedWithTheirLine) {
       {".size 4", ".size is not a directive that can stand here"},
       {".data u8 256", "256 does not fit in 8 bits"},
       {"r0: nop", "the name `r0` is already taken"},
+      {"ADD.S32 r0, r1, r2", "in lower case"},
+      {"add.s32 r0, R1, r2", "in lower case"},
+      {"add.f32 r0, r1, -0x3f800000", "which include its sign"},
+      {"add.s64 r0:1, rz, -9223372036854775809", "out of range"},
+      {"mov.b32 r0, c[0][1e3]", "1e3 cannot be a .u64"},
+      {"ld.const.b32 r0, [c[3][0] + c[3][4]]", "one place in a bank"},
+      {".function -1, f", "-1 is not from 0"},
+      {".function 1, f\nexit\nf:\n.kernel other", "`f` has no instructions"},
+      {".registers 4294967295", "is not from 0 to 65535"},
+      {".relocate 65536, x, 0", "is not from 0 to 65528"},
       // These parse, and are refused when decoded.
       {"add.s32 r0, r1", "add.s32: it has 1 source, but its operands are `d <- a, b`"},
       {"add.wide.s32 r0, r1, r2", "add takes no .wide"},
@@ -143,6 +162,13 @@ TEST(Text, MistakesAreReportedWithTheirLine) {
       {"setp.eq.s32 p12, r0, r1", "destination 1 is past the last of its kind"},
       {"st.shared.b32 [r0], -r1", "source 4 cannot be negated"},
       {"mov.b64 r0:1, c[3][0xfffc]", "past the end of its bank"},
+      {"mov.b32 r0, c[9][0]", "there is no constant bank 9"},
+      {"nop {at=0xfffffff0}", "its code address should be below"},
+      {"s2r.pred p0, tid_x", "destination 1 should be a register"},
+      {"bar.red.and b0 <- 0", "destination 1 cannot be a convergence barrier"},
+      {"a: bra.div a, a", "source 2 cannot be a label"},
+      {"mbarrier.test p0 <- r0, rz, 0, 1:512", "source 4 has more than 64 bits"},
+      {"syscall.malloc.free", "its modifiers contradict each other"},
       {"@r0 nop", "the guard should be one of the 12 predicates"},
   };
   for (const auto& [line, message] : mistakes) {
@@ -155,6 +181,15 @@ TEST(Text, MistakesAreReportedWithTheirLine) {
     }
   }
   EXPECT_THROW(kernel_of(".kernel k\n@p0 exit"), std::invalid_argument);
+}
+
+TEST(Text, DeclarationsThatCouldBeMisreadAreRefused) {
+  for (const char* text :
+       {".kernel k(u64 a @64, u32 b @0)\nexit", ".kernel k(b8 a[65535])\nexit", ".kernel k(u32 r0)\nexit",
+        ".kernel k(u32 n, u32 n)\nmov.b32 r0, n\nexit", ".const r0\n.kernel k\nexit",
+        ".global g .size -1\n.kernel k\nexit", ".global g .size 1e3\n.kernel k\nexit"}) {
+    EXPECT_THROW(kernel_of(text), std::invalid_argument) << text;
+  }
 }
 
 }  // namespace

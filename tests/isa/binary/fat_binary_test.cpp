@@ -47,6 +47,15 @@ TEST(Container, BothCompressionsGiveTheSameCode) {
   EXPECT_THAT(best(zstd, Entry::Kind::ptx).contents(), HasSubstr(".entry weigh("));
 }
 
+TEST(Container, ASizeThatThePayloadCouldNotHoldIsRefused) {
+  for (const char* name : {"zstd", "lz4"}) {
+    const std::string image = sample(name);
+    Entry entry = best(image, Entry::Kind::ptx);
+    entry.size = INT32_MAX;
+    EXPECT_THAT([&] { std::ignore = entry.contents(); }, refusal(HasSubstr("bytes cannot hold 2147483647")));
+  }
+}
+
 TEST(Container, TheNewestPtxThatRunsIsTaken) {
   EXPECT_EQ(best(sample("ptx_only"), Entry::Kind::ptx).target(), "compute_80");
 }
@@ -150,7 +159,7 @@ TEST_F(Routes, OnlyTheKernelWithAnUnknownFormFallsBack) {
 
 TEST_F(Routes, AFailingToolsMessageIsTheReason) {
   install("nvdisasm", "echo too old >&2; exit 1");
-  install("ptxas", "echo too new >&2; exit 1");
+  install("ptxas", "echo warning: old >&2; echo too new >&2; exit 1");
   EXPECT_THAT(lower("zstd", "count", CodeChoice::automatic).route_reason, HasSubstr("nvdisasm failed: too old"));
   EXPECT_THAT(lower("ptx_only", "count", CodeChoice::automatic).route_reason, HasSubstr("ptxas failed: too new"));
 }

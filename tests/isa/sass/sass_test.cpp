@@ -158,6 +158,17 @@ TEST(Sass, AJumpLandsOnTheFirstHelperAndLinesAreKept) {
   EXPECT_EQ(kernel.code[3].source.line, 12U);
 }
 
+// The escaped paths are as nvdisasm 13.0 prints them.
+TEST(Sass, APathGetsItsAccentsBack) {
+  const Kernel kernel = translated({{R"(//## File "/d\303\251/240.cu", line 1)"},
+                                    {"NOP"},
+                                    {R"(//## File "/a\\b/\303/251.cu", line 1)"},
+                                    {"NOP"},
+                                    {R"(//## File "/\344\275/240.cu", line 1)"},
+                                    {"EXIT"}});
+  EXPECT_THAT(kernel.files, ElementsAre("/dé/240.cu", "/a\\b/é.cu", "/你.cu"));
+}
+
 TEST(Sass, InlinedLibraryCodeIsChargedToTheUsersInnermostLine) {
   const Kernel kernel = translated({{R"(//## File "/usr/include/a.h", line 1 inlined at "/usr/include/b.h", line 2)"},
                                     {R"(//## File "/usr/include/b.h", line 2 inlined at "/k.cu", line 3)"},

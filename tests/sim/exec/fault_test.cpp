@@ -1,6 +1,8 @@
 // What faults and deadlocks say, and the runtime's services.
 #include <fmt/format.h>
+#include <gmock/gmock.h>
 
+#include "tests/scratch_folder.h"
 #include "tests/sim/exec/bench.h"
 
 namespace warpsim::exec::test {
@@ -30,7 +32,7 @@ TEST_P(Faults, EachKindIsCaughtInEachSpace) {
   const std::vector<std::tuple<std::string, Fault::Kind, std::string>> cases{
       {"ld.global.b32 r4, [r2:3 + -8]", out_of_bounds, "8 bytes before data"},
       {"ld.global.b64 r4:5, [r2:3 + 8]", out_of_bounds, "across the end of data"},
-      {"ld.global.b32 r4, [rz]", out_of_bounds, "null pointer"},
+      {"ld.global.b32 r4, [rz]", out_of_bounds, "See that the pointer is set"},
       {fmt::format("mov.b64 r2:3, {}\n ld.b32 r4, [r2:3]", fmt::ptr(this)), host_pointer, "the host's memory"},
       {"mov.b64 r2:3, 0x7000000000000\n ld.b32 r4, [r2:3]", out_of_bounds, "far from any allocation"},
       {fmt::format("mov.b64 r2:3, {}\n atom.add.u32 r4, [r2:3 + 4], 1", freed), use_after_free, "4 bytes into data"},
@@ -59,6 +61,46 @@ TEST_P(Faults, EachKindIsCaughtInEachSpace) {
     EXPECT_EQ(fault->kind, kind) << fault->what();
     EXPECT_NE(std::string(fault->what()).find(words), std::string::npos) << fault->what();
   }
+}
+
+TEST_P(Faults, AConstantIsMeasuredFromTheNearestVariable) {
+  const std::string variables = ".const zeta .size 16\n.const alpha .size 24\n.kernel k\n";
+  for (const auto& [address, words] : {std::pair("alpha + 64", "40 bytes past the end of alpha (24 bytes)"),
+                                       std::pair("zeta - 8", "8 bytes before zeta (16 bytes)")}) {
+    const std::string text = fmt::format("{}ld.const.b32 r0, [{}]", variables, address);
+    EXPECT_THAT([&] { launch(text, {}, {}); }, testing::ThrowsMessage<Fault>(testing::HasSubstr(words)));
+  }
+}
+
+TEST_P(Faults, ALoopThatIssuesNothingStillReachesTheLimit) {
+  instruction_limit = 1000;
+  EXPECT_EQ(fault_of("again: bra again {issues=0}").value().kind, limit);
+  EXPECT_EQ(fault_of("again: yield {issues=0}\n bra again {issues=0}").value().kind, limit);
+}
+
+TEST_P(Faults, AThreadHasAtMost512KiBOfLocalMemory) {
+  EXPECT_FALSE(fault_of(".stack 524288\n st.local.b32 [524284], r0"));
+  EXPECT_THROW(run(".stack 524289"), std::invalid_argument);
+}
+
+TEST_P(Faults, ACollectiveThatBranchesIsRefused) {
+  // Two paths are lent to it, and then every lane jumps to a place of its own.
+  std::string body = R"(setp.lt.u32 p0, r0, 16
+    mad.u32 r5, r0, 16, 0x1000
+    @p0 bra other
+    warpsync.all -1
+    brx r5
+    other: warpsync.all -1
+    brx r5
+    nop {at=0xff0})";
+  for (int lane = 0; lane < 32; ++lane) body += "\n nop";
+  EXPECT_EQ(fault_of(body).value().kind, illegal_instruction);
+}
+
+TEST(QuotedLine, IsCutBetweenCharacters) {
+  const ScratchFolder folder;
+  const std::string start(198, 'x');
+  EXPECT_EQ(quoted_line(folder.write("a.cu", start + "€ and more"), 1), "\n     1 | " + start);
 }
 
 TEST_P(Faults, ADeadlockSaysWhatEachWarpWaitsFor) {
@@ -114,6 +156,37 @@ TEST_P(Services, PrintfTakesAlignedArgumentsFromLocalMemory) {
                            {{2}}, string("%02d %.2f|%5.2s|%hd %lld%%\n"));
   EXPECT_EQ(printed, "00 1.50|   xy|4464 -5%\n01 1.50|   xy|4464 -5%\n");
   EXPECT_EQ(counts, Words(2, 5));
+}
+
+TEST_P(Services, PrintfTakesWidthsFromArguments) {
+  run(fmt::format(R"(.stack 32
+    st.local.b64 [0], 0x0000000700000003
+    st.local.b64 [8], 2
+    st.local.b64 [16], 0x0000000500000004
+    st.local.b32 [24], 2
+    mov.b64 r4:5, {}
+    cvta.local r6:7, 0
+    syscall.vprintf)",
+                  string("%*d|%*v2d")),
+      {{1}});
+  EXPECT_EQ(printed, "  7| 4, 5");
+}
+
+TEST_P(Services, APrintfThatFailsNamesItsConversion) {
+  const std::string body =
+      ".stack 16\n st.local.b64 [0], 2000000000\n mov.b64 r4:5, r2:3\n cvta.local r6:7, 0\n syscall.vprintf";
+  for (const auto& [format, words] : {std::pair("%s", "printf's `%s`: 1-byte global load at 0x77359400"),
+                                      std::pair("%f %f %5d", "printf's `%5d`: 1-byte local load"),
+                                      std::pair("%*d", "printf's `%*d`: a field of over 1000000 characters")}) {
+    EXPECT_THAT(fault_of(body, {}, string(format)).value().what(),
+                testing::AllOf(testing::HasSubstr(words), testing::HasSubstr("Fix: Give each conversion")));
+  }
+}
+
+TEST_P(Services, EmptyBlocksFillTheHeapToo) {
+  environment.heap_limit = 5 * 16;
+  EXPECT_EQ(run("mov.b64 r4:5, 0\n syscall.malloc\n min.u32 r4, r5, 1"),
+            words_of(32, [](uint32_t i) { return i < 5 ? 1 : 0; }));
 }
 
 TEST_P(Services, AFailedAssertionQuotesItsCondition) {
