@@ -104,11 +104,13 @@ Simulation::Simulation(const Arguments& arguments) try
   }
 }
 
-void Simulation::check_outputs(std::vector<std::string> keep, const std::vector<std::string>& paths) const {
-  for (std::string& input : inputs_of(settings.arguments)) keep.push_back(std::move(input));
-  for (const std::string& path : paths) {
+void Simulation::check_outputs(std::vector<std::string> inputs, std::vector<std::string> more_outputs) const {
+  std::vector<std::string> keep = std::move(inputs);
+  std::ranges::move(inputs_of(settings.arguments), std::back_inserter(keep));
+  std::ranges::copy(outputs, std::back_inserter(more_outputs));
+  for (std::string& path : more_outputs) {
     report::check_output_path(path, keep);
-    keep.push_back(path);
+    keep.push_back(std::move(path));
   }
 }
 

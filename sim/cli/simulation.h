@@ -25,10 +25,9 @@ std::vector<OptionGroup> simulation_options();
 struct Simulation {
   explicit Simulation(const Arguments& arguments);
 
-  // Throws if an output would overwrite one of these files.
-  void check_outputs(const std::vector<std::string>& keep) const { check_outputs(keep, outputs); }
-  // The same for other outputs. None may overwrite another, or a file that the command line names.
-  void check_outputs(std::vector<std::string> keep, const std::vector<std::string>& paths) const;
+  // Throws if an output, or one of `more_outputs`, would overwrite another, one of `inputs` or a file that the command
+  // line names.
+  void check_outputs(std::vector<std::string> inputs, std::vector<std::string> more_outputs = {}) const;
 
   // Tests the requirements, writes the outputs, prints the text report to `out` and any failure to stderr.
   // Returns the report's exit status.

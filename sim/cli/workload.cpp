@@ -19,20 +19,16 @@
 namespace warpsim::cli {
 namespace {
 
-// A buffer may be saved over the file that it came from. Nothing else that the run uses may be overwritten.
 void check_outputs(const Plan& plan, const Simulation& simulation) {
-  std::vector keep{plan.source.path};
-  if (!plan.source.fat_binary.empty()) keep.push_back(plan.source.fat_binary);
+  std::vector<std::string> inputs(plan.input_files.begin(), plan.input_files.end());
+  inputs.push_back(plan.source.path);
+  if (!plan.source.fat_binary.empty()) inputs.push_back(plan.source.fat_binary);
   for (const Expectation& expectation : plan.expectations) {
-    if (!expectation.data.file.empty()) keep.push_back(expectation.data.file);
+    if (!expectation.data.file.empty()) inputs.push_back(expectation.data.file);
   }
   std::vector<std::string> saved;
   for (const Saving& saving : plan.savings) saved.push_back(saving.path);
-  simulation.check_outputs(keep, saved);
-
-  keep.insert(keep.end(), saved.begin(), saved.end());
-  keep.insert(keep.end(), plan.input_files.begin(), plan.input_files.end());
-  simulation.check_outputs(keep);
+  simulation.check_outputs(inputs, saved);
 }
 
 int execute(const Simulation& simulation, const std::vector<std::string>& argv, report::Report& report) {

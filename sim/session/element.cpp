@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <cerrno>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
@@ -82,9 +83,10 @@ const Element& Element::named(std::string_view name) {
 
 Number Element::parse(const std::string& text) const {
   char* end = nullptr;
+  errno = 0;
   const Number value = is_float() ? std::strtod(text.c_str(), &end) : std::strtold(text.c_str(), &end);
   if (text.empty() || *end != '\0') throw std::invalid_argument(fmt::format("'{}' is not a number", text));
-  const bool fits = is_float() ? std::isinf(stored(value)) == std::isinf(value)
+  const bool fits = is_float() ? !std::isinf(stored(value)) || (std::isinf(value) && errno != ERANGE)
                                : value >= -0x1p63L && value < 0x1p64L && stored(value) == value;
   if (!fits) throw std::invalid_argument(fmt::format("{} cannot hold {}", name, text));
   return value;

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -20,6 +19,7 @@
 #include "sim/session/installation.h"
 #include "sim/session/interrupt.h"
 #include "sim/session/names.h"
+#include "sim/session/process_name.h"
 
 namespace warpsim::session {
 namespace {
@@ -106,8 +106,7 @@ std::unique_ptr<Gpu> join_session() {
   const char* name = std::getenv(session_variable);
   if (name == nullptr) throw std::invalid_argument("this library works only under `warpsim exec`");
   const std::string folder = name;
-  const std::string log =
-      fmt::format("{}/{:020}-{}.log", folder, std::chrono::steady_clock::now().time_since_epoch().count(), getpid());
+  const std::string log = fmt::format("{}/{}.log", folder, new_process_name());
   append_to(log, command_line() + '\n');
 
   const auto sink = [folder, log](const report::Report& part) {

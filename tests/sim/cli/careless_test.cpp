@@ -56,6 +56,7 @@ TEST_F(Careless, WhatPassesALimitIsRefusedUnderACapOnMemory) {
       {"disasm deep.ptx", "deep.ptx:4: this expression is nested too deeply"},
       {"run dotted.toml", "dotted.toml:1: a key has more than 256 parts"},
       {"config --gpu /dev/zero", "/dev/zero: is larger than the limit of 256 MiB"},
+      {"run empty.ptx --grid 1 --block 1 --arg f64x1=1e999", "f64 cannot hold 1e999"},
       {"run empty.ptx --grid 3000000000 --block 1 --arg 0", "from 1 to 2147483647"},
       {"run empty.ptx --grid 1 --block 1 --arg u8x900000000000=0", "do not fit"},
       {"run empty.ptx --grid 1 --block 1 --arg u8x9000000000=0", "memory"}};
@@ -77,6 +78,15 @@ TEST_F(Careless, AnOutputThatCannotBeFinishedLeavesTheOldOne) {
     EXPECT_THAT(outcome.out, testing::EndsWith("\nk.ptx\nold\n")) << option;
     EXPECT_EQ(read("old"), "precious");
   }
+}
+
+// The trace fits in the temporary folder, but only part of it fits after what the file already holds.
+TEST_F(Careless, ARecordingThatOnlyPartlyFitsIsAnError) {
+  folder.write("k.ptx", ptx_head + ".entry k() { ret; }");
+  folder.write("log", std::string(200'000, ' '));
+  const Outcome outcome = shell("ulimit -f 256; \"$0\" run k.ptx --grid 600 --block 32 --trace /dev/fd/3 3>>log");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("/dev/fd/3: cannot write: File too large"));
 }
 
 TEST_F(Careless, AnOutputWhoseNameIsForgottenLeavesTheInputAlone) {
