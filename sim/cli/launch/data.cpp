@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <filesystem>
 #include <random>
@@ -15,6 +16,7 @@ namespace warpsim::cli {
 namespace {
 
 constexpr uint64_t most_elements = uint64_t{1} << 48U;
+constexpr size_t most_axes = 64;                 // As in NumPy.
 constexpr Number default_random_integers = 100;  // Fits every type, and sums of many do not overflow.
 
 template <class Generator>
@@ -34,14 +36,13 @@ Data random_data(const Layout& layout, const std::vector<std::string>& words, ui
     low = element.stored(element.parse(words[1]));
     high = Element::named("f64").parse(words[2]);
   }
-  const Number last = std::ceil(high) - 1;
-  if ((words.size() != 1 && words.size() != 3) || !(low < high) || !std::isfinite(element.stored(high - low))) {
-    throw std::invalid_argument("expected random or random:LOW:HIGH, with LOW below HIGH");
-  }
-  if (!element.is_float()) static_cast<void>(element.parse(fmt::format("{:.0f}", last)));
-
   // In doubles, because a long double's precision differs between hosts.
   const auto width = static_cast<double>(high - low);
+  if ((words.size() != 1 && words.size() != 3) || !(low < high) || !std::isfinite(width))
+    throw std::invalid_argument("expected random or random:LOW:HIGH, with LOW below HIGH");
+  // The type must hold the top of the range too.
+  static_cast<void>(element.parse(fmt::format("{:.0f}", std::ceil(high) - 1)));
+
   return generated(layout, [&element, low, high, width, engine = std::mt19937_64(seed)]() mutable {
     const double offset = static_cast<double>(engine() >> 11U) * 0x1p-53 * width;
     if (!element.is_float()) return low + std::floor(offset);
@@ -62,9 +63,22 @@ Layout parse_layout(const std::string& text) {
   return layout;
 }
 
+Data described_data(const Layout& layout, const std::string& contents, uint64_t seed) {
+  if (contents == "iota") return generated(layout, [index = Number{0}]() mutable { return index++; });
+  if (const auto words = config::split(contents, ':'); words.front() == "random")
+    return random_data(layout, words, seed);
+  const bool is_word = std::ranges::all_of(contents, [](unsigned char c) { return std::isalpha(c) != 0; });
+  if (is_word && !contents.starts_with("inf") && contents != "nan") {
+    throw std::invalid_argument(fmt::format("expected a number, a list of them, iota or random, not '{}'{}", contents,
+                                            config::did_you_mean(contents, {"iota", "random"})));
+  }
+  return data_from(layout, config::split(contents, ','));
+}
+
 }  // namespace
 
 uint64_t Layout::count() const {
+  if (shape.size() > most_axes) throw std::invalid_argument(fmt::format("it has more than {} axes", most_axes));
   uint64_t product = 1;
   for (const uint64_t length : shape) {
     if (length != 0 && product > most_elements / length) throw std::invalid_argument(text() + " is too large");
@@ -81,7 +95,7 @@ std::string Layout::text() const {
 
 std::vector<std::byte> Data::contents() const {
   std::vector<std::byte> bytes(layout.bytes());
-  fill(bytes);
+  if (fill) fill(bytes);
   return bytes;
 }
 
@@ -92,26 +106,22 @@ Data data_from(const Layout& layout, const std::vector<std::string>& values) {
   }
   std::vector<Number> numbers;
   for (const std::string& value : values) numbers.push_back(layout.element->parse(value));
-  if (numbers.size() == 1 && numbers[0] == 0 && !std::signbit(numbers[0])) return {layout, [](std::span<std::byte>) {}};
+  if (numbers.size() == 1 && numbers[0] == 0 && !std::signbit(numbers[0])) return {layout};
   return generated(layout,
                    [numbers, index = size_t{0}]() mutable { return numbers[std::min(index++, numbers.size() - 1)]; });
 }
 
 Data parse_data(const std::string& text, const std::string& folder, uint64_t seed) {
-  if (text.ends_with(".npy") || text.ends_with(".NPY")) return read_npy(std::filesystem::path(folder) / text);
-  const size_t equals = text.find('=');
+  const std::string words = config::lower_case(text);
+  if (words.ends_with(".npy")) return read_npy(std::filesystem::path(folder) / text);
+  if (words.ends_with(".npz"))
+    throw std::invalid_argument("a .npz file is an archive; unzip it, and name one of the .npy files in it");
+  const size_t equals = words.find('=');
   if (equals == std::string::npos) {
     throw std::invalid_argument("expected a scalar (i32=1000), a buffer (f32x1000=iota, =random or =0) or a .npy file");
   }
-  const Layout layout = parse_layout(text.substr(0, equals));
-  const std::string contents(config::trim(text.substr(equals + 1)));
-  if (contents == "iota") return generated(layout, [index = Number{0}]() mutable { return index++; });
-  if (const auto words = config::split(contents, ':'); words.front() == "random")
-    return random_data(layout, words, seed);
-  if (const std::string hint = config::did_you_mean(contents, {"iota", "random"}); !hint.empty()) {
-    throw std::invalid_argument(fmt::format("'{}' is not a number{}", contents, hint));
-  }
-  return data_from(layout, config::split(contents, ','));
+  return described_data(parse_layout(words.substr(0, equals)), std::string(config::trim(words.substr(equals + 1))),
+                        seed);
 }
 
 }  // namespace warpsim::cli

@@ -31,7 +31,7 @@ struct Data {
   [[nodiscard]] std::vector<std::byte> contents() const;
 
   Layout layout;
-  std::function<void(std::span<std::byte>)> fill;  // Takes layout.bytes() zeros.
+  std::function<void(std::span<std::byte>)> fill;  // Takes layout.bytes() zeros. Null if they are to stay so.
   std::string file;                                // If it comes from one.
 };
 

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "sim/cli/launch/sampler.h"
 #include "sim/cli/launch/shape.h"
 #include "sim/config/input.h"
 #include "sim/config/toml_fields.h"
@@ -35,30 +36,7 @@ void collect_values(const toml::node& node, size_t axis, std::vector<uint64_t>& 
   for (const toml::node& item : *list) collect_values(item, axis + 1, shape, values);
 }
 
-exec::Sampler read_sampler(const Fields& fields) {
-  exec::Sampler sampler{.linear_filter = fields.choice("filter", {"point", "linear"}) == 1,
-                        .normalized_coordinates = fields.flag("normalized_coordinates"),
-                        .normalized_values = fields.flag("normalized_values")};
-  // One value serves every axis or channel.
-  const auto spread = [&](std::string_view key, auto& values, const auto& parse) {
-    values = fields.get(key, values, [&](const std::string& text) {
-      const Names items = config::split(text, ',');
-      if (items.size() > values.size())
-        throw std::invalid_argument(fmt::format("expected at most {} values", values.size()));
-      for (size_t i = 0; i < values.size(); ++i) values[i] = parse(items[std::min(i, items.size() - 1)]);
-      return values;
-    });
-  };
-  spread("border", sampler.border,
-         [](const std::string& text) { return static_cast<float>(Element::named("f32").parse(text)); });
-  spread("address", sampler.address_modes, [&](const std::string& text) {
-    if ((text == "wrap" || text == "mirror") && !sampler.normalized_coordinates) {
-      throw std::invalid_argument(text + " needs normalized_coordinates = true, as on a GPU");
-    }
-    return static_cast<exec::Sampler::AddressMode>(Fields::index_among({"wrap", "clamp", "mirror", "border"}, text));
-  });
-  return sampler;
-}
+bool lists_values(const Fields& fields) { return fields.find("type") != nullptr || fields.find("values") != nullptr; }
 
 class Reader {
  public:
@@ -102,10 +80,8 @@ class Reader {
   }
 
   Data data(const toml::node& node, const std::optional<Fields>& fields) {
-    if (fields &&
-        (fields->find("data") != nullptr) == (fields->find("type") != nullptr || fields->find("values") != nullptr)) {
+    if (fields && (fields->find("data") != nullptr) == lists_values(*fields))
       refuse(node, "give either `data`, or `type` and `values`");
-    }
     const toml::node* text = fields ? fields->find("data") : &node;
     if (text != nullptr)
       return config::at_place(place_of(*text), [&] { return parse_data(text_of(*text), folder_, ++seed_); });
@@ -136,7 +112,7 @@ class Reader {
     }
     if (!fields || result.buffer.empty()) {
       result.data = input(node, fields);
-    } else if (result.layered || fields->find("data") != nullptr || fields->find("values") != nullptr) {
+    } else if (result.layered || fields->find("data") != nullptr || lists_values(*fields)) {
       refuse(node, "a texture that views a `buffer` has no data or layers of its own");
     }
     return result;
@@ -149,8 +125,8 @@ class Reader {
       return structure;
     }
     if (node.is_table()) refuse(node, "a struct argument is a list of its members, in order");
-    const std::string text = node.is_boolean() ? (node.value_or(false) ? "u8=1" : "u8=0") : text_of(node);
-    Argument result = Argument::parse(text, place_of(node), folder_, ++seed_);
+    Argument result = Argument::parse(text_of(node), place_of(node), folder_, ++seed_);
+    if (node.is_number()) result.kind = Argument::Kind::number;  // As text, inf and nan would be names.
     plan_.note_input(result.data);
     return result;
   }
@@ -183,7 +159,7 @@ class Reader {
 
   std::filesystem::path folder_;
   Plan plan_;
-  uint64_t seed_ = 0;
+  uint64_t seed_ = 0;  // Counts the data read so far, so that each gets other random numbers.
 };
 
 }  // namespace

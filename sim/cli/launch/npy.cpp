@@ -18,7 +18,9 @@ namespace warpsim::cli {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
+constexpr int newest_version = 3;
 constexpr size_t header_alignment = 64;
+constexpr uint32_t longest_header = 1U << 20U;  // Only a structured type needs more than a line.
 
 struct Header {
   Layout layout;
@@ -36,12 +38,14 @@ std::string_view value_of(std::string_view dictionary, std::string_view key) {
 }
 
 void parse_type(std::string_view value, Header& header) {
-  const bool plain = value.size() > 2 && (value[0] == '\'' || value[0] == '"');
-  std::string name(plain ? value.substr(2, value.find(value[0], 2) - 2) : "a structured type");
-  header.big_endian = plain && value[1] == '>';
+  const bool plain = value.starts_with('\'') || value.starts_with('"');
+  std::string name(plain ? value.substr(1, value.find(value[0], 1) - 1) : "a structured type");
+  header.big_endian = name.starts_with('>');
+  name.erase(0, name.find_first_not_of("<>|="));
   header.complex = name == "c8" || name == "c16";
   if (header.complex) name = name == "c8" ? "f4" : "f8";
   if (name == "b1") name = "u1";
+  if (name == "f16") name = "longdouble";  // NumPy counts bytes, so a message must not let it pass for a half.
   const auto found = std::ranges::find(Element::all(), name, &Element::numpy_name);
   if (found == Element::all().end()) {
     throw std::invalid_argument(fmt::format(
@@ -53,12 +57,28 @@ void parse_type(std::string_view value, Header& header) {
 std::vector<uint64_t> parse_shape(std::string_view value) {
   if (!value.starts_with('(')) throw std::invalid_argument("its shape is not a tuple");
   std::vector<uint64_t> shape;
-  for (const std::string& part : config::split(value.substr(1, value.find(')') - 1), ',')) {
-    if (part.empty()) continue;
-    shape.push_back(config::whole(config::parse_number(part)).value_or(0));
-    if (shape.back() == 0) throw std::invalid_argument(fmt::format("an axis has length {}", part));
+  for (std::string& part : config::split(value.substr(1, value.find(')') - 1), ',')) {
+    if (part.ends_with('L')) part.pop_back();  // As Python 2 wrote a long integer.
+    if (part == "0") throw std::invalid_argument("it is empty, and a buffer cannot be; 0 stands for a null pointer");
+    if (!part.empty())
+      shape.push_back(config::at_place("its shape", [&] { return config::parse_integer(part, 1, UINT64_MAX); }));
   }
-  return shape.empty() ? std::vector<uint64_t>{1} : shape;
+  return shape;
+}
+
+// What follows the magic string: a version, the dictionary's length and the dictionary.
+std::string read_dictionary(std::istream& file) {
+  const int major_version = file.get();
+  file.ignore(1);
+  if (major_version > newest_version)
+    throw std::invalid_argument(
+        fmt::format("its format is version {}, which is newer than {}", major_version, newest_version));
+  uint32_t length = 0;
+  file.read(reinterpret_cast<char*>(&length), major_version == 1 ? sizeof(uint16_t) : sizeof(uint32_t));
+  if (length > longest_header) throw std::invalid_argument("its header is too long");
+  std::string dictionary(length, '\0');
+  if (!file.read(dictionary.data(), length)) throw std::invalid_argument("its header is cut short");
+  return dictionary;
 }
 
 Header read_header(const std::string& path) {
@@ -68,13 +88,10 @@ Header read_header(const std::string& path) {
   if (error || !file)
     throw std::invalid_argument("cannot read: " + (error ? error.message() : std::generic_category().message(errno)));
 
-  std::string start(magic.size() + 2, '\0');
+  std::string start(magic.size(), '\0');
   file.read(start.data(), std::ssize(start));
-  if (!start.starts_with(magic)) throw std::invalid_argument("not a NumPy array; write it with numpy.save");
-  uint32_t length = 0;
-  file.read(reinterpret_cast<char*>(&length), start[magic.size()] == 1 ? sizeof(uint16_t) : sizeof(uint32_t));
-  std::string dictionary(std::min<uint64_t>(length, file_size), '\0');
-  if (!file.read(dictionary.data(), std::ssize(dictionary))) throw std::invalid_argument("its header is cut short");
+  if (start != magic) throw std::invalid_argument("not a NumPy array; write it with numpy.save");
+  const std::string dictionary = read_dictionary(file);
 
   Header header{.data_offset = static_cast<uint64_t>(file.tellg())};
   parse_type(value_of(dictionary, "descr"), header);

@@ -9,8 +9,8 @@
 
 namespace warpsim::cli {
 
-// The data comes in C order. Booleans are u8, and a complex number is a last axis of two floats.
-// Throws std::invalid_argument.
+// The data comes in C order. Booleans are u8, and a complex number is a last axis of two floats. An array
+// of no dimensions has an empty shape. Throws std::invalid_argument.
 Data read_npy(const std::string& path);
 
 void write_npy(const std::string& path, const Layout& layout, std::span<const std::byte> bytes);

@@ -4,9 +4,10 @@
 
 #include <stdexcept>
 
+#include "sim/cli/launch/launch_file.h"
 #include "sim/cli/launch/packing.h"
+#include "sim/cli/launch/sampler.h"
 #include "sim/cli/launch/shader_arguments.h"
-#include "sim/cli/launch/shader_images.h"
 #include "sim/cli/launch/shape.h"
 #include "sim/cli/source/shaders.h"
 #include "sim/config/input.h"
@@ -83,11 +84,15 @@ void add_result_options(const Arguments& arguments, Plan& plan) {
     throw std::invalid_argument("--rtol and --atol need an --expect to apply to");
   }
   const Tolerance tolerance{read(arguments, "--rtol", parse_tolerance), read(arguments, "--atol", parse_tolerance)};
-  for (const std::string& text : arguments.all("--print"))
-    plan.printings.push_back(Printing::parse(text, "--print " + text));
+  for (const std::string& text : arguments.all("--print")) {
+    const Printing& printing = plan.printings.emplace_back(Printing::parse(text, "--print " + text));
+    if (!is_launch_file(arguments.file()) && !config::parse_number(printing.target))
+      throw std::invalid_argument(printing.place + ": expected an argument's number, from 0, as in 2 or 2:COUNT");
+  }
   for (const std::string& text : arguments.all("--save")) {
     const std::string place = "--save " + text;
     const auto [target, path] = target_and_value(text, place);
+    if (path == "-") throw std::invalid_argument(place + ": standard output is for text; name a file");
     plan.savings.push_back({place, target, path});
   }
   for (const std::string& text : arguments.all("--expect")) {

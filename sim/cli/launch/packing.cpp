@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "sim/config/input.h"
+#include "sim/exec/arena.h"
 #include "sim/opencl/compiler/launch.h"
 #include "sim/report/wording.h"
 #include "sim/session/parameters.h"
@@ -35,7 +36,10 @@ Value reference_value(const Object& object, uint64_t first_element) {
 }
 
 // A number with no type takes its parameter's. PTX calls every integer unsigned, so a negative one is signed.
-Value number_value(const std::string& text, const session::ParameterType& type) {
+Value number_value(const Argument& argument, const session::ParameterType& type) {
+  const std::string& text = argument.text;
+  if (argument.data.layout.element != nullptr && (type.is_pointer || type.element == nullptr))
+    return scalar_value(argument.data);
   if (type.is_pointer) return scalar_value(data_from({&Element::named("u64")}, {text}));
   if (type.element == nullptr)
     throw std::invalid_argument(fmt::format("give its type, as in i32={0} or f32={0}", text));
@@ -44,28 +48,14 @@ Value number_value(const std::string& text, const session::ParameterType& type) 
       data_from({as_signed ? &Element::named(fmt::format("i{}", type.element->bytes * 8)) : type.element}, {text}));
 }
 
-void pad(std::vector<std::byte>& bytes, size_t alignment) {
-  bytes.resize((bytes.size() + alignment - 1) / alignment * alignment);
-}
+void pad(std::vector<std::byte>& bytes, size_t alignment) { bytes.resize(exec::round_up(bytes.size(), alignment)); }
 
-Value evaluate(const Argument& argument, const session::ParameterType& type, const std::string& name,
-               Storage& storage) {
-  switch (argument.kind) {
-    case Kind::scalar:
-      return scalar_value(argument.data);
-    case Kind::number:
-      return number_value(argument.text, type);
-    case Kind::buffer:
-      return reference_value(storage.add_buffer("", name, argument.data), 0);
-    case Kind::reference:
-      return reference_value(storage.find(argument.text), argument.first_element);
-    case Kind::local:
-      throw std::invalid_argument("it is not a pointer to local memory");
-    case Kind::structure:
-      break;
-  }
-  Value whole;  // Laid out as C does it.
-  for (const Argument& member : argument.members) {
+Value evaluate(const Argument& argument, const session::ParameterType& type, const std::string& name, Storage& storage);
+
+// Laid out as C does it.
+Value structure_value(const std::vector<Argument>& members, const std::string& name, Storage& storage) {
+  Value whole;
+  for (const Argument& member : members) {
     const Value value = evaluate(member, {}, name, storage);
     pad(whole.bytes, value.alignment);
     whole.bytes.insert(whole.bytes.end(), value.bytes.begin(), value.bytes.end());
@@ -75,8 +65,51 @@ Value evaluate(const Argument& argument, const session::ParameterType& type, con
   return whole;
 }
 
+Value evaluate(const Argument& argument, const session::ParameterType& type, const std::string& name,
+               Storage& storage) {
+  switch (argument.kind) {
+    case Kind::scalar:
+      return scalar_value(argument.data);
+    case Kind::number:
+      return number_value(argument, type);
+    case Kind::buffer:
+      return reference_value(storage.add_buffer("", name, argument.data), 0);
+    case Kind::reference:
+      return reference_value(storage.find(argument.text), argument.first_element);
+    case Kind::local:
+      throw std::invalid_argument("it is not a pointer to local memory");
+    case Kind::structure:
+      break;
+  }
+  return structure_value(argument.members, name, storage);
+}
+
+// Where there is no C++ name to say.
+bool may_be_pointer(const session::ParameterType& type) { return type.text == "u64" || type.text == "8 bytes"; }
+
+// "f32", or "f32x4" for a vector.
+std::string value_type(const session::ParameterType& type, uint32_t size) {
+  const uint32_t count = size / type.element->bytes;
+  return count > 1 ? fmt::format("{}x{}", type.element->name, count) : std::string(type.element->name);
+}
+
+[[noreturn]] void refuse_value(const session::ParameterType& type, uint32_t size, uint64_t given_bytes) {
+  if (type.is_pointer || type.element == nullptr)
+    throw std::invalid_argument(fmt::format("it needs {}, not {}", report::counted(size, "byte"), given_bytes));
+  throw std::invalid_argument(fmt::format("it needs {}a {}, {}=VALUE", may_be_pointer(type) ? "a buffer or " : "",
+                                          size > type.element->bytes ? "vector" : "scalar", value_type(type, size)));
+}
+
+// Whether data is itself the parameter's value, since that cannot be, or was not meant to be, its address.
+bool goes_by_value(const Data& data, const isa::Parameter& parameter, const session::ParameterType& type) {
+  if (parameter.role == Role::value) return true;
+  const bool is_one_number = data.layout.shape.empty() && type.element != nullptr && !may_be_pointer(type);
+  return !type.is_pointer && (parameter.size != sizeof(exec::Address) || is_one_number);
+}
+
 // Such as f32x4=1,2,3,4 for a float4. A vector of three takes the room of four.
-Value vector_value(const Data& data, uint32_t size) {
+Value vector_value(const Data& data, const session::ParameterType& type, uint32_t size) {
+  if (data.layout.bytes() > size) refuse_value(type, size, data.layout.bytes());
   Value value = scalar_value(data);
   if (data.layout.count() == 3 && std::bit_ceil(value.bytes.size()) == size) value.bytes.resize(size);
   return value;
@@ -105,43 +138,35 @@ std::vector<Argument> all_arguments(const LaunchPlan& launch, const std::vector<
   return arguments;
 }
 
-// Where there is no C++ name to say.
-bool may_be_pointer(const session::ParameterType& type) { return type.text == "u64" || type.text == "8 bytes"; }
-
-// "f32", or "f32x4" for a vector.
-std::string value_type(const session::ParameterType& type, uint32_t size) {
-  const uint32_t count = size / type.element->bytes;
-  return count > 1 ? fmt::format("{}x{}", type.element->name, count) : std::string(type.element->name);
-}
-
 void check_fit(const Value& value, const session::ParameterType& type, uint32_t size) {
   const bool is_null = std::ranges::count(value.bytes, std::byte{0}) == sizeof(uint64_t);
   if (type.is_pointer && (value.object == nullptr ? !is_null : value.object->image.has_value())) {
     throw std::invalid_argument(
         fmt::format("it needs a buffer, such as {}x1024=0", type.element != nullptr ? type.element->name : "f32"));
   }
-  if (!type.is_pointer && type.element != nullptr) {
-    const bool is_float = value.scalar != nullptr && value.scalar->is_float();
-    if (value.bytes.size() != size || is_float != type.element->is_float()) {
-      throw std::invalid_argument(fmt::format("it needs {}a {}, {}=VALUE", may_be_pointer(type) ? "a buffer or " : "",
-                                              size > type.element->bytes ? "vector" : "scalar",
-                                              value_type(type, size)));
-    }
-  }
-  if (value.bytes.size() != size) {
-    throw std::invalid_argument(fmt::format("it needs {}, not {}", report::counted(size, "byte"), value.bytes.size()));
-  }
+  const bool is_float = value.scalar != nullptr && value.scalar->is_float();
+  const bool is_other_kind = !type.is_pointer && type.element != nullptr && is_float != type.element->is_float();
+  if (value.bytes.size() != size || is_other_kind) refuse_value(type, size, value.bytes.size());
 }
 
-// Such as NumPy's default float64 for a float*. Bytes may stand for anything.
-bool reinterprets(const Value& value, const session::ParameterType& type) {
-  if (!type.is_pointer || type.element == nullptr || value.object == nullptr) return false;
+// What is allowed, but probably a mistake. Empty if nothing is.
+std::string doubt_about(const Argument& argument, const Value& value, const isa::Parameter& parameter,
+                        const session::ParameterType& type) {
+  if (parameter.role == Role::shared && argument.kind == Kind::buffer)
+    return "local memory starts unset, so only the size counts";
+  if (value.object == nullptr || value.object->image || type.element == nullptr) return "";
+  if (!type.is_pointer) return may_be_pointer(type) ? "" : "it is an integer, so it gets the buffer's address";
+  // Such as NumPy's default float64 for a float*. Bytes may stand for anything.
   const Element& given = *value.object->layout.element;
-  if (given.bytes == 1 || type.element->bytes == 1) return false;
-  return given.is_float() || type.element->is_float() ? &given != type.element : given.bytes != type.element->bytes;
+  if (given.bytes == 1 || type.element->bytes == 1 || may_stand_for(given, *type.element)) return "";
+  return fmt::format("the buffer holds {}, but the kernel reads its bytes as {}", given.name, type.element->name);
 }
 
 }  // namespace
+
+bool may_stand_for(const Element& given, const Element& wanted) {
+  return given.is_float() || wanted.is_float() ? &given == &wanted : given.bytes == wanted.bytes;
+}
 
 PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Kernel& kernel, Storage& storage) {
   const isa::Signature& signature = kernel.signature;
@@ -158,20 +183,17 @@ PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Kernel& kern
     const std::string place = fmt::format("{}: {} of {}", arguments[i].place, name, session::signature_text(signature));
     const Value value = config::at_place(place, [&] {
       if (parameter.role == Role::shared) return local_value(arguments[i], kernel, packed.shared_bytes);
-      const bool is_vector = parameter.role == Role::value && arguments[i].kind == Kind::buffer;
-      Value result =
-          is_vector ? vector_value(arguments[i].data, parameter.size) : evaluate(arguments[i], types[i], name, storage);
+      const Data& data = arguments[i].data;
+      Value result = arguments[i].kind == Kind::buffer && goes_by_value(data, parameter, types[i])
+                         ? vector_value(data, types[i], parameter.size)
+                         : evaluate(arguments[i], types[i], name, storage);
       check_fit(result, types[i], parameter.size);
       return result;
     });
     std::ranges::copy(value.bytes, packed.bytes.begin() + parameter.offset);
     packed.objects.push_back(value.object);
-    if (parameter.role == Role::shared && arguments[i].kind == Kind::buffer)
-      packed.doubts.push_back(place + ": local memory starts unset, so only the size counts");
-    if (reinterprets(value, types[i])) {
-      packed.doubts.push_back(fmt::format("{}: the buffer holds {}, but the kernel reads its bytes as {}", place,
-                                          value.object->layout.element->name, types[i].element->name));
-    }
+    if (const std::string doubt = doubt_about(arguments[i], value, parameter, types[i]); !doubt.empty())
+      packed.doubts.push_back(fmt::format("{}: {}", place, doubt));
   }
   return packed;
 }

@@ -18,6 +18,9 @@ struct PackedArguments {
   std::optional<uint32_t> shared_bytes;  // The dynamic shared memory that `local` pointers take, if there are any.
 };
 
+// Floats must be of one type, and integers of one size.
+bool may_stand_for(const Element& given, const Element& wanted);
+
 // Adds to `storage` the buffers that are written in place. Throws std::invalid_argument, showing the signature.
 PackedArguments pack_arguments(const LaunchPlan& launch, const isa::Kernel& kernel, Storage& storage);
 

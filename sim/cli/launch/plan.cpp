@@ -5,37 +5,46 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "sim/config/input.h"
 
 namespace warpsim::cli {
 
-Argument Argument::parse(const std::string& text, const std::string& place, const std::string& folder, uint64_t seed) {
-  Argument argument{.place = place, .text = std::string(config::trim(text))};
-  const std::string& word = argument.text;
-  const size_t bracket = std::min(word.find('['), word.size());
-  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == ':' || c == '-'; };
+namespace {
 
-  if (word.starts_with("local=")) {
-    argument.kind = Kind::local;
-    argument.text.erase(0, word.find('=') + 1);
-  } else if (config::parse_number(word)) {
-    argument.kind = Kind::number;
-  } else if (bracket > 0 && std::ranges::all_of(word.substr(0, bracket), in_name) &&
-             word.find_first_of(".=") == std::string::npos) {
-    argument.kind = Kind::reference;
-    if (bracket < word.size()) {
-      const auto index = config::whole(config::parse_number(word.substr(bracket + 1, word.size() - bracket - 2)));
-      if (!index || !word.ends_with(']')) throw std::invalid_argument(place + ": expected NAME[INDEX]");
-      argument.first_element = *index;
-      argument.text.resize(bracket);
-    }
-  } else {
-    argument.data = config::at_place(place, [&] { return parse_data(word, folder, seed); });
-    argument.kind = argument.data.layout.shape.empty() ? Kind::scalar : Kind::buffer;
-  }
+// Decimal or hexadecimal. Anything that starts with a letter is a name.
+bool is_number(const std::string& word) {
+  char* end = nullptr;
+  static_cast<void>(std::strtod(word.c_str(), &end));
+  return !word.empty() && *end == '\0' && std::isalpha(static_cast<unsigned char>(word[0])) == 0;
+}
+
+// "NAME" or "NAME[INDEX]".
+Argument reference(const std::string& word, const std::string& place) {
+  const size_t bracket = word.find('[');
+  Argument argument{.kind = Argument::Kind::reference, .place = place, .text = word.substr(0, bracket)};
+  if (bracket == std::string::npos) return argument;
+  const auto index = config::whole(config::parse_number(word.substr(bracket + 1, word.size() - bracket - 2)));
+  if (bracket == 0 || !index || !word.ends_with(']')) throw std::invalid_argument(place + ": expected NAME[INDEX]");
+  argument.first_element = *index;
   return argument;
+}
+
+}  // namespace
+
+Argument Argument::parse(const std::string& text, const std::string& place, const std::string& folder, uint64_t seed) {
+  const std::string word(config::trim(text));
+  if (word.starts_with("local=")) return {Kind::local, place, word.substr(word.find('=') + 1)};
+  if (is_number(word)) return {Kind::number, place, word};
+  if (word == "true" || word == "false") {
+    const std::string bit = word == "true" ? "1" : "0";
+    return {Kind::number, place, bit, data_from({&Element::named("u8")}, {bit})};
+  }
+  if (word.find_first_of(".=") == std::string::npos) return reference(word, place);
+  const Data data = config::at_place(place, [&] { return parse_data(word, folder, seed); });
+  return {data.layout.shape.empty() && data.file.empty() ? Kind::scalar : Kind::buffer, place, word, data};
 }
 
 void LaunchPlan::resize_blocks(isa::Dim3 to) {
@@ -54,10 +63,14 @@ Printing Printing::parse(const std::string& text, const std::string& place) {
   return count ? Printing{place, text.substr(0, colon), *count} : Printing{place, text};
 }
 
-isa::Dim3 parse_shape(const std::string& text) {
-  std::string with_commas = text;
+std::vector<std::string> split_shape(const std::string& text) {
+  std::string with_commas = config::lower_case(text);
   std::ranges::replace(with_commas, 'x', ',');
-  const std::vector<std::string> parts = config::split(with_commas, ',');
+  return config::split(with_commas, ',');
+}
+
+isa::Dim3 parse_shape(const std::string& text) {
+  const std::vector<std::string> parts = split_shape(text);
   std::array<uint32_t, 3> sides{1, 1, 1};
   for (size_t i = 0; i < parts.size(); ++i) {
     const uint64_t side = config::whole(config::parse_number(parts[i])).value_or(0);

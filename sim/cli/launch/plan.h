@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,7 +35,7 @@ struct TexturePlan {
 struct Argument {
   enum class Kind : uint8_t {
     scalar,     // `data`
-    number,     // `text`, to be read as the parameter's type
+    number,     // `text`, to be read as the parameter's type. A boolean has `data` for where that is unknown
     buffer,     // `data`, in a buffer of its own
     reference,  // `text` names a buffer, symbol or texture
     local,      // `text` is a size, for a pointer to OpenCL's local memory
@@ -117,7 +118,9 @@ struct Plan {
   std::vector<std::string> input_files;  // The NumPy files that buffers, symbols and textures start from.
 };
 
-// "256", "16,16" or "16x16x2". Both throw std::invalid_argument, with no place.
+// The sides of "256", "16,16" or "16x16x2", as they were written.
+std::vector<std::string> split_shape(const std::string& text);
+// Both throw std::invalid_argument, with no place.
 isa::Dim3 parse_shape(const std::string& text);
 uint32_t parse_shared_bytes(const std::string& text);
 

@@ -13,6 +13,7 @@
 #include "sim/cli/launch/shader_arguments.h"
 #include "sim/cli/launch/shape.h"
 #include "sim/config/input.h"
+#include "sim/gpu/launch_check.h"
 #include "sim/opencl/compiler/launch.h"
 #include "sim/report/wording.h"
 #include "sim/session/gpu.h"
@@ -51,8 +52,10 @@ class Runner {
   void run() {
     set_up_storage();
     std::vector<exec::LaunchRequest> requests;
-    for (const LaunchPlan& launch : plan_.launches)
+    for (const LaunchPlan& launch : plan_.launches) {
       requests.push_back(plan_.capture ? prepare_replay(launch) : prepare(launch));
+      at_place(launch.place, [&] { gpu::admit(device_.config(), requests.back(), carveout_pct()); });
+    }
     check_targets();
     try {
       for (size_t i = 0; i < requests.size(); ++i) enqueue(plan_.launches[i], requests[i]);
@@ -111,14 +114,13 @@ class Runner {
     return request;
   }
 
+  [[nodiscard]] std::optional<uint32_t> carveout_pct() const {
+    return plan_.capture ? plan_.capture->preferred_carveout_pct : std::nullopt;
+  }
+
   void enqueue(const LaunchPlan& launch, const exec::LaunchRequest& request) {
     if (!streams_.contains(launch.stream)) streams_[launch.stream] = device_.create_stream();
-    const std::optional<uint32_t> carveout_pct = plan_.capture ? plan_.capture->preferred_carveout_pct : std::nullopt;
-    try {
-      for (uint64_t i = 0; i < launch.repeat; ++i) device_.launch(streams_[launch.stream], request, carveout_pct);
-    } catch (const gpu::BadLaunch& error) {
-      throw std::invalid_argument(fmt::format("{}: {}", launch.place, error.what()));
-    }
+    for (uint64_t i = 0; i < launch.repeat; ++i) device_.launch(streams_[launch.stream], request, carveout_pct());
   }
 
   [[nodiscard]] const Object& target(const std::string& name, const std::string& place) const {

@@ -11,7 +11,6 @@
 #include "isa/spirv/spirv.h"
 #include "isa/types.h"
 #include "sim/cli/launch/shader_images.h"
-#include "sim/config/input.h"
 #include "sim/report/wording.h"
 
 namespace warpsim::cli {
@@ -21,6 +20,8 @@ using isa::spirv::Field;
 using isa::spirv::Resource;
 using Kind = Argument::Kind;
 using Fields = std::span<const Field>;
+
+constexpr uint64_t block_alignment = 16;  // To which std140 rounds a block up.
 
 const Element& as_element(isa::Type type) { return Element::named(isa::name_of(type)); }
 
@@ -42,10 +43,7 @@ std::string example_member(Fields member) {
                      member.size() > 1 ? fmt::format("x{}", member.size()) : "");
 }
 
-bool may_hold(const Element& given, isa::Type wanted) {
-  return given.is_float() || isa::is_float(wanted) ? &given == &as_element(wanted)
-                                                   : given.bytes == isa::bytes_of(wanted);
-}
+bool may_hold(const Element& given, isa::Type wanted) { return may_stand_for(given, as_element(wanted)); }
 
 // One launch's arguments, taken in turn by the resources.
 class Packing {
@@ -148,11 +146,16 @@ class Packing {
       fill_fields(block, data.layout, data.contents(), rest);
       return nullptr;
     }
+    return fill_from_buffer(block, argument, rest);
+  }
 
+  // The buffer gives the next field its address, or the next fields their values, or the whole block its bytes.
+  const Object* fill_from_buffer(const Resource& block, const Argument& argument, Fields& rest) {
+    const Field& field = rest.front();
     const auto [object, range] = buffer_of(argument, field.is_address ? isa::Type::none : field.type);
     const bool covers_block = rest.size() == block.fields.size() && range.bytes >= block.size;
     // Shaders also keep addresses in 64-bit integers. A buffer that just fits the block is its contents.
-    const bool just_fits = covers_block && range.bytes <= exec::round_up(block.size, 16);
+    const bool just_fits = covers_block && range.bytes <= exec::round_up(block.size, block_alignment);
     const bool is_list = argument.kind == Kind::buffer && may_hold(*object->layout.element, field.type) &&
                          object->layout.count() <= rest.size();
     if (field.is_address || (field.type == isa::Type::u64 && !just_fits && !is_list)) {

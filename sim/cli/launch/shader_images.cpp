@@ -7,7 +7,6 @@
 
 #include "isa/names.h"
 #include "isa/types.h"
-#include "sim/config/input.h"
 
 namespace warpsim::cli {
 namespace {
@@ -115,22 +114,6 @@ std::string example_image(const ImageShape& shape) {
   for (unsigned axis = 0; axis < shape.axes; ++axis) text += "x64";
   if (shape.format.channels != 1) text += fmt::format("x{}", has_format ? shape.format.channels : most_channels);
   return text + "=random";
-}
-
-exec::Sampler parse_sampler(const std::string& text) {
-  constexpr std::array<std::string_view, 4> modes{"wrap", "clamp", "mirror", "border"};  // As AddressMode has them.
-  exec::Sampler sampler;
-  for (const std::string& word : config::split(config::lower_case(text), ',')) {
-    if (const auto* const mode = std::ranges::find(modes, word); mode != modes.end()) {
-      sampler.address_modes.fill(static_cast<exec::Sampler::AddressMode>(mode - modes.begin()));
-    } else if (word == "point" || word == "linear") {
-      sampler.linear_filter = word == "linear";
-    } else {
-      throw std::invalid_argument(
-          fmt::format("expected point or linear, and clamp, wrap, mirror or border, not '{}'", word));
-    }
-  }
-  return sampler;
 }
 
 }  // namespace warpsim::cli

@@ -20,7 +20,4 @@ BoundImage bind_image(const Argument& argument, const std::string& name, const i
 // Such as "u8x64x64x4=random".
 std::string example_image(const isa::spirv::ImageShape& shape);
 
-// A filter, an address mode or both, as in "linear,wrap". Throws std::invalid_argument, with no place.
-exec::Sampler parse_sampler(const std::string& text);
-
 }  // namespace warpsim::cli

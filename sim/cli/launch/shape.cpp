@@ -33,8 +33,7 @@ void read_shape(LaunchPlan& launch, const std::function<std::optional<Said>(cons
     const std::optional<Said> sides = find(key);
     if (!sides) continue;
     *shape = config::at_place(sides->place, [&] { return parse_shape(sides->text); });
-    const auto separators = std::ranges::count(sides->text, ',') + std::ranges::count(sides->text, 'x');
-    launch.dimensions = std::max(launch.dimensions, static_cast<uint32_t>(separators) + 1);
+    launch.dimensions = std::max(launch.dimensions, static_cast<uint32_t>(split_shape(sides->text).size()));
   }
 }
 

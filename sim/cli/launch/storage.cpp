@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -74,7 +75,10 @@ exec::Address address_in(const Object& buffer, uint64_t element) {
 
 const Object& Storage::add_buffer(const std::string& key, const std::string& name, const Data& data) {
   const exec::Address address = allocate(data.layout.bytes(), name);
-  data.fill(environment_.memory.bytes(address, data.layout.bytes()));
+  if (data.fill) {
+    claim_host_memory(data.layout.bytes());
+    data.fill(environment_.memory.bytes(address, data.layout.bytes()));
+  }
   environment_.memory.note_written(address, data.layout.bytes());
   return add(key, {name, data.layout, address});
 }
@@ -108,13 +112,7 @@ const Object& Storage::add_texture(const std::string& key, const TexturePlan& pl
   exec::Image image = image_of(texture.layout, plan);
   if (plan.data) texture.address = allocate(image.storage_bytes(), "texture " + plan.name);
   image.address = texture.address;
-  if (plan.data) {
-    environment_.memory.note_written(image.address, image.storage_bytes());
-    const std::vector<std::byte> texels = plan.data->contents();
-    for_each_row(image, [&](uint32_t y, uint32_t z, uint64_t offset, uint64_t length) {
-      image.write_row(environment_.memory, 0, y, z, &texels[offset], length);
-    });
-  }
+  if (plan.data) write_texels(image, *plan.data);
   texture.image = image;
   texture.handle = environment_.textures.create(image, plan.sampler);
   return add(key, texture);
@@ -142,6 +140,27 @@ const Object& Storage::add(const std::string& key, Object object) {
   if (!key.empty() && !by_key_.emplace(key, &added).second)
     throw std::invalid_argument(fmt::format("the name '{}' is used twice", key));
   return added;
+}
+
+void Storage::write_texels(const exec::Image& image, const Data& data) {
+  claim_host_memory(image.storage_bytes());
+  environment_.memory.note_written(image.address, image.storage_bytes());
+  const std::vector<std::byte> texels = data.contents();
+  for_each_row(image, [&](uint32_t y, uint32_t z, uint64_t offset, uint64_t length) {
+    image.write_row(environment_.memory, 0, y, z, &texels[offset], length);
+  });
+}
+
+// Linux would grant the memory, and kill the process while it was being filled.
+void Storage::claim_host_memory(uint64_t bytes) {
+  struct sysinfo host{};
+  sysinfo(&host);
+  const uint64_t most = (uint64_t{host.totalram} + host.totalswap) * host.mem_unit;
+  filled_bytes_ += bytes;
+  if (filled_bytes_ > most) {
+    throw std::invalid_argument(fmt::format("the data so far needs {}, and this computer's memory has {}",
+                                            report::counted(filled_bytes_, "byte"), report::with_commas(most)));
+  }
 }
 
 exec::Address Storage::allocate(uint64_t bytes, const std::string& name) {

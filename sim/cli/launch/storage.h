@@ -43,12 +43,15 @@ class Storage {
  private:
   const Object& add(const std::string& key, Object object);
   exec::Address allocate(uint64_t bytes, const std::string& name);
+  void claim_host_memory(uint64_t bytes);
+  void write_texels(const exec::Image& image, const Data& data);
 
   exec::Environment& environment_;
   const exec::Module& module_;
   std::deque<Object> objects_;
   std::map<std::string, const Object*> by_key_;
   std::vector<std::byte> texels_;
+  uint64_t filled_bytes_ = 0;
 };
 
 }  // namespace warpsim::cli

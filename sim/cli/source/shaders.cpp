@@ -4,16 +4,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <map>
 #include <ostream>
 #include <stdexcept>
+#include <utility>
 
 #include "isa/binary/cache.h"
 #include "isa/binary/tools.h"
 #include "isa/spirv/spirv.h"
 #include "isa/spirv/statement.h"
+#include "sim/cli/source/tokens.h"
 #include "sim/config/input.h"
 #include "sim/report/output_file.h"
 #include "sim/session/process.h"
@@ -51,47 +52,40 @@ std::string tool(std::string_view name, std::string_view package, const Source& 
                   name, package));
 }
 
-// What must be known of a source before it is compiled. Includes and macros are not followed.
+// What must be known of a source before it is compiled.
 struct Outline {
   explicit Outline(std::string_view text) {
-    const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    const auto past = [&](std::string_view end, size_t from) {
-      return std::min(text.find(end, from), text.size()) + end.size();
-    };
-    int depth = 0;
-    bool after_numthreads = false;
-    for (size_t at = 0; at < text.size();) {
-      const std::string_view rest = text.substr(at);
-      const std::string_view word(rest.begin(), std::ranges::find_if_not(rest, in_name));
-      if (rest.starts_with("/*")) {
-        at = past("*/", at + 2);
-      } else if (rest.starts_with("//") || rest.starts_with('#')) {
-        at = past("\n", at);
-        if (rest.starts_with('#') && config::trim(rest.substr(1)).starts_with("version") && body == 0)
-          body = std::min(at, text.size());
-      } else if (!word.empty()) {
-        after_numthreads |= config::lower_case(word) == "numthreads";
-        if (depth == 0) declared.emplace_back(word);
-        at += word.size();
-      } else {
-        if (rest[0] == '(' && depth == 0 && !declared.empty() && std::exchange(after_numthreads, false))
-          entry_points.push_back(declared.back());
-        depth += std::string_view("([{").find(rest[0]) != std::string_view::npos ? 1 : 0;
-        depth -= std::string_view(")]}").find(rest[0]) != std::string_view::npos ? 1 : 0;
-        ++at;
+    Tokens tokens(text);
+    for (std::string_view last, token; !(token = tokens.next()).empty(); last = token) {
+      if (!tokens.in_directive()) {
+        note(token);
+      } else if (last == "#" && token == "version" && body == 0) {
+        body = std::min(text.find('\n', text.size() - tokens.rest().size()), text.size() - 1) + 1;
       }
     }
   }
 
-  size_t body = 0;     // Where the line after GLSL's #version starts.
+  size_t body = 0;     // Where the line after GLSL's #version starts; 0 if there is none.
   Words declared;      // The words that are in no brackets.
   Words entry_points;  // HLSL's functions with [numthreads].
+
+ private:
+  void note(std::string_view token) {
+    after_numthreads_ |= config::lower_case(token) == "numthreads";
+    if (depth_ == 0 && is_word(token)) declared.emplace_back(token);
+    if (depth_ == 0 && token == "(" && !declared.empty() && std::exchange(after_numthreads_, false))
+      entry_points.push_back(declared.back());
+    if (token == "(" || token == "[" || token == "{") ++depth_;
+    if (token == ")" || token == "]" || token == "}") --depth_;
+  }
+
+  int depth_ = 0;
+  bool after_numthreads_ = false;
 };
 
 // glslang stumbles on a byte-order mark, and has #include in GLSL only on request, so it gets a copy. That names the
 // original, for messages and source lines.
 std::string text_for_glslang(const std::string& text, size_t body, bool is_hlsl, std::string path) {
-  if (!is_hlsl && body == 0) return text;
   std::ranges::replace_if(path, [](char c) { return c == '"' || c == '\n'; }, '?');
   const std::string_view head = std::string_view(text).substr(0, body);
   return fmt::format("{}{}\n#line {} \"{}\"\n{}\n", head,
@@ -102,17 +96,13 @@ std::string text_for_glslang(const std::string& text, size_t body, bool is_hlsl,
 // With no optimiser, glslang keeps every resource and every source line. The front end needs no legalising.
 Words glslang_command(const Source& source, bool is_hlsl) {
   Words argv{tool("glslangValidator", "glslang-tools", source), "-V", "-S", "comp", "-g", "-Od", "--quiet"};
-  const auto sets = [&](std::string_view option) {
-    return std::ranges::any_of(source.compiler_flags, [&](const std::string& flag) { return flag == option; });
-  };
-  if (!sets("--target-env")) argv.insert(argv.end(), {"--target-env", "vulkan1.2"});
+  if (std::ranges::count(source.compiler_flags, "--target-env") == 0)
+    argv.insert(argv.end(), {"--target-env", "vulkan1.2"});
   // The GLSL options admit what OpenGL does: uniforms outside blocks, and blocks with no binding.
   const Words language = is_hlsl ? Words{"-D"} : Words{"-R", "--auto-map-bindings", "--auto-map-locations"};
   argv.insert(argv.end(), language.begin(), language.end());
-  for (const std::string& folder : source.include_folders) {
-    if (!fs::is_directory(folder)) throw std::invalid_argument(fmt::format("-I {}: there is no such folder", folder));
-    argv.push_back("-I" + folder);
-  }
+  source.check_include_folders();
+  for (const std::string& folder : source.include_folders) argv.push_back("-I" + folder);
   const std::string own_folder = fs::path(source.path).parent_path();
   // The last is searched first. The dot keeps an included file's name clear of any accent, which glslang would spoil.
   argv.push_back("-I" + (fs::path(own_folder) / ".").string());
@@ -150,10 +140,21 @@ std::string run_glslang(Words argv, const std::string& text) {
   return config::read_file(output);
 }
 
-// A module for each entry point. glslang takes ten times as long to start as warpsim does, so they are cached.
+// glslang takes ten times as long to start as warpsim does.
+std::string run_glslang_cached(const Words& argv, const std::string& text) {
+  const std::string key = fmt::format("{} {}\n{}", isa::binary::version_of(argv[0]), fmt::join(argv, "\n"), text);
+  if (std::optional<std::string> cached = isa::binary::read_cache(key)) return std::move(*cached);
+  std::string bytes = run_glslang(argv, text);
+  isa::binary::write_cache(key, bytes);
+  return bytes;
+}
+
+// A module for each entry point.
 std::vector<isa::spirv::Source> compile(const Source& source, bool is_hlsl, isa::spirv::Options& options) {
   const std::string text = config::read_text_file(source.path);
   const Outline outline(text);
+  if (!is_hlsl && outline.body == 0 && std::ranges::count(source.compiler_flags, "--glsl-version") == 0)
+    throw std::invalid_argument(source.path + ":1: GLSL starts with its version, such as `#version 450`");
   options.declared = outline.declared;
   options.compiler = "glslang";
 
@@ -163,12 +164,8 @@ std::vector<isa::spirv::Source> compile(const Source& source, bool is_hlsl, isa:
   for (const std::string& entry : is_hlsl ? hlsl_entry_points(source, outline) : Words{"main"}) {
     Words argv = glslang_command(source, is_hlsl);
     argv.insert(argv.end(), {"-e", entry});
-    const std::string key = fmt::format("{} {}\n{}", isa::binary::version_of(argv[0]), fmt::join(argv, "\n"), copy);
-    std::string bytes = stands_alone ? isa::binary::read_cache(key).value_or("") : "";
-    if (bytes.empty()) {
-      bytes = config::at_place(source.path, [&] { return run_glslang(argv, copy); });
-      if (stands_alone) isa::binary::write_cache(key, bytes);
-    }
+    std::string bytes = config::at_place(
+        source.path, [&] { return stands_alone ? run_glslang_cached(argv, copy) : run_glslang(argv, copy); });
     // It makes an empty shader of a function that is not there. One that is there has a name like this.
     if (is_hlsl && bytes.find(fmt::format("@{}(", entry)) == std::string::npos) {
       if (std::ranges::count(source.kernels, entry) == 0) continue;

@@ -76,6 +76,13 @@ void Source::add_options(const Arguments& arguments) {
       arguments.integer("--max-registers", least_registers, most_registers).value_or(max_registers));
 }
 
+void Source::check_include_folders() const {
+  for (const std::string& folder : include_folders) {
+    if (std::error_code error; !std::filesystem::is_directory(folder, error))
+      throw std::invalid_argument(fmt::format("-I {}: there is no such folder", folder));
+  }
+}
+
 std::string extension_of(const std::string& path) {
   return config::lower_case(std::filesystem::path(path).extension().string());
 }

@@ -21,6 +21,8 @@ struct Source {
 
   // Adds what source_options() say.
   void add_options(const Arguments& arguments);
+  // Throws std::invalid_argument if one is not there.
+  void check_include_folders() const;
 
   std::string path;
   std::vector<std::string> include_folders;
