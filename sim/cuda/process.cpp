@@ -37,6 +37,23 @@ Process process;
 thread_local Error thread_error = Error::success;
 thread_local bool inside_runtime = false;
 
+// The program's code that the runtime calls may not call it back.
+bool called_by_runtime() { return inside_runtime || Callbacks::running_on_this_thread(); }
+
+// Keeps the watcher from running the device unasked.
+struct CallUnderWay {
+  CallUnderWay() {
+    ++process.calls_under_way;
+    ++process.activity;
+  }
+  ~CallUnderWay() {
+    ++process.activity;
+    --process.calls_under_way;
+  }
+  CallUnderWay(const CallUnderWay&) = delete;
+  CallUnderWay& operator=(const CallUnderWay&) = delete;
+};
+
 // The thread that gets here was running the program's code, and will never go back, so it may allocate.
 void explain_device_pointer(int signal, siginfo_t* info, void* context) {
   const exec::Address address = address_of(info->si_addr);
@@ -95,7 +112,7 @@ Error run_guarded(Body body, const char* name) {
 [[noreturn]] void watch_host() {
   pthread_setname_np(pthread_self(), "warpsim:watch");
   std::chrono::milliseconds patience = first_patience;
-  const auto advance = [](Runtime& runtime) { runtime.device.poll(); };
+  const auto advance = [](Runtime& runtime) { runtime.poll(); };
   for (;;) {
     const uint64_t activity = process.activity;
     std::this_thread::sleep_for(patience);
@@ -115,7 +132,7 @@ Error run_guarded(Body body, const char* name) {
 void watch_host_if_needed() {
   const Runtime& runtime = *process.runtime;
   const bool visible =
-      runtime.storage.shared_with_host() || runtime.loader.has_managed() || runtime.streams.has_called_host();
+      runtime.storage.shared_with_host() || runtime.loader.has_managed() || runtime.callbacks.ever_used();
   if (process.watching || !visible || runtime.device.idle()) return;
   process.watching = true;
   std::thread(watch_host).detach();
@@ -123,15 +140,24 @@ void watch_host_if_needed() {
 
 // Another thread may meet a fault while this one waits.
 void take_turns_until(Runtime& runtime, const std::function<bool()>& done) {
-  process.host.run_until(done);
+  process.host.run_until([&] {
+    runtime.callbacks.collect();
+    return done();
+  });
   require(runtime.sticky == Error::success, runtime.sticky);
 }
 
+void finish_work(Runtime& runtime) {
+  synchronize(runtime);
+  runtime.device.synchronize();  // What other threads queued meanwhile, giving them no more turns.
+}
+
 void finish(const Binary* binary) {
-  if (session::Host::forked() || inside_runtime) return;
+  if (session::Host::forked() || called_by_runtime()) return;
+  const CallUnderWay under_way;
   const std::lock_guard lock(process.host);
   if (process.runtime) {
-    run_guarded([](Runtime& runtime) { runtime.device.synchronize(); }, "exit");
+    run_guarded([](Runtime& runtime) { finish_work(runtime); }, "exit");
     if (binary != nullptr) process.runtime->loader.forget(*binary);
     if (binary == nullptr) process.host.finish();
   }
@@ -147,8 +173,8 @@ Error query(Body body, const char* name) {
   Error error = Error::success;
   if (session::Host::forked()) {
     error = Error::initialization;
-  } else if (inside_runtime) {
-    error = Error::not_permitted;  // From a stream's callback.
+  } else if (called_by_runtime()) {
+    error = Error::not_permitted;
   } else {
     const std::lock_guard lock(process.host);
     error = run_guarded(body, name);
@@ -159,23 +185,21 @@ Error query(Body body, const char* name) {
 }
 
 Error call(Body body, const char* name) {
-  ++process.calls_under_way;
-  ++process.activity;
+  const CallUnderWay under_way;
   const auto unless_faulted = [&](Runtime& runtime) {
     require(runtime.sticky == Error::success, runtime.sticky);
     body(runtime);
   };
-  const Error error = query(unless_faulted, name);
-  ++process.activity;
-  --process.calls_under_way;
-  return error;
+  return query(unless_faulted, name);
 }
 
 Error& last_error() { return thread_error; }
 
 void synchronize(Runtime& runtime) {
-  runtime.streams.refuse_during_capture();
-  take_turns_until(runtime, [&] { return runtime.device.idle(); });
+  const uint64_t activity = process.activity;
+  take_turns_until(runtime, [&] { return runtime.device.idle() || process.activity != activity; });
+  // Another thread is making calls, and may never let the device fall idle.
+  if (!runtime.device.idle()) take_turns_until(runtime, runtime.streams.watch_queued_work());
 }
 
 void synchronize(Runtime& runtime, gpu::StreamId queue) {
@@ -184,6 +208,13 @@ void synchronize(Runtime& runtime, gpu::StreamId queue) {
 
 void synchronize(Runtime& runtime, const gpu::Marker& marker) {
   take_turns_until(runtime, [&] { return marker.cycle.has_value(); });
+}
+
+void free_after_queued_work(Runtime& runtime, const void* pointer) {
+  runtime.streams.refuse_during_strict_capture();
+  runtime.storage.disown(pointer);
+  synchronize(runtime);
+  runtime.storage.release(pointer);
 }
 
 Binary& register_binary(const abi::FatBinaryWrapper& wrapper) {

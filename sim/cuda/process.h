@@ -32,10 +32,13 @@ Error query(Body body, const char* name = __builtin_FUNCTION());
 // The calling thread's.
 Error& last_error();
 
-// For use inside a call. Other threads may make calls while one waits.
+// For use inside a call. Other threads may make calls while one waits, so what it looked up before may be gone after.
+// The first waits for all that has been queued so far.
 void synchronize(Runtime& runtime);
 void synchronize(Runtime& runtime, gpu::StreamId queue);
 void synchronize(Runtime& runtime, const gpu::Marker& marker);
+// Freeing waits for all queued work, as it does on a real GPU.
+void free_after_queued_work(Runtime& runtime, const void* pointer);
 
 // These start no device, so that a program that never uses CUDA pays nothing.
 Binary& register_binary(const abi::FatBinaryWrapper& wrapper);

@@ -2,11 +2,12 @@
 #include "sim/cuda/runtime.h"
 
 #include <array>
+#include <chrono>
 
 namespace warpsim::cuda {
 
 Runtime::Runtime(session::Gpu& gpu, std::list<Binary>& binaries)
-    : device(gpu.device), loader(binaries, device, gpu.settings.code) {}
+    : device(gpu.device), loader(binaries, device, gpu.settings.code), callbacks(gpu) {}
 
 std::optional<uint32_t> Runtime::carveout_of(const Function& function) const {
   if (function.preferred_carveout_pct) return function.preferred_carveout_pct;
@@ -17,6 +18,12 @@ Graph* Runtime::keep(std::shared_ptr<Graph> graph) {
   Graph* handle = graph.get();
   graphs[handle] = std::move(graph);
   return handle;
+}
+
+void Runtime::poll() {
+  // With no pause, a host that spun on a blocked callback would run through hours of simulated time.
+  callbacks.collect(std::chrono::milliseconds(1));
+  device.poll();
 }
 
 void Runtime::reset() {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/cuda/abi.h"
+#include "sim/cuda/callbacks.h"
 #include "sim/cuda/error.h"
 #include "sim/cuda/handles.h"
 #include "sim/cuda/registry.h"
@@ -48,12 +49,15 @@ class Runtime {
   [[nodiscard]] std::optional<uint32_t> carveout_of(const Function& function) const;
   // Owns a graph until the program destroys it.
   Graph* keep(std::shared_ptr<Graph> graph);
+  // Advances the device a step, for a host that asks how far it has got.
+  void poll();
   void reset();
 
   gpu::Device& device;
   Loader loader;
   Storage storage{device};
-  Streams streams{device};
+  Callbacks callbacks;
+  Streams streams{device, callbacks};
   Objects objects;
   std::vector<uint64_t> retired_textures;  // Destroyed by the program, but perhaps used by queued kernels.
   // Graphs belong to no device.

@@ -9,14 +9,14 @@
 
 namespace warpsim::cuda {
 
-void* Storage::allocate(Block block) {
+void* Storage::allocate(Block block, const std::function<void()>& make_room) {
   if (block.bytes == 0) return nullptr;
   Pool* pool = block.pool.get();
   require(pool == nullptr || pool->max_bytes == 0 || block.bytes <= pool->max_bytes - pool->used_bytes,
           Error::out_of_memory, "the pool is full");
   auto address = memory().allocate(block.bytes, block.kind);
-  if (!address && pool != nullptr) {
-    device_.synchronize();  // Queued frees may make room.
+  if (!address && make_room) {
+    make_room();
     address = memory().allocate(block.bytes, block.kind);
   }
   if (!address) {
@@ -46,18 +46,17 @@ const Storage::Block* Storage::block_at(const void* pointer) const {
 }
 
 void Storage::disown(const void* pointer) {
-  const Block& block = blocks_.at(pointer);
+  const Block& block = given(block_at(pointer));
   if (block.pool) block.pool->used_bytes -= block.bytes;
   blocks_.erase(pointer);
 }
 
-void Storage::free(const void* pointer) {
-  disown(pointer);
-  release(pointer);
-}
-
 void Storage::free_all() {
-  while (!blocks_.empty()) free(blocks_.begin()->first);
+  while (!blocks_.empty()) {
+    const void* pointer = blocks_.begin()->first;
+    disown(pointer);
+    release(pointer);
+  }
 }
 
 uint64_t Storage::graph_bytes() const {

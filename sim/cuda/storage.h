@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <vector>
@@ -59,16 +60,15 @@ class Storage {
 
   [[nodiscard]] exec::Memory& memory() const { return device_.environment().memory; }
 
-  // Null for no bytes. Fails the call if there is no room.
-  void* allocate(Block block);
+  // Null for no bytes. Fails the call if there is no room, even after `make_room`.
+  void* allocate(Block block, const std::function<void()>& make_room = {});
   void register_host(void* start, uint64_t bytes, unsigned flags);
   // The block that starts at `pointer`, if any.
   [[nodiscard]] const Block* block_at(const void* pointer) const;
   // The program gives up the block now. Its memory lasts until `release`.
   void disown(const void* pointer);
   void release(const void* pointer) const { memory().free(address_of(pointer)); }
-  // Both, for a block that no queued work uses.
-  void free(const void* pointer);
+  // Both, for every block. No work may be queued.
   void free_all();
   [[nodiscard]] uint64_t graph_bytes() const;
 

@@ -46,6 +46,8 @@ void Streams::destroy(Stream* handle) {
     stream.captured.capture->status = CaptureStatus::none;
     std::erase(captures_, stream.captured.capture);
   }
+  while (!draining_.empty() && device_.idle(draining_.front())) draining_.pop_front();
+  if (!device_.idle(stream.queue)) draining_.push_back(stream.queue);
   device_.destroy_stream(stream.queue);
   created_.remove(handle);
 }
@@ -179,9 +181,16 @@ void Streams::refuse_during_strict_capture() {
   }
 }
 
-void Streams::call_host(gpu::StreamId queue, std::function<void()> callback) {
-  has_called_host_ = true;
-  device_.enqueue(queue, {.effect = std::move(callback)});
+std::function<bool()> Streams::watch_queued_work() {
+  // A marker on the default stream itself would make later work wait. One on a new blocking stream follows it.
+  const gpu::StreamId follower = device_.create_stream();
+  std::vector markers{device_.mark(follower)};
+  device_.destroy_stream(follower);
+  for (const auto& [handle, stream] : created_) markers.push_back(device_.mark(stream->queue));
+  return [this, markers, draining = draining_] {
+    return std::ranges::all_of(markers, [](const auto& marker) { return marker->cycle.has_value(); }) &&
+           std::ranges::all_of(draining, [&](gpu::StreamId queue) { return device_.idle(queue); });
+  };
 }
 
 void Streams::run(gpu::StreamId queue, const Operation& operation) {
@@ -192,7 +201,7 @@ void Streams::run(gpu::StreamId queue, const Operation& operation) {
   } else if (const auto* fill = std::get_if<Fill>(&operation)) {
     device_.enqueue(queue, fill->task(device_.environment().memory));
   } else if (const auto* host = std::get_if<abi::HostParameters>(&operation)) {
-    call_host(queue, [call = *host] { call.function(call.data); });
+    callbacks_.enqueue(queue, [call = *host] { call.function(call.data); });
   } else if (const auto* child = std::get_if<ChildGraph>(&operation)) {
     run(queue, *child->graph);
   } else if (const auto* wait = std::get_if<WaitForEvent>(&operation)) {

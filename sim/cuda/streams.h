@@ -1,12 +1,15 @@
 // Streams and events. Work given to a stream goes to the device or, during a capture, into a graph.
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <thread>
 #include <vector>
 
 #include "sim/cuda/abi.h"
+#include "sim/cuda/callbacks.h"
 #include "sim/cuda/graph.h"
 #include "sim/cuda/handles.h"
 #include "sim/gpu/device.h"
@@ -57,7 +60,7 @@ struct Event {
 
 class Streams {
  public:
-  explicit Streams(gpu::Device& device) : device_(device) {}
+  Streams(gpu::Device& device, Callbacks& callbacks) : device_(device), callbacks_(callbacks) {}
 
   // While set, the null stream is the calling thread's own.
   static inline thread_local bool per_thread_default = false;
@@ -85,8 +88,8 @@ class Streams {
   // For a call such as cudaMalloc, which only a relaxed capture allows.
   void refuse_during_strict_capture();
 
-  void call_host(gpu::StreamId queue, std::function<void()> callback);
-  [[nodiscard]] bool has_called_host() const { return has_called_host_; }
+  // Returns a test of whether all that is queued now has finished, whatever is queued later.
+  std::function<bool()> watch_queued_work();
 
  private:
   // The stream, for a call that gives it work.
@@ -95,12 +98,13 @@ class Streams {
   void run(gpu::StreamId queue, const Graph& graph);
 
   gpu::Device& device_;
+  Callbacks& callbacks_;
   Stream legacy_{.id = 1};
   Handles<Stream> created_;
+  std::deque<gpu::StreamId> draining_;  // Destroyed while they had work.
   std::map<std::thread::id, Stream*> per_thread_;
   std::vector<std::shared_ptr<Capture>> captures_;  // Those that are open.
   unsigned long long last_id_ = 1;
-  bool has_called_host_ = false;
 };
 
 }  // namespace warpsim::cuda

@@ -75,11 +75,11 @@ Region region_of(Runtime& runtime, const abi::CopySide& side, const abi::Extent&
 }
 
 void note_row(const exec::Memory& memory, const Region& to, const Region& from, size_t y, size_t z, size_t width) {
-  if (to.home == Home::pageable) return;
-  if (from.home == Home::device && to.home == Home::device && !from.image) {
-    memory.note_copied(to.row_address(y, z), from.row_address(y, z), width);
-  } else {
-    memory.note_written(to.row_address(y, z), width);
+  const exec::Address target = to.home == Home::pageable ? 0 : to.row_address(y, z);
+  if (from.home != Home::pageable && !from.image) {
+    memory.note_copied(target, from.row_address(y, z), width);
+  } else if (target != 0) {
+    memory.note_written(target, width);
   }
 }
 

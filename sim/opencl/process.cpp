@@ -8,6 +8,7 @@
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
+#include <utility>
 
 namespace warpsim::opencl {
 namespace {
@@ -29,14 +30,6 @@ bool run_callbacks() {
   for (const std::function<void()>& callback : due) callback();
   process.host.lock();
   return true;
-}
-
-// With the device idle, only a user event can be in the way.
-void wait_for_another_thread() {
-  using namespace std::chrono_literals;
-  if (process.call_ended.wait_for(process.host, 5s) == std::cv_status::no_timeout) return;
-  fmt::print(stderr, "warpsim: {} is waiting for a user event that no thread has set\n", program_invocation_name);
-  process.call_ended.wait(process.host);
 }
 
 // The failures that a program can be told of.
@@ -77,11 +70,15 @@ cl_int call(const std::function<void(Runtime&)>& body, const char* name) {
 }
 
 void wait_until(const std::function<bool()>& done) {
-  while (!done()) {
+  using namespace std::chrono_literals;
+  for (bool warned = false; !done();) {
     if (!process.runtime->device.idle()) {
       process.host.run_until(done);
     } else if (!run_callbacks()) {
-      wait_for_another_thread();
+      // With the device idle, only a user event can be in the way.
+      const bool timed_out = process.call_ended.wait_for(process.host, 5s) == std::cv_status::timeout;
+      if (timed_out && !std::exchange(warned, true))
+        fmt::print(stderr, "warpsim: {} is waiting for a user event that no thread has set\n", program_invocation_name);
     }
   }
 }

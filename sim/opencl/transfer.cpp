@@ -44,8 +44,8 @@ void copy(const exec::Memory& memory, const End& to, const End& from, const Box&
     const size_t to_offset = row_offset(to, box, row);
     const size_t from_offset = row_offset(from, box, row);
     std::memcpy(start(to) + to_offset, start(from) + from_offset, box[0]);
-    if (to.buffer && from.buffer) {
-      memory.note_copied(to.buffer->address + to_offset, from.buffer->address + from_offset, box[0]);
+    if (from.buffer) {
+      memory.note_copied(to.buffer ? to.buffer->address + to_offset : 0, from.buffer->address + from_offset, box[0]);
     } else if (to.buffer) {
       memory.note_written(to.buffer->address + to_offset, box[0]);
     }

@@ -45,12 +45,6 @@ Array level_of(const Array& whole, unsigned index) {
   return {image, whole.format, extent, whole.flags, true};
 }
 
-void free(Runtime& runtime, const Array& array) {
-  runtime.streams.refuse_during_strict_capture();
-  runtime.device.synchronize();
-  runtime.storage.free(pointer_to(array.image.address));
-}
-
 }  // namespace
 
 extern "C" {
@@ -70,7 +64,7 @@ Error cudaMallocArray(Array** array, const abi::ChannelFormat* format, size_t wi
 Error cudaFreeArray(Array* array) {
   return call([&](Runtime& runtime) {
     if (array == nullptr || runtime.objects.arrays[array].is_level) return;
-    free(runtime, *array);
+    free_after_queued_work(runtime, pointer_to(array->image.address));
     runtime.objects.arrays.remove(array);
   });
 }
@@ -96,8 +90,9 @@ Error cudaGetMipmappedArrayLevel(Array** level, MipmappedArray* array, unsigned 
 Error cudaFreeMipmappedArray(MipmappedArray* array) {
   return call([&](Runtime& runtime) {
     if (array == nullptr) return;
-    free(runtime, runtime.objects.mipmapped_arrays[array].whole);
-    for (Array* level : array->levels) runtime.objects.arrays.remove(level);
+    const MipmappedArray freed = runtime.objects.mipmapped_arrays[array];
+    free_after_queued_work(runtime, pointer_to(freed.whole.image.address));
+    for (Array* level : freed.levels) runtime.objects.arrays.remove(level);
     runtime.objects.mipmapped_arrays.remove(array);
   });
 }

@@ -36,7 +36,9 @@ size_t default_limit(const exec::Environment& environment, int limit) {
 void set_limit(Runtime& runtime, int limit, size_t value) {
   exec::Environment& environment = runtime.device.environment();
   default_limit(environment, limit);
-  synchronize(runtime);
+  runtime.streams.refuse_during_capture();
+  do synchronize(runtime);
+  while (!runtime.device.idle());
   if (limit == stack) {
     constexpr size_t most = size_t{512} << 10U;
     constexpr size_t alignment = 16;
@@ -96,11 +98,14 @@ Error cudaGetDeviceFlags(unsigned* flags) {
 }
 
 Error cudaDeviceSynchronize() {
-  return call([](Runtime& runtime) { synchronize(runtime); });
+  return call([](Runtime& runtime) {
+    runtime.streams.refuse_during_capture();
+    synchronize(runtime);
+  });
 }
 
 Error cudaDeviceReset() {
-  call([](Runtime& runtime) { runtime.device.synchronize(); });
+  call([](Runtime& runtime) { synchronize(runtime); });
   last_error() = Error::success;
   return query([](Runtime& runtime) { runtime.reset(); });
 }

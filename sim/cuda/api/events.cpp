@@ -17,7 +17,7 @@ std::shared_ptr<const gpu::Marker> marker_of(Runtime& runtime, Event* handle) {
 
 // Asking advances the device a step, so that a host that keeps asking gets there.
 uint64_t cycle_reached(Runtime& runtime, const gpu::Marker& marker) {
-  if (!marker.cycle) runtime.device.poll();
+  if (!marker.cycle) runtime.poll();
   if (!marker.cycle) throw Failure{Error::not_ready};
   return *marker.cycle;
 }

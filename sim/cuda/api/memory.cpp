@@ -27,13 +27,6 @@ size_t allocate_rows(Runtime& runtime, void** pointer, const abi::Extent& extent
   return pitch;
 }
 
-// Freeing waits for all queued work, as it does on a real GPU.
-void free_when_idle(Runtime& runtime, const void* pointer) {
-  runtime.streams.refuse_during_strict_capture();
-  runtime.device.synchronize();
-  runtime.storage.free(pointer);
-}
-
 const exec::Allocation& host_allocation(Runtime& runtime, const void* pointer) {
   const exec::Allocation* allocation = runtime.storage.memory().find(address_of(pointer));
   require(allocation != nullptr && allocation->kind != Kind::device, Error::invalid_value,
@@ -95,7 +88,7 @@ Error cudaFree(void* pointer) {
     const Storage::Block* block = runtime.storage.block_at(pointer);
     require(block != nullptr && (block->kind == Kind::device || block->kind == Kind::managed), Error::invalid_value,
             "the pointer is not the start of a live device allocation");
-    if (!block->in_graph) free_when_idle(runtime, pointer);
+    if (!block->in_graph) free_after_queued_work(runtime, pointer);
   });
 }
 
@@ -116,7 +109,7 @@ Error cudaFreeHost(void* pointer) {
     const Storage::Block* block = runtime.storage.block_at(pointer);
     require(block != nullptr && block->kind == Kind::pinned, Error::invalid_value,
             "the pointer is not the start of a live pinned allocation");
-    free_when_idle(runtime, pointer);
+    free_after_queued_work(runtime, pointer);
   });
 }
 
@@ -132,7 +125,7 @@ Error cudaHostUnregister(void* pointer) {
     const Storage::Block* block = runtime.storage.block_at(pointer);
     const bool known = runtime.storage.memory().find(address_of(pointer)) != nullptr;
     require(block != nullptr && block->kind == Kind::registered, known ? Error::invalid_value : Error::not_registered);
-    free_when_idle(runtime, pointer);
+    free_after_queued_work(runtime, pointer);
   });
 }
 

@@ -37,7 +37,8 @@ void allocate(Runtime& runtime, void** pointer, size_t bytes, Pool* pool, Stream
     runtime.streams.submit(stream, Allocate{{.bytes = bytes, .pointer = result}});
   } else {
     const auto& owner = runtime.objects.pools.share(pool);
-    result = runtime.storage.allocate({.kind = owner->kind, .bytes = bytes, .pool = owner});
+    const auto run_queued_frees = [&] { synchronize(runtime); };
+    result = runtime.storage.allocate({.kind = owner->kind, .bytes = bytes, .pool = owner}, run_queued_frees);
   }
 }
 

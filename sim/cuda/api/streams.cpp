@@ -32,7 +32,7 @@ PER_THREAD_TWIN(cudaStreamSynchronize, _ptsz);
 Error cudaStreamQuery(Stream* stream) {
   return call([&](Runtime& runtime) {
     const gpu::StreamId queue = runtime.streams.uncaptured(stream).queue;
-    if (!runtime.device.idle(queue)) runtime.device.poll();
+    if (!runtime.device.idle(queue)) runtime.poll();
     require(runtime.device.idle(queue), Error::not_ready);
   });
 }
@@ -55,7 +55,7 @@ PER_THREAD_TWIN(cudaLaunchHostFunc_v2, _ptsz);
 Error cudaStreamAddCallback(Stream* stream, Callback callback, void* data, unsigned flags) {
   return call([&](Runtime& runtime) {
     require(callback != nullptr && flags == 0);
-    runtime.streams.call_host(runtime.streams.uncaptured(stream).queue,
+    runtime.callbacks.enqueue(runtime.streams.uncaptured(stream).queue,
                               [=] { callback(stream, Error::success, data); });
   });
 }

@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "sim/session/names.h"
 
@@ -79,6 +80,16 @@ bool links_driver(const link_map& object) {
   return false;
 }
 
+bool main_has_started = false;
+
+// cuBLAS brings in cuBLASLt, which looks for the driver as soon as it is loaded, and can do without. Both look again
+// when they are first called, so a program that links them and never calls them can run.
+bool can_do_without_driver(const link_map& user) {
+  static bool has_looked = false;
+  return !main_has_started && std::string_view(file_name(path_of(user))).starts_with("libcublasLt.so") &&
+         !std::exchange(has_looked, true);
+}
+
 // Whatever reaches for NVIDIA's driver is going round our runtime.
 [[noreturn]] void refuse_driver(const link_map& user) {
   const char* path = path_of(user);
@@ -126,11 +137,18 @@ extern "C" {
 
 __attribute__((visibility("default"))) unsigned la_version(unsigned /*version*/) { return 1; }
 
+__attribute__((visibility("default"))) void la_preinit(uintptr_t* /*cookie*/) {
+  warpsim::cuda::main_has_started = true;
+}
+
 __attribute__((visibility("default"))) char* la_objsearch(const char* name, uintptr_t* cookie, unsigned flag) {
   using namespace warpsim::cuda;
   const std::string_view file = file_name(name);
   const auto& user = *std::bit_cast<const link_map*>(*cookie);
-  if (flag == LA_SER_ORIG && is_driver(file)) refuse_driver(user);
+  if (flag == LA_SER_ORIG && is_driver(file)) {
+    if (can_do_without_driver(user)) return nullptr;
+    refuse_driver(user);
+  }
   if (flag == LA_SER_ORIG && is_runtime(file)) return substitute_runtime(name, user);
   return const_cast<char*>(name);  // NOLINT(cppcoreguidelines-pro-type-const-cast): the interface asks for it.
 }

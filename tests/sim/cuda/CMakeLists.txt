@@ -15,6 +15,23 @@ endforeach()
 target_link_libraries(stand_in_cublas PRIVATE -Wl,--no-as-needed stand_in_cuda)
 target_link_libraries(stand_in_driver_user PRIVATE -Wl,--no-as-needed stand_in_cuda)
 
+# As NVIDIA's does, this looks for the driver when it is loaded, and again when it is called.
+file(CONFIGURE OUTPUT cublas_lt.c CONTENT [[
+#include <dlfcn.h>
+void* driver;
+__attribute__((constructor)) void cublasLtCreate(void) { driver = dlopen("libcuda.so.1", RTLD_NOW); }
+]])
+file(CONFIGURE OUTPUT cublas_user.c CONTENT [[
+void cublasLtCreate(void);
+int main(int count, char** words) { if (count > 1 && words[1]) cublasLtCreate(); }
+]])
+add_library(cublasLt SHARED ${CMAKE_CURRENT_BINARY_DIR}/cublas_lt.c)
+target_link_libraries(cublasLt PRIVATE ${CMAKE_DL_LIBS})
+add_executable(cublas_user ${CMAKE_CURRENT_BINARY_DIR}/cublas_user.c)
+set_target_properties(cublas_user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(cublas_user PRIVATE cublasLt)
+add_dependencies(cuda_test cublas_user)
+
 # The programs need NVIDIA's compiler, of either toolkit. Without it, the tests that run them are skipped.
 find_package(CUDAToolkit QUIET)
 target_compile_definitions(cuda_test PRIVATE NVIDIA_RUNTIME="${CUDA_cudart_LIBRARY}")

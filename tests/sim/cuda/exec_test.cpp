@@ -66,6 +66,13 @@ TEST_F(Exec, NamesAProgramThatIsMissing) {
   EXPECT_EQ(report["status"], "bad_input");
 }
 
+TEST_F(Exec, RefusesCublasOnlyWhenItIsCalled) {
+  EXPECT_EQ(exec({}, {program("cublas_user")}).status, 0);
+  const Outcome outcome = exec({}, {program("cublas_user"), "call"});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_PRED2(has, outcome.err, "warpsim does not simulate cuBLAS");
+}
+
 TEST_F(ExecCuda, ApiBehavesAsOnAnH100Timed) { run_api_cases({"--quiet"}); }
 
 TEST_F(ExecCuda, ApiBehavesAsOnAnH100Functional) { run_api_cases({"--quiet", "--functional", "--code", "ptx"}); }
@@ -81,7 +88,7 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
   const std::vector<Ending> endings{
       {"wild_pointer", 1, 2, "sticky\n", "check.h:"},
       {"misaligned", 1, 1, "sticky\n", "misaligned"},
-      {"assertion", 1, 1, "sticky\n", "endings.cu:14: assertion: `value == 0`"},
+      {"assertion", 1, 1, "sticky\n", "endings.cu:19: assertion: `value == 0`"},
       {"fault_at_exit", 1, 1, "", "append_digit"},
       {"print_at_exit", 0, 1, "hello from the device\n", "say_hello"},
       {"endless", 1, 1, "", "in block (0, 0, 0), the first still running\n  warp 0, at "},
@@ -112,6 +119,14 @@ TEST_F(ExecCuda, HonoursLaunchBlocking) {
 
 TEST_F(ExecCuda, SaysWhenTheGpuRanUnasked) {
   EXPECT_PRED2(has, exec({}, {program("api"), "host_that_polls"}).err, "unasked");
+}
+
+TEST_F(ExecCuda, NoWaitShutsOutAnotherThread) {
+  for (const char* name : {"wait_for_a_kernel_that_waits", "wait_beside_endless_launches", "blocked_callbacks"}) {
+    const Outcome outcome = exec({"--threads", "1"}, {"timeout", "-s", "KILL", "120", program("endings"), name});
+    EXPECT_EQ(outcome.status, 0) << name << "\n" << outcome.out << outcome.err;
+    EXPECT_EQ(has(outcome.err, "A callback did not return"), name == std::string("blocked_callbacks")) << outcome.err;
+  }
 }
 
 TEST_F(ExecCuda, RepeatsExactly) {

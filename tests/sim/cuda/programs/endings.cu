@@ -3,9 +3,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cassert>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
+#include <thread>
 
 #include "check.h"
 
@@ -116,6 +121,85 @@ const Case library("library", [] {
     EQUAL(reinterpret_cast<int (*)(int)>(dlsym(handle, "triple_on_device"))(7), 21);
     dlclose(handle);
   }
+});
+
+// Each of these calls waits for a kernel, which waits for a thread that must get into the runtime first.
+const Case kernel_that_waits("wait_for_a_kernel_that_waits", [] {
+  int* flag = nullptr;
+  OK(cudaMallocHost(&flag, sizeof(int)));
+  int* memory = to_device(iota(1));
+  cudaArray_t array = nullptr;
+  const cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
+  OK(cudaMallocArray(&array, &format, 4));
+  const std::function<cudaError_t()> waits[] = {[&] { return cudaFree(memory); }, [&] { return cudaFreeArray(array); },
+                                                cudaDeviceReset};
+  for (const auto& wait : waits) {
+    *flag = 0;
+    spin<<<1, 1>>>(flag);
+    std::thread late([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      int count = 0;
+      OK(cudaGetDeviceCount(&count));
+      *static_cast<volatile int*>(flag) = 1;
+    });
+    OK(wait());
+    late.join();
+  }
+});
+
+// The device is never idle: each of these kernels is let go only once the next is queued.
+const Case endless_launches("wait_beside_endless_launches", [] {
+  constexpr int most = 1000;
+  int* flags = nullptr;
+  OK(cudaMallocHost(&flags, most * sizeof(int)));
+  std::fill_n(flags, most, 0);
+  int* number = to_device(iota(1));
+  cudaStream_t busy = new_stream(cudaStreamNonBlocking);
+  cudaStream_t gone = new_stream(cudaStreamNonBlocking);
+  append_digit<<<1, 1, 0, gone>>>(flags + most - 1, 7);
+  OK(cudaStreamDestroy(gone));
+  spin<<<1, 1, 0, busy>>>(flags);
+  std::atomic<bool> freed = false;
+  std::thread feeder([&] {
+    int next = 1;
+    for (; !freed && next < most - 1; ++next) {
+      spin<<<1, 1, 0, busy>>>(flags + next);
+      static_cast<volatile int*>(flags)[next - 1] = 1;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    static_cast<volatile int*>(flags)[next - 1] = 1;
+    CHECK(freed);
+  });
+  OK(cudaFree(number));
+  EQUAL(flags[most - 1], 7);
+  freed = true;
+  feeder.join();
+  OK(cudaDeviceSynchronize());
+});
+
+// The callback needs a mutex that the host holds during its calls.
+const Case blocked_callbacks("blocked_callbacks", [] {
+  static std::mutex mutex;
+  int* number = nullptr;
+  OK(cudaMallocHost(&number, sizeof(int)));
+  *number = 0;
+  cudaStream_t held = new_stream(cudaStreamNonBlocking);
+  cudaStream_t other = new_stream(cudaStreamNonBlocking);
+  const auto append_two = [](void* data) {
+    const std::lock_guard<std::mutex> lock(mutex);
+    *static_cast<int*>(data) = *static_cast<int*>(data) * 10 + 2;
+  };
+  for (int round = 0; round < 2; ++round) {
+    mutex.lock();
+    OK(cudaLaunchHostFunc(held, append_two, number));
+    append_digit<<<1, 1, 0, held>>>(number, 3);
+    EQUAL(cudaStreamQuery(held), cudaErrorNotReady);
+    append_digit<<<1, 1, 0, other>>>(number, 1);
+    OK(cudaStreamSynchronize(other));
+    mutex.unlock();
+    OK(cudaStreamSynchronize(held));
+  }
+  EQUAL(*number, 123123);
 });
 
 }  // namespace
