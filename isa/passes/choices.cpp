@@ -78,7 +78,7 @@ void guard_in_block(Function& function, Block& block) {
     Node& node = **next;
     node.each_result([&](Value value) { later.insert(value); });
     reversed.push_back(&node);
-    const bool loads = node.opcode == Opcode::ld && effect_of(node) == Effect::load;
+    const bool loads = node.opcode == Opcode::ld && (is_pure(node) ? may_fault(node) : effect_of(node) == Effect::load);
     if (node.guarded() || (!loads && !is_pure(node))) continue;
     Conditions conditions = needs.of_results(node);
     std::erase_if(conditions, [&](const Arg& each) { return later.contains(each[0]); });

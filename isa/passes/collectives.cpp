@@ -40,7 +40,7 @@ void prepare_collectives(Function& function, const Divergence& divergence) {
   for (BlockId id = 0; id < function.blocks.size(); ++id) {
     Node* wait = nullptr;
     for (Node* node : function.blocks[id].nodes) {
-      if (effect_of(*node) == Effect::collective && wait != nullptr) sites.push_back({id, wait, node});
+      if (is_collective(node) && wait != nullptr) sites.push_back({id, wait, node});
       if (!is_pure(*node)) wait = nullptr;
       if (node->opcode != Opcode::warpsync) continue;
       if (!function.kernel || !divergence.converged(id)) {

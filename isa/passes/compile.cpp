@@ -62,11 +62,12 @@ class Compiler {
  public:
   Compiler(Unit& unit, Kernel& kernel) : unit_(unit), kernel_(kernel), footprints_(unit.functions.size()) {}
 
-  const Footprint& compile(uint32_t number) {
+  const Footprint& compile(uint32_t number, uint32_t depth = 0) {
     if (footprints_[number]) return *footprints_[number];
+    check_nesting(depth, "calls");
     footprints_[number] = {.recursive = true, .polls = true, .splits = true};  // As its own callees find it.
     Function& function = unit_.functions[number];
-    for (const uint32_t callee : function.callees) include(function.below, compile(callee));
+    for (const uint32_t callee : function.callees) include(function.below, compile(callee, depth + 1));
     return footprints_[number].emplace(compile_body(function));
   }
 
@@ -138,6 +139,7 @@ void refine(Function& function) {
   share_loads(function);
   simplify(function);
   guard_chosen_loads(function);
+  keep_collectives_rolled(function);
   leave_ssa(function);
   rotate_loops(function);
 }

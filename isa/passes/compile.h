@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "isa/passes/ir.h"
+#include "isa/passes/limits.h"
 #include "isa/program.h"
 
 namespace warpsim::isa::passes {
@@ -25,6 +26,8 @@ struct Unit {
 
 // The most registers with which so many blocks of so many threads fit on one of sm_90's SMs.
 uint32_t registers_within_bounds(uint32_t threads, uint32_t blocks);
+
+// These two throw a Problem for code that is past a limit.
 
 // For a front end whose input no compiler has optimised. Does to a function what nvcc does before it writes PTX.
 void refine(Function& function);

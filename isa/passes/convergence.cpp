@@ -96,7 +96,7 @@ class BarrierPlacer {
     }
     for (const BlockId id : region.leavers) {
       Block& block = function_.blocks[id];
-      const Arg leaving = block.end().sources[0].inverted(!region.leaves_to(function_, block.successors[0]));
+      const Arg leaving = block.end().sources[0].inverted(!divergence_.leaves(region, block.successors[0]));
       block.append(function_.make(
           {.opcode = Opcode::break_, .sources = {meeting.barrier}, .guard = leaving, .source = block.end().source}));
     }

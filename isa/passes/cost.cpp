@@ -92,8 +92,8 @@ Cost cost_of(const Function& function, const Node& node) {
       return wide_integer ? sequence(Pipe::alu, 5, 3) : Cost{};
     case Opcode::cvt:
       return node.type() == Type::tf32 ? sequence(Pipe::alu, 3, 3) : Cost{};
-    case Opcode::atom:  // Shared memory has only integer atomics of 32 bits. The others are loops, usually of one
-                        // round.
+    case Opcode::atom:
+      // Shared memory has only integer atomics of 32 bits. The others are loops, usually of one round.
       if (!node.has(Modifier::shared) || !node.has(Modifier::add) || (is_integer(node.type()) && !wide_integer))
         return {};
       return {.issues = 7, .depth = 5};

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <iterator>
 #include <limits>
 #include <utility>
 
+#include "isa/passes/limits.h"
 #include "isa/passes/traits.h"
 
 namespace warpsim::isa::passes {
@@ -15,6 +17,11 @@ namespace {
 constexpr float worth_waiting_for = 24;
 
 bool ends_thread(const Block& block) { return block.end().opcode == Opcode::exit; }
+
+// Lanes that come by different ways to a collective must meet first, even in the last block.
+bool ends_alone(const Block& block) {
+  return ends_thread(block) && (block.predecessors.size() == 1 || std::ranges::none_of(block.nodes, is_collective));
+}
 
 bool differs_by_lane(const Function& function, const Node& node) {
   switch (node.opcode) {
@@ -43,7 +50,7 @@ std::vector<float> dominated_work(const Function& function, const Flow& flow) {
   std::vector<float> work(function.blocks.size());
   for (auto id = static_cast<BlockId>(work.size() - 1); id > 0; --id) {
     for (const Node* node : function.blocks[id].nodes) {
-      const bool needs_company = node->opcode == Opcode::call || effect_of(*node) == Effect::collective;
+      const bool needs_company = node->opcode == Opcode::call || is_collective(node);
       work[id] += flow.frequency(id) * (needs_company ? worth_waiting_for : 1);
     }
     work[flow.dominator(id)] += work[id];
@@ -53,17 +60,13 @@ std::vector<float> dominated_work(const Function& function, const Flow& flow) {
 
 }  // namespace
 
-bool Region::leaves_to(const Function& function, BlockId target) const {
-  const bool inside = target == join || (target != head && std::ranges::binary_search(blocks, target));
-  return !inside && !ends_thread(function.blocks[target]);
-}
-
 Divergence::Divergence(Function& function)
     : function_(function),
       flow_(function),
       joined_at_(function.blocks.size()),
       apart_(flow_.loops().size()),
       varies_(function.value_count()) {
+  std::ranges::transform(function.blocks, std::back_inserter(ends_alone_), ends_alone);
   find_regions();
   choose_barriers();
   converged_.assign(function.blocks.size(), !flow_.irreducible());
@@ -73,8 +76,14 @@ Divergence::Divergence(Function& function)
   }
 }
 
+bool Divergence::leaves(const Region& region, BlockId target) const {
+  if (target == region.join || ends_alone_[target]) return false;
+  return target == region.head || !std::ranges::binary_search(region.blocks, target);
+}
+
 void Divergence::find_regions() {
   std::vector<BlockId> visited_for(function_.blocks.size(), no_block);
+  std::vector<uint32_t> depths(function_.blocks.size());
   for (BlockId join = 1; join < function_.blocks.size(); ++join) {
     std::vector<BlockId> pending = function_.blocks[join].predecessors;
     const bool follows_loop = !flow_.contains(flow_.loop_of(pending[0]), join);
@@ -89,6 +98,7 @@ void Divergence::find_regions() {
       const BlockId id = pending.back();
       pending.pop_back();
       if (std::exchange(visited_for[id], join) == join) continue;
+      check_nesting(++depths[id], "branches");
       region.blocks.push_back(id);
       pending.insert(pending.end(), function_.blocks[id].predecessors.begin(), function_.blocks[id].predecessors.end());
     }
@@ -96,8 +106,8 @@ void Divergence::find_regions() {
 
     std::ranges::sort(region.blocks);
     for (const BlockId id : region.blocks) {
-      const auto leaves = [&](BlockId target) { return region.leaves_to(function_, target); };
-      if (std::ranges::any_of(function_.blocks[id].successors, leaves)) region.leavers.push_back(id);
+      const auto is_outside = [&](BlockId target) { return leaves(region, target); };
+      if (std::ranges::any_of(function_.blocks[id].successors, is_outside)) region.leavers.push_back(id);
     }
     regions_.push_back(std::move(region));
   }
@@ -109,7 +119,7 @@ void Divergence::choose_barriers() {
   const std::vector<float> work = dominated_work(function_, flow_);
   const auto worthwhile = [&](const Region& region) {
     const auto stays_near = [&](BlockId target) {
-      return region.leaves_to(function_, target) && flow_.contains(flow_.loop_of(region.join), target);
+      return leaves(region, target) && flow_.contains(flow_.loop_of(region.join), target);
     };
     const Block& join = function_.blocks[region.join];
     bool partial = join.predecessors.size() == 1 && ends_thread(join) &&

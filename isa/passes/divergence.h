@@ -17,8 +17,6 @@ struct Region {
   std::vector<BlockId> leavers;     // Those of them with a way out that misses the join.
   std::optional<uint32_t> barrier;  // Set if lanes are to wait at the join. Regions that overlap have different ones.
   bool divergent = false;
-
-  [[nodiscard]] bool leaves_to(const Function& function, BlockId target) const;
 };
 
 // Of an indexed function in SSA form. It stays true of the blocks and the existing values while nodes are added.
@@ -30,6 +28,8 @@ class Divergence {
   // Whether all the lanes that entered the function together, and have not exited, run the block together.
   [[nodiscard]] bool converged(BlockId block) const { return converged_[block]; }
   [[nodiscard]] const std::vector<Region>& regions() const { return regions_; }
+  // Whether lanes that go from one of the region's blocks to `target` must say that they will not reach its join.
+  [[nodiscard]] bool leaves(const Region& region, BlockId target) const;
   [[nodiscard]] const Flow& flow() const { return flow_; }
 
  private:
@@ -46,6 +46,7 @@ class Divergence {
   std::vector<Region> regions_;           // Inner ones first.
   std::vector<const Region*> joined_at_;  // By block.
   std::vector<bool> apart_;               // By loop: lanes may leave it in different iterations.
+  std::vector<bool> ends_alone_;          // By block: lanes run it as they come, and exit.
   std::vector<bool> varies_;
   std::vector<bool> converged_;
 };

@@ -29,13 +29,15 @@ void make_number(Operand& field) {
 class Emitter {
  public:
   Emitter(const Function& function, std::vector<Instruction>& code)
-      : function_(function), code_(code), starts_(function.blocks.size()) {}
+      : function_(function), code_(code), starts_(function.blocks.size()) {
+    for (BlockId id = 0; id < function.blocks.size(); ++id) passed_over_.push_back(is_passed_over(id));
+  }
 
   // Calls are left with the callee's number as their label.
   std::vector<TableEntry> run() {
     std::vector<BlockId> layout;
     for (BlockId id = 0; id < function_.blocks.size(); ++id) {
-      if (!is_passed_over(id)) layout.push_back(id);
+      if (!passed_over_[id]) layout.push_back(id);
     }
     source_ = function_.blocks[0].nodes.front()->source;
     open_frame();
@@ -88,7 +90,7 @@ class Emitter {
   }
 
   [[nodiscard]] BlockId destination_of(BlockId id) const {
-    while (is_passed_over(id) && !function_.blocks[id].only_exits()) id = function_.blocks[id].successors[0];
+    while (passed_over_[id] && !function_.blocks[id].only_exits()) id = function_.blocks[id].successors[0];
     return id;
   }
 
@@ -220,7 +222,8 @@ class Emitter {
   const Operand stack_ = Operand::reg(abi::stack_pointer);
   SourceLine source_;
   uint32_t block_start_ = 0;
-  std::vector<uint32_t> starts_;  // By block.
+  std::vector<uint32_t> starts_;   // By block.
+  std::vector<bool> passed_over_;  // By block.
   std::vector<uint32_t> jumps_;
   std::map<Value, std::pair<uint32_t, uint32_t>> meetings_;  // By tag: the bssy, and what follows the bsync.
   std::vector<TableEntry> tables_;

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/passes/limits.h"
+
 namespace warpsim::isa::passes {
 namespace {
 
@@ -153,7 +155,10 @@ void Flow::find_dominators(const Function& function) {
     changed = false;
     for (BlockId id = 1; id < count; ++id) {
       BlockId common = no_block;
-      for (BlockId other : function.blocks[id].predecessors) {
+      // From the last, so that a long chain of branches to one place is climbed only once.
+      const std::vector<BlockId>& predecessors = function.blocks[id].predecessors;
+      for (size_t edge = predecessors.size(); edge-- > 0;) {
+        BlockId other = predecessors[edge];
         if (dominators_[other] == no_block) continue;
         if (common == no_block) common = other;
         while (common != other) {
@@ -188,6 +193,7 @@ void Flow::find_loops(const Function& function) {
       irreducible_ |= !closes && id > header;
     }
     if (pending.empty()) continue;
+    check_nesting(loop.depth, "loops");
 
     const auto number = static_cast<uint32_t>(loops_.size());
     innermost_[header] = number;

@@ -56,7 +56,7 @@ struct Arg {
 
 inline const Arg never = Arg(truth).inverted();
 
-// Operands are as opcode.h gives them, except that these pass arguments and results a word at a time:
+// Operands are as docs/isa.md gives them, except that these pass arguments and results a word at a time:
 //   nop      return address, parameters <-       (first in a function that is not a kernel)
 //   call     results <- target, stack top or `undefined`, arguments
 //   syscall  results <- arguments

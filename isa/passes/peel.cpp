@@ -1,4 +1,4 @@
-// Loops as a shader's source has them: written out whole where their rounds can be counted, and otherwise rotated.
+// Writing out a shader's loops whole, where their rounds can be counted.
 #include <algorithm>
 #include <map>
 
@@ -18,7 +18,6 @@ constexpr size_t usual_budget = 400;
 constexpr size_t budget_for_arrays = 2'000;
 constexpr size_t budget_if_asked = 10'000;
 constexpr size_t function_budget = 40'000;
-constexpr ptrdiff_t longest_test = 40;  // That rotation copies.
 
 // Follows the values that a loop works out from constants alone, round by round.
 class Rehearsal {
@@ -150,27 +149,6 @@ bool peel_counted_loops(Function& function) {
   for (const auto& [loop, rounds] : chosen) peel(function, *loop, rounds);
   enter_ssa(function);
   return true;
-}
-
-void rotate_loops(Function& function) {
-  const Flow flow(function);
-  for (const Loop& loop : flow.loops()) {
-    const Block& header = function.blocks[loop.header];
-    Block& latch = function.blocks[loop.latch];
-    if (!header.conditional() || latch.successors.size() != 1) continue;
-    if (std::ranges::count(header.nodes, false, &Node::is_copy) > longest_test) continue;
-    const auto stays = [&](BlockId target) { return flow.contains(&loop, target); };
-    // Lanes must meet at one copy of a barrier or a collective.
-    const auto may_be_copied = [&](const Node* node) {
-      return node == &header.end() || is_pure(*node) || effect_of(*node) == Effect::load;
-    };
-    if (std::ranges::count_if(header.successors, stays) != 1 || !std::ranges::all_of(header.nodes, may_be_copied))
-      continue;
-    latch.nodes.pop_back();
-    for (const Node* node : header.nodes) latch.nodes.push_back(function.make(*node));
-    latch.successors = header.successors;
-    function.blocks[*std::ranges::find_if(header.successors, stays)].take_hints(header);
-  }
 }
 
 }  // namespace warpsim::isa::passes

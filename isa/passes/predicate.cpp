@@ -68,7 +68,7 @@ class Planner {
 
   [[nodiscard]] bool is_short_condition(BlockId id) const {
     const Block& arm = function_.blocks[id];
-    const auto is_harmless = [](const Node* node) { return is_pure(*node) && node->opcode != Opcode::ld; };
+    const auto is_harmless = [](const Node* node) { return is_pure(*node) && !may_fault(*node); };
     return is_short(id, longest_condition) && std::all_of(arm.nodes.begin(), arm.nodes.end() - 1, is_harmless);
   }
 
@@ -105,14 +105,16 @@ void convert(Function& function, const Conversion& conversion) {
   head.successors = arm.successors;
 }
 
-// A guarded copy of what was computed under the same guard needs no instruction; any other is a selection.
+// A guarded copy of what was computed under the same guard needs no instruction, if the value that it replaces was
+// ready by then. Any other is a selection.
 void fold_guarded_copy(Rewriter& rewriter, Node& node) {
   if (node.opcode != Opcode::mov || !node.guarded() || node.result().width != 1 || !node.sources[0].plain()) return;
   const Value value = node.sources[0][0];
   const Value prior = node.priors.empty() ? undefined : node.priors[0];
   Node* inner = rewriter.function()[value].definition;
   bool folds = prior == undefined || prior == value;
-  if (!folds && inner != nullptr && inner->guard == node.guard && inner->block == node.block) {
+  if (!folds && inner != nullptr && inner->guard == node.guard && inner->block == node.block &&
+      rewriter.comes_before(prior, value)) {
     std::vector<Value> results;
     inner->each_result([&](Value result) { results.push_back(result); });
     inner->priors.resize(results.size(), undefined);

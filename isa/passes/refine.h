@@ -24,6 +24,10 @@ void share_loads(Function& function);
 // In SSA form. Has a load happen only where a choice takes its value.
 void guard_chosen_loads(Function& function);
 
+// Has `unroll` leave alone each loop with a collective. Lanes with different numbers of rounds to go would take
+// different copies of it, and a shader's subgroup operations have no mask by which to find each other.
+void keep_collectives_rolled(Function& function);
+
 // Not in SSA form. Moves each loop's test from its top to its bottom, and leaves a copy before the loop.
 void rotate_loops(Function& function);
 

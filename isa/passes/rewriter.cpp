@@ -66,11 +66,14 @@ void Rewriter::visit(Node& node, BlockId block, std::vector<Node*>& kept) {
     if (!added.empty()) resolve_uses();
   }
   if (propagate_copy(node) || share(node)) return;
+  ++kept_count_;
+  ranks_.resize(function().value_count());
   node.each_result([&](Value value) {
     ValueInfo& info = function()[value];
     if (!info.computed) return;
     info.definition = &node;
     info.block = block;
+    ranks_[value] = kept_count_;
   });
   kept.push_back(&node);
 }
@@ -87,8 +90,9 @@ bool Rewriter::propagate_copy(const Node& node) {
 bool Rewriter::share(Node& node) {
   if (!is_pure(node) || node.guarded()) return false;
   uint64_t slot = hash_of(node);
-  while (seen_.contains(slot) && !compute_the_same(*seen_[slot], node)) ++slot;
-  Node*& earlier = seen_[slot];
+  auto entry = seen_.try_emplace(slot).first;
+  while (entry->second != nullptr && !compute_the_same(*entry->second, node)) entry = seen_.try_emplace(++slot).first;
+  Node*& earlier = entry->second;
   if (earlier == nullptr || !flow_.dominates(earlier->block, node.block)) {
     earlier = &node;
     return false;

@@ -27,6 +27,8 @@ class Rewriter : public Builder {
   [[nodiscard]] Node* integer_producer(const Arg& arg, Opcode opcode) const;
   // Whether `user` is all that reads `arg`, and runs no more often than the node that computes it.
   [[nodiscard]] bool dies_in(const Arg& arg, const Node& user) const;
+  // Of two values that the present node could read: whether `a` exists by the time that `b` is computed.
+  [[nodiscard]] bool comes_before(Value a, Value b) const { return rank_of(a) < rank_of(b); }
   [[nodiscard]] std::optional<uint64_t> known(const Arg& arg) const { return number_in(function(), arg); }
   [[nodiscard]] const Flow& flow() const { return flow_; }
 
@@ -39,11 +41,14 @@ class Rewriter : public Builder {
   void fold_phis(Block& block);
   void forward(Value from, Value to);
   void resolve(Value& value) const;
+  [[nodiscard]] uint32_t rank_of(Value value) const { return value < ranks_.size() ? ranks_[value] : 0; }
 
   Rule rule_;
   Flow flow_;
   std::vector<Value> forwards_;  // By value: what stands for it now, or itself.
   std::unordered_map<uint64_t, Node*> seen_;
+  std::vector<uint32_t> ranks_;  // By value: how many nodes were kept up to the one that computes it, if one does.
+  uint32_t kept_count_ = 0;
 };
 
 // Has the node read the sources of any inversions, where it can invert them itself.

@@ -149,8 +149,8 @@ void fold_integer(Rewriter& rewriter, Node& node) {
     const Arg product = rewriter.compute(Opcode::mul, node.type(), {node.sources[0], node.sources[1]});
     return rewriter.replace(node, rewriter.add(product, node.sources[2]));
   }
-  if (node.opcode == Opcode::mov) {
-    if (const auto bits = rewriter.known(node.sources[0])) rewriter.replace(node, rewriter.number(*bits));
+  if (const auto bits = node.opcode == Opcode::mov ? rewriter.known(node.sources[0]) : std::nullopt) {
+    rewriter.replace(node, rewriter.number(*bits, node.result().width));
   }
   if (node.sources.size() != 2) return;
   const bool commutes = node.opcode == Opcode::add || node.opcode == Opcode::mul || is_logic(node.opcode);
@@ -247,8 +247,11 @@ void simplify_node(Rewriter& rewriter, Node& node) {
 }
 
 void simplify(Function& function, Rewriter::Rule rule) {
+  // Each round may decide just one more branch of a long chain. The rest are then left to be run.
+  constexpr size_t most_values_visited = 1 << 22;
   Rewriter::run(function, rule);
-  while (std::ranges::any_of(function.blocks, is_decided)) {
+  for (size_t visited = 0; visited < most_values_visited && std::ranges::any_of(function.blocks, is_decided);) {
+    visited += function.value_count();
     leave_ssa(function);
     enter_ssa(function);
     Rewriter::run(function, rule);

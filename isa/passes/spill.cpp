@@ -24,7 +24,7 @@ class Spiller {
         builder_(function),
         homes_(variables.all().size()) {}
 
-  void run(uint32_t limit) {
+  void run(int limit) {
     measure_pressure();
     bool any = false;
     const bool calls_overwrite = predicates_ || function_.below.recursive || function_.below.registers > most_to_avoid;
@@ -33,15 +33,14 @@ class Spiller {
       evict(number);
       any = true;
     }
-    if (std::ranges::max(pressure_) > static_cast<int>(limit)) {
+    if (std::ranges::max(pressure_) > limit) {
       for (const uint32_t number : cheapest_first()) {
-        if (any_word(number, [&](const Range& range) { return peak(range) > static_cast<int>(limit); })) evict(number);
+        if (any_word(number, [&](const Range& range) { return is_crowded(range, limit); })) evict(number);
       }
       any = true;
     }
-    for (Block& block : function_.blocks) {
-      if (any) rewrite(block);
-    }
+    if (!any) return;
+    for (Block& block : function_.blocks) rewrite(block);
   }
 
  private:
@@ -71,12 +70,13 @@ class Spiller {
   }
 
   // Away from the nodes at its ends, where a stand-in would be live instead.
-  [[nodiscard]] int peak(const Range& range) const {
-    int highest = 0;
+  [[nodiscard]] bool is_crowded(const Range& range, int limit) const {
     for (const Segment& segment : range) {
-      for (uint32_t at = segment.start + 2; at + 2 < segment.end; ++at) highest = std::max(highest, pressure_[at]);
+      for (uint32_t at = segment.start + 2; at + 2 < segment.end; ++at) {
+        if (pressure_[at] > limit) return true;
+      }
     }
-    return highest;
+    return false;
   }
 
   // By the accesses that spilling would add, for each position at which it frees a register.
@@ -108,7 +108,7 @@ class Spiller {
   void evict(uint32_t number) {
     for (const Range& range : ranges_of(number)) {
       for (const Segment& segment : range) {
-        for (uint32_t at = segment.start; at < segment.end; ++at) --pressure_[at];
+        for (int& live : std::span(pressure_).subspan(segment.start, segment.end - segment.start)) --live;
       }
     }
     const Variable variable = variables_.all()[number];
@@ -179,11 +179,11 @@ class Spiller {
 }  // namespace
 
 void spill_predicates(Function& function, const Flow& flow, Variables& variables, uint32_t limit) {
-  Spiller(function, flow, variables, true).run(limit);
+  Spiller(function, flow, variables, true).run(static_cast<int>(limit));
 }
 
 void spill_registers(Function& function, const Flow& flow, Variables& variables, uint32_t limit) {
-  Spiller(function, flow, variables, false).run(limit);
+  Spiller(function, flow, variables, false).run(static_cast<int>(limit));
 }
 
 }  // namespace warpsim::isa::passes

@@ -143,6 +143,7 @@ bool has_effect(const Node& node) { return effect_of(node) >= Effect::store; }
 
 std::vector<bool> find_needed(Function& function) {
   std::vector<const Phi*> phis(function.value_count());
+  std::vector<Node*> definitions(function.value_count());
   std::vector<bool> needed(function.value_count());
   std::vector<Value> pending;
   const auto need = [&](Value value) {
@@ -152,6 +153,7 @@ std::vector<bool> find_needed(Function& function) {
   for (Block& block : function.blocks) {
     for (const Phi& phi : block.phis) phis[phi.result] = &phi;
     for (Node* node : block.nodes) {
+      node->each_result([&](Value value) { definitions[value] = node; });
       if (has_effect(*node)) node->each_use(need);
     }
   }
@@ -161,7 +163,7 @@ std::vector<bool> find_needed(Function& function) {
     if (phis[value] != nullptr) {
       std::ranges::for_each(phis[value]->inputs, need);
     } else {
-      function[value].definition->each_use(need);
+      definitions[value]->each_use(need);
     }
   }
   return needed;
@@ -208,7 +210,6 @@ void leave_ssa(Function& function) {
 }
 
 void remove_dead_code(Function& function) {
-  function.index();
   const std::vector<bool> needed = find_needed(function);
   for (Block& block : function.blocks) {
     std::erase_if(block.phis, [&](const Phi& phi) { return !needed[phi.result]; });

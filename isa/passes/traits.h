@@ -19,6 +19,11 @@ enum class Effect : uint8_t {
 
 Effect effect_of(const Node& node);
 inline bool is_pure(const Node& node) { return effect_of(node) == Effect::none; }
+inline bool is_collective(const Node* node) { return effect_of(*node) == Effect::collective; }
+// Whether a pure node may fault, and so must not run where the program would not have run it.
+inline bool may_fault(const Node& node) {
+  return node.opcode == Opcode::txq || (node.opcode == Opcode::ld && node.sources[0] != Arg(zero));
+}
 
 // Whether its first three sources are an address.
 bool has_address(const Node& node);

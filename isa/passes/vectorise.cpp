@@ -105,13 +105,11 @@ class Vectoriser {
   static Arg& data_of(Node& node) { return node.opcode == Opcode::ld ? node.destinations[0] : node.sources[3]; }
 
   [[nodiscard]] bool is_apart_from_run(const Node& store) const {
-    return run_.size() < longest_run_of_stores && std::ranges::all_of(
-                                                      run_,
-                                                      [&](const Node* other) {
-                                                        return other->sources[0] == store.sources[0] &&
-                                                               other->modifiers == store.modifiers &&
-                                                               !may_overlap(function_, *other, store);
-                                                      });
+    const auto is_apart = [&](const Node* other) {
+      return other->sources[0] == store.sources[0] && other->modifiers == store.modifiers &&
+             !may_overlap(function_, *other, store);
+    };
+    return run_.size() < longest_run_of_stores && std::ranges::all_of(run_, is_apart);
   }
 
   void merge_run() {

@@ -10,6 +10,9 @@
 namespace warpsim::isa::ptx {
 namespace {
 
+constexpr uint32_t deepest_scope = 256;
+constexpr size_t most_statements = 1'000'000;  // With each label and each pair of braces as one.
+
 class BodyParser {
  public:
   BodyParser(const Routine& routine, const Module& module) : lexer_(routine.body, routine.body_place) {
@@ -22,11 +25,14 @@ class BodyParser {
 
   Body run() {
     while (!lexer_.at(Token::Kind::end)) {
+      if (body_.statements.size() + body_.scopes.size() > most_statements) {
+        lexer_.place().fail(fmt::format("a function may have at most {} instructions", most_statements));
+      }
       if (lexer_.accept("{")) {
-        body_.scopes.push_back({.parent = scope_});
-        scope_ = static_cast<uint32_t>(body_.scopes.size() - 1);
+        open_scope();
       } else if (lexer_.accept("}")) {
         scope_ = scope().parent;
+        --depth_;
       } else if (lexer_.at(Token::Kind::directive)) {
         parse_directive();
       } else if (!lexer_.accept(";")) {
@@ -40,6 +46,13 @@ class BodyParser {
   using Position = std::array<uint32_t, 3>;  // File, line and column.
 
   Scope& scope() { return body_.scopes[scope_]; }
+
+  void open_scope() {
+    if (++depth_ > deepest_scope)
+      lexer_.place().fail(fmt::format("braces may be nested at most {} deep", deepest_scope));
+    body_.scopes.push_back({.parent = scope_});
+    scope_ = static_cast<uint32_t>(body_.scopes.size() - 1);
+  }
 
   void declare(const Declaration& declaration) {
     auto& names = declaration.family > 0 ? scope().families : scope().variables;
@@ -63,7 +76,7 @@ class BodyParser {
 
   Position parse_position() {
     Position position;
-    for (uint32_t& number : position) number = static_cast<uint32_t>(parse_integer(lexer_));
+    for (uint32_t& number : position) number = parse_integer(lexer_);
     return position;
   }
 
@@ -129,6 +142,7 @@ class BodyParser {
   Lexer lexer_;
   Body body_;
   uint32_t scope_ = 0;
+  uint32_t depth_ = 0;
   Location location_;
   std::map<uint32_t, bool> is_library_;
   std::map<Position, Location> charged_;

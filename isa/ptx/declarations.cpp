@@ -38,9 +38,10 @@ Declaration parse_qualifiers(Lexer& lexer) {
   while (lexer.at(Token::Kind::directive)) {
     const std::string_view word = lexer.next().text;
     if (word == ".align") {
-      const uint64_t alignment = parse_integer(lexer);
-      if (!std::has_single_bit(alignment) || alignment > 1U << 30) lexer.place().fail(".align needs a power of two");
-      if (!of_pointee) declaration.alignment = static_cast<uint32_t>(alignment);
+      const uint32_t alignment = parse_integer(lexer);
+      if (!std::has_single_bit(alignment) || alignment > 1U << 30)
+        lexer.place().fail(".align needs a power of two, up to 1 GiB");
+      if (!of_pointee) declaration.alignment = alignment;
     } else if (word == ".v2" || word == ".v4") {
       declaration.vector = word[2] - '0';
     } else if (word == ".attribute") {
@@ -65,8 +66,12 @@ Declaration parse_qualifiers(Lexer& lexer) {
 void parse_name(Lexer& lexer, Declaration& declaration) {
   declaration.name = lexer.expect(Token::Kind::word, "a name");
   if (lexer.accept("<")) {
-    declaration.family = static_cast<uint32_t>(parse_integer(lexer));
+    declaration.family = parse_integer(lexer);
     lexer.expect(">");
+    if (declaration.space > Space::param) {
+      declaration.place.fail(
+          fmt::format("`{}`: numbered sets are supported only in .reg and .param; use an array", declaration.name));
+    }
   }
   uint64_t least_size = std::max<uint64_t>(declaration.size(), 1);  // With 1 for an extent that is not given.
   while (lexer.accept("[")) {
@@ -75,7 +80,7 @@ void parse_name(Lexer& lexer, Declaration& declaration) {
     if (declaration.extents.size() == most_dimensions)
       lexer.place().fail(fmt::format("`{}` has over {} dimensions", declaration.name, most_dimensions));
     if (extent.bits > largest_variable / least_size)
-      lexer.place().fail(fmt::format("`{}` is too large", declaration.name));
+      lexer.place().fail(fmt::format("`{}` is too large: a variable may take 1 TiB", declaration.name));
     least_size *= std::max<uint64_t>(extent.bits, 1);
     declaration.extents.push_back(extent.bits);
     lexer.expect("]");
@@ -104,9 +109,9 @@ std::vector<Declaration> parse_parameters(Lexer& lexer) {
 }
 
 Dim3 parse_shape(Lexer& lexer) {
-  Dim3 shape{static_cast<uint32_t>(parse_integer(lexer))};
-  if (lexer.accept(",")) shape.y = static_cast<uint32_t>(parse_integer(lexer));
-  if (lexer.accept(",")) shape.z = static_cast<uint32_t>(parse_integer(lexer));
+  Dim3 shape{parse_integer(lexer)};
+  if (lexer.accept(",")) shape.y = parse_integer(lexer);
+  if (lexer.accept(",")) shape.z = parse_integer(lexer);
   return shape;
 }
 
@@ -117,9 +122,9 @@ bool parse_routine_directive(Lexer& lexer, Routine& routine) {
     routine.required_block = parse_shape(lexer);
     routine.max_threads = static_cast<uint32_t>(routine.required_block.count());
   } else if (lexer.accept(".minnctapersm") || lexer.accept(".maxnctapersm")) {
-    routine.min_blocks = static_cast<uint32_t>(parse_integer(lexer));
+    routine.min_blocks = parse_integer(lexer);
   } else if (lexer.accept(".maxnreg")) {
-    routine.max_registers = static_cast<uint32_t>(parse_integer(lexer));
+    routine.max_registers = parse_integer(lexer);
   } else if (lexer.at(".explicitcluster") || lexer.at(".reqnctapercluster") || lexer.at(".blocksareclusters")) {
     routine.cluster_directive = lexer.next().text;
     if (lexer.at(Token::Kind::number)) parse_shape(lexer);
@@ -152,6 +157,10 @@ std::vector<Declaration> parse_declarations(Lexer& lexer) {
     Declaration& declaration = declarations.emplace_back(common);
     parse_name(lexer, declaration);
     if (lexer.accept("=")) declaration.initialiser = skip_initialiser(lexer);
+    if (!declaration.initialiser.empty() && declaration.space < Space::global) {
+      declaration.place.fail(
+          fmt::format("`{}`: only .global and .const variables can be given values", declaration.name));
+    }
   } while (lexer.accept(","));
   lexer.expect(";");
   return declarations;

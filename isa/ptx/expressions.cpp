@@ -39,7 +39,33 @@ Expression parse_number(Lexer& lexer) {
   } else {
     convert(digits, number.bits, text[0] == '0' ? 8 : 10);
   }
+  number.is_unsigned = text.ends_with('U') || number.bits > INT64_MAX;
   return number;
+}
+
+// The operation is named by its first character. A shift has the type of its left side, and a remainder has no sign.
+Expression combine(char operation, Expression left, const Expression& right) {
+  const bool shifts = operation == '<' || operation == '>';
+  left.is_unsigned |= operation == '%' || (right.is_unsigned && !shifts);
+  const uint64_t a = left.bits;
+  const uint64_t b = right.bits;
+  const auto signed_a = static_cast<int64_t>(a);
+  const auto signed_b = static_cast<int64_t>(b);
+  // clang-format off
+  switch (operation) {
+    case '|': left.bits = a | b; break;
+    case '^': left.bits = a ^ b; break;
+    case '&': left.bits = a & b; break;
+    case '<': left.bits = a << b % 64; break;
+    case '>': left.bits = left.is_unsigned ? a >> b % 64 : signed_a >> b % 64; break;
+    case '+': left.bits = a + b; break;
+    case '-': left.bits = a - b; break;
+    case '*': left.bits = a * b; break;
+    case '/': left.bits = left.is_unsigned ? a / b : signed_b == -1 ? -a : signed_a / signed_b; break;
+    default: left.bits = a % b; break;
+  }
+  // clang-format on
+  return left;
 }
 
 class ExpressionParser {
@@ -71,50 +97,22 @@ class ExpressionParser {
     if (right.kind != Kind::integer || (left.kind != Kind::integer && !offsets_name)) {
       lexer_.place().fail("only integers can be combined here");
     }
-    const auto a = static_cast<int64_t>(left.bits);
-    const auto b = static_cast<int64_t>(right.bits);
-    if ((operation == '/' || operation == '%') && b == 0) lexer_.place().fail("this divides by zero");
-    switch (operation) {
-      case '|':
-        left.bits |= right.bits;
-        break;
-      case '^':
-        left.bits ^= right.bits;
-        break;
-      case '&':
-        left.bits &= right.bits;
-        break;
-      case '<':
-        left.bits <<= right.bits % 64;
-        break;
-      case '>':
-        left.bits = a >> right.bits % 64;
-        break;
-      case '+':
-        left.bits += right.bits;
-        break;
-      case '-':
-        left.bits -= right.bits;
-        break;
-      case '*':
-        left.bits *= right.bits;
-        break;
-      case '/':
-        left.bits = b == -1 ? -left.bits : a / b;
-        break;
-      default:
-        left.bits %= right.bits;
-        break;
-    }
-    return left;
+    if ((operation == '/' || operation == '%') && right.bits == 0) lexer_.place().fail("this divides by zero");
+    return combine(operation, std::move(left), right);
   }
 
   Expression parse_unary() {
-    if (++depth_ > deepest_nesting) lexer_.place().fail("this expression is nested too deeply");
+    if (++depth_ > deepest_nesting)
+      lexer_.place().fail(fmt::format("expressions may be nested at most {} deep", deepest_nesting));
     const char sign =
         lexer_.at("-") || lexer_.at("+") || lexer_.at("!") || lexer_.at("~") ? lexer_.next().text[0] : '\0';
     Expression operand = sign == '\0' ? parse_primary() : parse_unary();
     --depth_;
+    const bool takes_sign =
+        operand.kind == Kind::name ? sign != '~' : operand.is_number() && (sign == '-' || sign == '+');
+    if (sign != '\0' && operand.kind != Kind::integer && !takes_sign) {
+      lexer_.place().fail(fmt::format("`{}` cannot go before this operand", sign));
+    }
     if (operand.kind == Kind::name) {
       operand.negate ^= sign == '-';
       operand.invert ^= sign == '!';
@@ -123,6 +121,7 @@ class ExpressionParser {
       operand.bits = operand.kind == Kind::integer ? -operand.bits : operand.bits ^ sign_bit;
     } else if (sign == '~' || sign == '!') {
       operand.bits = sign == '~' ? ~operand.bits : static_cast<uint64_t>(operand.bits == 0);
+      operand.is_unsigned = sign == '~';
     }
     return operand;
   }
@@ -183,11 +182,13 @@ uint64_t Expression::bits_as(Type type) const {
 
 Expression parse_expression(Lexer& lexer) { return ExpressionParser(lexer).parse(); }
 
-uint64_t parse_integer(Lexer& lexer) {
+uint32_t parse_integer(Lexer& lexer) {
+  const Place place = lexer.place();
   if (!lexer.at(Token::Kind::number)) lexer.unexpected("a number");
   const Expression number = parse_number(lexer);
-  if (number.kind != Kind::integer) lexer.place().fail("expected a whole number");
-  return number.bits;
+  if (number.kind != Kind::integer || number.bits > UINT32_MAX)
+    place.fail("expected a whole number of at most 32 bits");
+  return static_cast<uint32_t>(number.bits);
 }
 
 }  // namespace warpsim::isa::ptx

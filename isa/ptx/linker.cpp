@@ -31,11 +31,13 @@ bool takes_constant_pointers(const Module& module) {
 // Reads an initialiser into a variable. Braces may stop short at any level, and the rest is zero.
 class Initialiser {
  public:
-  Initialiser(const Linker& linker, const Symbol& symbol, Variable& variable)
+  // `room` is how far into the variable its values may reach.
+  Initialiser(const Linker& linker, const Symbol& symbol, Variable& variable, uint64_t room)
       : linker_(linker),
         symbol_(symbol),
         declaration_(*symbol.declaration),
         variable_(variable),
+        room_(room),
         lexer_(declaration_.initialiser, declaration_.place),
         strides_{bytes_of(declaration_.type)} {
     if (declaration_.vector > 1) strides_.insert(strides_.begin(), strides_.front() * declaration_.vector);
@@ -48,7 +50,6 @@ class Initialiser {
     variable_.relocations.clear();
     const uint64_t end = read(0, 0);
     if (variable_.size == 0) variable_.size = end;
-    if (end > variable_.size) declaration_.place.fail(fmt::format("`{}` is given too many values", declaration_.name));
   }
 
  private:
@@ -61,14 +62,19 @@ class Initialiser {
     do end = read(end, level + 1);
     while (lexer_.accept(","));
     lexer_.expect("}");
+    const bool is_open_ended = level == 0 && strides_[0] == 0;
+    if (end > offset + strides_[level] && !is_open_ended) {
+      declaration_.place.fail(fmt::format("`{}` is given too many values", declaration_.name));
+    }
     return std::max(end, offset + strides_[level]);
   }
 
   void store(uint64_t offset, const Expression& value) {
     uint64_t bits = value.is_number() ? value.bits_as(declaration_.type) : address_of(offset, value);
     if (value.byte_mask != 0) bits = (bits & value.byte_mask) >> std::countr_zero(value.byte_mask);
-    if (offset >= most_initialised_bytes)
-      declaration_.place.fail(fmt::format("only the first GiB of `{}` can be given values", declaration_.name));
+    if (offset + strides_.back() > room_) {
+      declaration_.place.fail(fmt::format("with `{}`, initialisers span over 1 GiB", declaration_.name));
+    }
     variable_.initial.resize(offset + strides_.back());
     std::memcpy(&variable_.initial[offset], &bits, std::min<uint64_t>(strides_.back(), sizeof bits));
   }
@@ -82,6 +88,9 @@ class Initialiser {
     }
     const Variable& pointee = linker_.variables()[target->number];
     if (pointee.space == Variable::Space::constant && !value.generic) return pointee.bank_offset + value.bits;
+    if (value.byte_mask == 0 && bits_of(declaration_.type) < 64) {
+      lexer_.place().fail(fmt::format("the address of `{}` needs 64 bits", value.name));
+    }
     if (value.byte_mask <= 0xff) {  // An unaligned pointer is written as eight masked bytes, the lowest first.
       variable_.relocations.push_back({offset, pointee.name, static_cast<int64_t>(value.bits)});
     }
@@ -92,6 +101,7 @@ class Initialiser {
   const Symbol& symbol_;
   const Declaration& declaration_;
   Variable& variable_;
+  uint64_t room_;
   Lexer lexer_;
   std::vector<uint64_t> strides_;  // The size of the whole, then of what is in each level of braces.
 };
@@ -185,7 +195,11 @@ void Linker::lay_out_variables(const Options& options) {
 }
 
 void Linker::initialise(const Symbol& symbol) {
-  if (!symbol.declaration->initialiser.empty()) Initialiser(*this, symbol, variables_[symbol.number]).run();
+  if (symbol.declaration->initialiser.empty()) return;
+  Variable& variable = variables_[symbol.number];
+  initialised_bytes_ -= variable.initial.size();
+  Initialiser(*this, symbol, variable, most_initialised_bytes - initialised_bytes_).run();
+  initialised_bytes_ += variable.initial.size();
 }
 
 std::vector<const Symbol*> Linker::pointer_targets() const {

@@ -53,6 +53,7 @@ class Linker {
   std::vector<Names> own_names_;  // By module.
   Names shared_names_;
   std::vector<Variable> variables_;
+  uint64_t initialised_bytes_ = 0;
   std::vector<const Symbol*> kernels_;
 };
 

@@ -15,7 +15,6 @@ namespace {
 
 constexpr uint64_t most_argument_bytes = 32764;
 constexpr uint32_t dynamic_alignment = 16;
-constexpr uint64_t most_shared_bytes = 1U << 24;
 
 bool same_sizes(const std::vector<Declaration>& a, const std::vector<Declaration>& b) {
   return std::ranges::equal(a, b, {}, words_in, words_in);
@@ -71,19 +70,23 @@ Kernel Lowering::run() {
     Translator(*this, *routines_[number], unit_.functions[number]).run();
   }
   lay_out_shared();
-  passes::compile(unit_, kernel_);
+  try {
+    passes::compile(unit_, kernel_);
+  } catch (const passes::Problem& problem) {
+    routines_[0]->routine->place.fail(fmt::format("`{}`: {}", kernel_.signature.name, problem.what()));
+  }
   return std::move(kernel_);
 }
 
 uint32_t Lowering::function_number(const Symbol& routine) {
-  const auto number = static_cast<uint32_t>(std::ranges::find(routines_, &routine) - routines_.begin());
-  if (number == routines_.size()) {
+  const auto [entry, added] = function_numbers_.try_emplace(&routine, static_cast<uint32_t>(routines_.size()));
+  if (added) {
     routines_.push_back(&routine);
     passes::Function& function = unit_.functions.emplace_back();
     function.kernel = routine.routine->kernel;
     function.debug = routine.module->debug;
   }
-  return number;
+  return entry->second;
 }
 
 std::vector<uint32_t> Lowering::indirect_targets(const Routine& prototype) {
@@ -130,7 +133,10 @@ void Lowering::lay_out_shared() {
       offset = passes::align_up(
           end, is_dynamic(use) ? std::max(use.variable.alignment, dynamic_alignment) : use.variable.alignment);
       end = offset + (is_dynamic(use) ? 0 : use.variable.size());
-      if (end > most_shared_bytes) use.variable.place.fail(fmt::format("`{}` is too large", use.variable.name));
+      if (end > passes::most_shared_bytes) {
+        use.variable.place.fail(
+            fmt::format("with `{}`, shared memory takes {} bytes, which no GPU has", use.variable.name, end));
+      }
       if (!is_dynamic(use)) {
         kernel_.shared_variables.push_back({std::string(use.variable.name),
                                             static_cast<uint32_t>(abi::shared_start + offset),

@@ -50,6 +50,7 @@ class Lowering {
   Kernel kernel_;
   passes::Unit unit_;
   std::vector<const Symbol*> routines_;  // Parallel to the unit's functions.
+  std::map<const Symbol*, uint32_t> function_numbers_;
   std::optional<std::vector<const Symbol*>> pointer_targets_;
   std::vector<SharedUse> shared_uses_;
   std::map<const std::string*, uint32_t> file_numbers_;

@@ -69,10 +69,10 @@ std::string parse_string(Lexer& lexer) {
 }
 
 void parse_file(Lexer& lexer, Module& module) {
-  std::string& path = module.files[static_cast<uint32_t>(parse_integer(lexer))];
+  std::string& path = module.files[parse_integer(lexer)];
   path = parse_string(lexer);
   if (lexer.at(Token::Kind::string)) path += "/" + parse_string(lexer);
-  while (lexer.accept(",")) parse_integer(lexer);
+  while (lexer.accept(",")) lexer.expect(Token::Kind::number, "the file's time or size");
 }
 
 Linkage parse_linkage(Lexer& lexer) {

@@ -12,8 +12,6 @@ namespace {
 
 using Kind = Expression::Kind;
 
-constexpr uint64_t most_local_bytes = 512 * 1024;
-
 bool is_register(const Binding& binding) {
   return binding.declaration != nullptr && binding.declaration->space == Space::reg;
 }
@@ -86,6 +84,7 @@ Arg Translator::read(const Expression& expression, Type type) {
 
 void Translator::write(const Expression& expression, const Arg& value, Type type) {
   if (expression.name == "_") return;
+  if (expression.negate || expression.invert || expression.bits != 0) fail("its result needs a plain register");
   const Binding binding = bind(expression);
   const Arg words = register_words(expression, binding);
   const Type declared = binding.declaration->type;
@@ -127,6 +126,7 @@ void Translator::write_packed(const Expression& vector, const Arg& value, Type m
   const std::vector<Expression> members = elements(vector);
   const unsigned bits = bits_of(member);
   if (members.size() != count) fail(fmt::format("a vector should have {} members, not {}", count, members.size()));
+  if (count * bits > 32 * size_t{value.width}) fail("there is no vector of this size");
   // The members may be among the value's own registers.
   const Arg held = function().fresh_words(value.width);
   copy(held, value);
@@ -140,6 +140,7 @@ Arg Translator::read_address(const Expression& expression, unsigned width) {
   if (width > 2) fail("an address has at most 64 bits");
   if (expression.kind == Kind::integer) return number(expression.bits, width);
   const Binding binding = bind(expression);
+  if (expression.negate || expression.invert) fail("an address cannot be negated");
   Arg base = is_register(binding) ? register_words(expression, binding) : address_of(binding, width);
   if (function()[base[0]].predicate()) fail(fmt::format("`{}` cannot be an address", expression.name));
   base = extend(base, 32 * base.width, false, width);
@@ -179,7 +180,7 @@ uint32_t Translator::frame_offset_of(const Binding& binding) {
   const Declaration& variable = *binding.declaration;
   const auto [entry, added] = frame_offsets_.try_emplace(&variable);
   if (!added) return entry->second;
-  if (function().frame_bytes + variable.size() + slack_of(variable) > most_local_bytes) {
+  if (function().frame_bytes + variable.size() + slack_of(variable) > passes::most_frame_bytes) {
     variable.place.fail(fmt::format("with `{}`, local memory is over its 512 KiB", variable.name));
   }
   const auto& parameters = routine().parameters;

@@ -31,6 +31,7 @@ struct Expression {
   uint64_t bits = 0;
   bool negate = false;
   bool invert = false;
+  bool is_unsigned = false;           // Of an integer, for `>>` and `/`.
   bool generic = false;               // generic(name)
   uint64_t byte_mask = 0;             // 0xff00(name): one byte of an address.
   std::optional<uint32_t> component;  // Of a vector register.
@@ -129,7 +130,7 @@ Body parse_body(const Routine& routine, const Module& module);
 
 // The parts that those two share.
 Expression parse_expression(Lexer& lexer);
-uint64_t parse_integer(Lexer& lexer);
+uint32_t parse_integer(Lexer& lexer);
 bool at_declaration(const Lexer& lexer);
 std::vector<Declaration> parse_declarations(Lexer& lexer);  // Up to and including the semicolon.
 Routine parse_signature(Lexer& lexer);                      // From after .entry or .func up to the body.

@@ -168,7 +168,9 @@ Binding Translator::bind_local(const Declaration& declaration, uint32_t member) 
   if (words.empty()) {
     const size_t count = declaration.space == Space::reg ? size_t{words_of(declaration.type)} * declaration.vector
                                                          : words_in(declaration);
-    if (count > most_parameter_words) fail(fmt::format("`{}` is too large to pass by value", declaration.name));
+    if (count > most_parameter_words)
+      fail(fmt::format("`{}` is too large: a function's parameter may take {} bytes", declaration.name,
+                       4 * most_parameter_words));
     const auto kind = declaration.type == Type::pred ? Operand::Kind::pred : Operand::Kind::reg;
     std::generate_n(std::back_inserter(words), count, [&] { return function().fresh(kind); });
   }

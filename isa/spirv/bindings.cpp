@@ -131,7 +131,8 @@ Resource resource_of(const Module& module, const Declaration& declaration, uint6
     resource.size = static_cast<uint32_t>(type.bytes);
     resource.fields = fields_of(type);
   } else {
-    if (declaration.storage == StorageClass::PushConstant) fail("the push constants are too large");
+    if (declaration.storage == StorageClass::PushConstant)
+      fail(fmt::format("the push constants may take at most {} bytes", most_push_bytes));
     resource.size = sizeof(BufferDescriptor);
     resource.element = type.scalar == Type::pred ? Type::u32 : type.scalar;
     resource.written = declaration.is_storage_buffer() && !std::ranges::all_of(type.members, &Member::read_only) &&

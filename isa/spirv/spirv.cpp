@@ -12,7 +12,6 @@
 namespace warpsim::isa::spirv {
 namespace {
 
-constexpr uint32_t most_stack_bytes = 512 << 10;  // What hardware gives a thread.
 constexpr size_t most_entry_points = 64;
 
 class ShaderProgram final : public Shaders {
@@ -43,12 +42,12 @@ class ShaderProgram final : public Shaders {
     shader.module->at(nullptr, [&] {
       Translator(*shader.module, *shader.bindings, *shader.entry, kernel, function).run();
       passes::refine(function);
-      if (function.frame_bytes > most_stack_bytes) {
+      if (function.frame_bytes > passes::most_frame_bytes) {
         fail(fmt::format("an invocation's arrays take {} bytes, and may take {}", function.frame_bytes,
-                         most_stack_bytes));
+                         passes::most_frame_bytes));
       }
+      passes::compile(unit, kernel);
     });
-    passes::compile(unit, kernel);
     return kernel;
   }
 

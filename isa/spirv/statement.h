@@ -3,10 +3,11 @@
 
 #include <cstdint>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "isa/passes/limits.h"
 
 #define SPV_ENABLE_UTILITY_CODE
 #include <spirv/unified1/spirv.hpp11>
@@ -14,12 +15,8 @@
 namespace warpsim::isa::spirv {
 
 using Id = uint32_t;
+using passes::Problem;
 using spv::Op;
-
-// Bad input, whose place the caller will add.
-struct Problem : std::invalid_argument {
-  using std::invalid_argument::invalid_argument;
-};
 
 [[noreturn]] void fail(const std::string& problem);
 // Fails, saying that the module breaks SPIR-V's rules, unless the condition holds.

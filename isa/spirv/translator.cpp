@@ -75,7 +75,8 @@ void Translator::assign(const Scalars& to, const Scalars& from) {
 
 void Translator::spend(size_t scalars) {
   work_ += scalars;
-  if (work_ + function().value_count() > most_work) fail("the shader is too large, with its calls written out");
+  if (work_ + function().value_count() > most_work)
+    fail(fmt::format("a shader may have at most {} operations and values, with its calls written out", most_work));
 }
 
 const Pointer* Translator::find_pointer(Id id) {

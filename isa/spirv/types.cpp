@@ -166,7 +166,9 @@ DataType Module::sequence_type(const Statement& statement) const {
     result.count = static_cast<uint32_t>(count);
     result.stride = align_up(Layout{&element}.extent(), element.alignment);
     if (const auto stride = decoration(statement.result, spv::Decoration::ArrayStride)) result.stride = *stride;
-    if (result.stride > INT32_MAX || result.stride * count > largest_type) fail("an array is too large");
+    if (result.stride > INT32_MAX || result.stride * count > largest_type) {
+      fail("an array may take at most 1 TiB, and each of its elements less than 2 GiB");
+    }
   }
   result.scalars = element.scalars * result.count;
   return result;
@@ -193,7 +195,7 @@ DataType Module::structure_type(const Statement& statement) const {
     member.read_only = decoration(id, Decoration::NonWritable, index).has_value();
 
     result.bytes = std::max(result.bytes, member.offset + member.layout.extent());
-    if (result.bytes > largest_type) fail("a struct is too large");
+    if (result.bytes > largest_type) fail("a struct may take at most 1 TiB");
     result.scalar = index == 0 || result.scalar == part.scalar ? part.scalar : Type::none;
     result.scalars += part.scalars;
     result.alignment = std::max(result.alignment, part.alignment);

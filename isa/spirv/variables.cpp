@@ -14,8 +14,7 @@ namespace {
 using passes::align_up;
 using spv::StorageClass;
 
-constexpr uint64_t most_shared_bytes = 1U << 24;  // The GPU's own limit is checked at the launch.
-constexpr uint64_t most_local_bytes = 1U << 28;   // Counting those that will be in registers, at every call.
+constexpr uint64_t most_local_bytes = 1U << 28;  // Counting those that will be in registers, at every call.
 
 }  // namespace
 
@@ -90,7 +89,9 @@ Pointer Variables::place_shared(const Statement& variable) {
       layout.extent() >= Pointer::widest_access ? Pointer::widest_access : std::max(layout.type->alignment, 4U);
   const uint64_t start = layout.type->block ? 0 : align_up(kernel_.shared_bytes, alignment);
   const uint64_t end = align_up(start + layout.extent(), sizeof(uint32_t));
-  if (end > most_shared_bytes) fail(fmt::format("`{}` is too large", module_.name(variable.result)));
+  if (end > passes::most_shared_bytes) {
+    fail(fmt::format("with `{}`, shared memory takes {} bytes, which no GPU has", module_.name(variable.result), end));
+  }
   kernel_.shared_bytes = std::max(kernel_.shared_bytes, static_cast<uint32_t>(end));
   const uint32_t address = abi::shared_start + static_cast<uint32_t>(start);
   kernel_.shared_variables.push_back({module_.name(variable.result), address, static_cast<uint32_t>(layout.extent())});
@@ -123,7 +124,10 @@ Pointer Variables::declare_local(const Statement& variable) {
     if (const std::optional<Pointer> table = place_table(*fixed)) return *table;
   }
   local_bytes_ += layout.extent();
-  if (local_bytes_ > most_local_bytes) fail(fmt::format("`{}` is too large", module_.name(variable.result)));
+  if (local_bytes_ > most_local_bytes) {
+    fail(fmt::format("with `{}`, an invocation's variables take {} bytes, and may take {}",
+                     module_.name(variable.result), local_bytes_, passes::most_frame_bytes));
+  }
   std::vector<passes::Local>& locals = out_.function().locals;
   locals.push_back({static_cast<uint32_t>(layout.extent()), layout.type->alignment});
   const Pointer pointer{.layout = layout,

@@ -85,8 +85,8 @@ void convert(Translator& t) {
   const auto mode = t.module().decoration(t.statement().result, spv::Decoration::FPRoundingMode);
   t.define_each(0, [&](In a) {
     if (!mode || !is_float(to) || !is_float(a.type())) return signed_as_told(a).to(to);
-    constexpr std::array directions{Modifier::rn, Modifier::rz, Modifier::rp,
-                                    Modifier::rm};  // As FPRoundingMode has them.
+    // As FPRoundingMode has them.
+    constexpr std::array directions{Modifier::rn, Modifier::rz, Modifier::rp, Modifier::rm};
     return Scalar(t, t.convert(a.arg(), to, a.type(), {directions[*mode % directions.size()]}), to);
   });
 }

@@ -85,15 +85,20 @@ struct Exponent {
   int bias;
 };
 
-// In two steps, so that the exponent may be more than one float can hold.
+// In three steps, which reach from the largest float to below the smallest.
 Scalar scale(In a, In exponent) {
   const Exponent field(a);
   const auto two_to = [&](In n) {
     return ((n + field.bias).to(a.as_signed().type()) << n.like(field.fraction_bits)).as(a.type());
   };
-  const Scalar n = clamp(exponent.as_signed().to(Type::s32), 2 - 2 * field.bias, 2 * field.bias);
-  const Scalar half = n >> n.like(1);
-  return a * two_to(half) * two_to(n - half);
+  Scalar product = a;
+  Scalar left = exponent.as_signed().to(Type::s32);
+  for (int step = 0; step < 3; ++step) {
+    const Scalar n = clamp(left, 1 - field.bias, field.bias);
+    product = product * two_to(n);
+    left = left - n;
+  }
+  return product;
 }
 
 std::pair<Scalar, Scalar> split_exponent(In a) {
@@ -244,6 +249,7 @@ size_t side_of(const Datum& matrix) {
 
 void invert(Translator& t) {
   const size_t side = side_of(t.datum(0));
+  require(side > 1, "a matrix has at least two columns");
   const Scalar factor = 1 / determinant(t.scalars(0), side);
   Scalars inverse;
   for (size_t at = 0; at < side * side; ++at) {

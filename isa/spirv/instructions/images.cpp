@@ -1,5 +1,4 @@
-// Sampled textures, and storage images. The machine's surfaces hold bytes, so a storage image's format is converted
-// here.
+// Sampled textures and storage images. The machine's surfaces hold bytes, so formats are converted here.
 #include <algorithm>
 
 #include "isa/machine.h"

@@ -1,4 +1,6 @@
 // debugPrintfEXT, by way of the runtime's printf. The format and its arguments are both put on the stack.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "isa/passes/traits.h"
@@ -51,7 +53,7 @@ Arg put_on_stack(Translator& t, const Scalars& values) {
 
 void print(Translator& t) {
   const std::string format = plain_format(t.module().definition(t.statement()[0], Op::OpString).text(0));
-  if (format.size() > longest_format) fail("the format is too long");
+  if (format.size() > longest_format) fail(fmt::format("a format may have at most {} bytes", longest_format));
   std::vector<uint32_t> words(format.size() / sizeof(uint32_t) + 1);
   format.copy(reinterpret_cast<char*>(words.data()), format.size());
   Scalars letters;

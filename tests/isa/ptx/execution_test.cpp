@@ -2,38 +2,10 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include <cstring>
-#include <functional>
-
-#include "sim/exec/functional.h"
-#include "tests/isa/ptx/support.h"
+#include "tests/isa/ptx/run.h"
 
 namespace warpsim::isa::ptx {
 namespace {
-
-constexpr uint32_t threads = 64;
-
-using Reference = std::function<uint32_t(uint32_t thread)>;
-
-void expect_results(std::vector<Source> sources, const Reference& expected, uint32_t n = 0,
-                    const Options& options = {}) {
-  exec::Environment environment(1ULL << 32U);
-  exec::Module module(parse(std::move(sources), options), environment.memory);
-  std::array<uint32_t, threads> results{};
-  const exec::Address out = environment.memory.allocate(sizeof results, exec::Allocation::Kind::device, "out").value();
-  const std::array<uint64_t, 2> arguments{out, n};
-  const std::span bytes = std::as_bytes(std::span(arguments)).first(12);
-  exec::Launch launch(environment, {&module.kernel(0), {}, {threads}, 0, {bytes.begin(), bytes.end()}}, 1);
-  ASSERT_TRUE(exec::FunctionalRun(environment, launch, 1, 0).advance(1'000'000));
-  std::memcpy(results.data(), environment.memory.bytes(out, sizeof results).data(), sizeof results);
-  for (uint32_t thread = 0; thread < threads; ++thread)
-    ASSERT_EQ(results[thread], expected(thread)) << "thread " << thread;
-}
-
-void expect_results(const std::string& declarations, const std::string& body, const Reference& expected,
-                    uint32_t n = 0) {
-  expect_results({{kernel_around(body, declarations), "test.ptx"}}, expected, n);
-}
 
 uint32_t fibonacci(uint32_t n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
@@ -95,6 +67,25 @@ TEST(Flow, LanesMeetAgainThoughSomeBreakOut) {
           work + R"(st.global.u32 [%out], %r5;
     J: activemask.b32 %r3; popc.b32 %v, %r3; add.u32 %r1, %r1, 1; setp.lt.u32 %p3, %r1, %n; @%p3 bra L;)",
       [](uint32_t t) { return t % 2 == 1 && t % 32 < 6 ? 32 - t % 32 / 2 : 29; }, 6);
+}
+
+TEST(Flow, AGuardedResultMayReplaceALaterValue) {
+  expect_results("", R"(setp.lt.u32 %p1, %t, 2; @%p1 add.u32 %r1, %t, 7;
+    shfl.sync.bfly.b32 %v, %t, 1, 31, -1; @%p1 mov.u32 %v, %r1;)",
+                 [](uint32_t t) { return t < 2 ? t + 7 : t ^ 1; });
+}
+
+TEST(Flow, AConstantIsNotLoadedBeforeTheTestThatGuardsIt) {
+  expect_results(
+      ".const .u32 table[2] = {3, 4};", R"(mov.u32 %r1, 0; mov.u32 %r2, table; mad.lo.u32 %r2, %t, 4, %r2;
+    L: setp.ge.u32 %p1, %t, 2; @%p1 bra END; ld.const.u32 %r3, [%r2];
+       add.u32 %v, %v, %r3; add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, %n; @%p1 bra L;)",
+      [](uint32_t t) { return t < 2 ? 5 * (t + 3) : 0; }, 5);
+}
+
+TEST(Folding, AFieldInsertedInAConstantKeepsBothWords) {
+  expect_results("", "bfi.b64 %d1, 5, 7, 32, 32; mov.b64 {%r1, %r2}, %d1; mad.lo.u32 %v, %r2, 10, %r1;",
+                 [](uint32_t) { return 57; });
 }
 
 TEST(Warps, ASpinLockWithinAWarpMakesProgress) {

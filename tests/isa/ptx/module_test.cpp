@@ -1,4 +1,5 @@
 // Parsing and linking modules, and what is said of bad ones.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -41,6 +42,13 @@ TEST(Errors, NameTheLineAndTheConstruct) {
       {"bra NOWHERE;", "there is no label `NOWHERE`"},
       {"ld.global.v4.u32 {%r1, %r2}, [%out];", "should have 4 members"},
       {"mov.u32 %v, 99999999999999999999;", "is not a number that fits"},
+      {"add.u32 %v, ~%t, 1;", "`~` cannot go before this operand"},
+      {"add.u32 -%v, %t, 1;", "its result needs a plain register"},
+      {"ld.global.u32 %v, [-%out];", "an address cannot be negated"},
+      {".reg .b32 %many<4294967296>;", "at most 32 bits"},
+      {".local .u32 a<2>;", "numbered sets are supported only in .reg and .param"},
+      {".shared .u32 s = 5;", "only .global and .const variables can be given values"},
+      {repeated("{", 256) + repeated("}", 256), "braces may be nested at most 256 deep"},
       {"wgmma.fence.sync.aligned;", "use mma.sync or wmma"},
       {"st.async.mbarrier::complete_tx::bytes.u32 [%t], 1, [%t];", "clusters are not simulated"},
       {"setp.eq.u32 %p1|%p2|%p1, %t, 1;", "only integers can be combined"},
@@ -53,8 +61,6 @@ TEST(Errors, NameTheLineAndTheConstruct) {
 }
 
 TEST(Errors, AboutAWholeModuleGiveTheFix) {
-  std::string many_dimensions;
-  for (int count = 0; count < 65; ++count) many_dimensions += "[1]";
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "expected `.version`"},
       {".version 10.0\n", "test.ptx:1: PTX 10.0 is newer"},
@@ -66,13 +72,30 @@ TEST(Errors, AboutAWholeModuleGiveTheFix) {
       {header + ".global .u32 a[2] = {1, 2, 3};", "too many values"},
       {header + ".global .u32 a[N] = {1};", "an array's size must be a whole number"},
       {header + ".global .u8 a[][0x100000000][0x100000000];", "`a` is too large"},
-      {header + ".global .u8 a[2][0x1000000000] = {{1}, {2}};", "only the first GiB of `a`"},
-      {header + ".global .u8 a" + many_dimensions + ";", "`a` has over 64 dimensions"},
+      {header + ".global .u8 a[2][0x1000000000] = {{1}, {2}};", "with `a`, initialisers span over 1 GiB"},
+      {header + ".global .u32 a[2][2] = {{1, 2, 3}};", "too many values"},
+      {header + ".global .u32 a; .global .u32 p = a;", "test.ptx:4: the address of `a` needs 64 bits"},
+      {header + ".global .u8 a" + repeated("[1]", 65) + ";", "`a` has over 64 dimensions"},
       {kernel_around("call f, (%t);", ".func f(.reg .b32 x<2>) { ret; }"), "`x` cannot be a numbered set"},
       {kernel_around("call f;", ".extern .func f();"), "`f` is declared but never defined"},
       {kernel_around("call cudaLaunchDeviceV2;", ".extern .func cudaLaunchDeviceV2();"), "dynamic parallelism"},
   };
   for (const auto& [text, wanted] : cases) EXPECT_THAT(complaint_about(text), HasSubstr(wanted));
+}
+
+TEST(Errors, NameTheLimitOnNesting) {
+  constexpr int depth = 4098;
+  std::string functions = ".func f0() { ret; }";
+  std::string loops;
+  std::string latches;
+  for (int level = 1; level < depth; ++level) {
+    functions += fmt::format(".func f{}() {{ call f{}; ret; }}", level, level - 1);
+    loops += fmt::format("L{}: ld.global.u32 %v, [%out];", level);
+    latches += fmt::format("setp.eq.u32 %p1, %v, 1; @%p1 bra L{};", depth - level);
+  }
+  EXPECT_EQ(complaint_about(kernel_around(fmt::format("call f{};", depth - 1), functions)),
+            "test.ptx:4: `k`: calls may be nested at most 4096 deep");
+  EXPECT_EQ(complaint_about(kernel_around(loops + latches)), "test.ptx:4: `k`: loops may be nested at most 4096 deep");
 }
 
 TEST(Errors, TextWithAPieceMissingIsRefusedOrLowered) {
@@ -94,7 +117,7 @@ TEST(Modules, AKernelIsNotReadUntilItIsLowered) {
 }
 
 TEST(Modules, WindowsLineEndsAndAByteOrderMarkChangeNothing) {
-  const std::string plain = kernel_around("add.u32 %v, %t, 1; /* a } in\n a comment */ // and another }");
+  const std::string plain = kernel_around("add.u32 %v, %t, 1; /* a } in\n a comment */ // été, and another }");
   std::string saved = "\xef\xbb\xbf";
   for (const char c : plain) saved += c == '\n' ? std::string("\r\n") : std::string(1, c == ' ' ? '\t' : c);
   EXPECT_EQ(lower_text(saved).code, lower_text(plain).code);
@@ -119,6 +142,22 @@ TEST(Modules, VariablesHoldTheirInitialisers) {
   ASSERT_EQ(variables[3].relocations.size(), 1);
   EXPECT_EQ(variables[3].relocations[0].symbol, "table");
   EXPECT_EQ(variables[3].relocations[0].addend, 6);
+}
+
+// The values are those that ptxas 13.0 puts in the cubin.
+TEST(Modules, ConstantExpressionsAreSignedOrNotAsInC) {
+  const std::vector<std::pair<std::string, uint64_t>> cases{
+      {"-16 >> 2", 0xfffffffffffffffc},        {"0xffffffffffffffff >> 4", 0x0fffffffffffffff},
+      {"~0 >> 4", 0x0fffffffffffffff},         {"-8 / 2U", 0x7ffffffffffffffc},
+      {"(-1 & -1) >> 4", 0xffffffffffffffff},  {"(-2 % -1) >> 4", 0x0fffffffffffffff},
+      {"(1 << 63) >> 4U", 0xf800000000000000}, {"(1U - 2) >> 4", 0x0fffffffffffffff},
+  };
+  for (const auto& [expression, expected] : cases) {
+    const auto program = parse({{fmt::format("{}.global .u64 a = {};", header, expression), "test.ptx"}});
+    uint64_t value = 0;
+    std::memcpy(&value, program->variables().at(0).initial.data(), sizeof value);
+    EXPECT_EQ(value, expected) << expression;
+  }
 }
 
 TEST(Modules, ParametersAndSharedVariablesAreAligned) {

@@ -18,12 +18,6 @@ long count(const Kernel& kernel, Opcode opcode) {
   return std::ranges::count(kernel.code, opcode, &Instruction::opcode);
 }
 
-std::string repeated(const std::string& text, int times) {
-  std::string all;
-  for (int index = 0; index < times; ++index) all += text;
-  return all;
-}
-
 struct Case {
   std::string body;
   Opcode opcode;

@@ -22,6 +22,12 @@ inline std::string kernel_around(const std::string& body, const std::string& dec
          "\nEND: st.global.u32 [%out], %v;\n}\n";
 }
 
+inline std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int index = 0; index < times; ++index) all += text;
+  return all;
+}
+
 inline Kernel lower_text(const std::string& text, const Options& options = {}) {
   return parse({{text, "test.ptx"}}, options)->lower(0);
 }

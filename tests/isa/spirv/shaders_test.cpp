@@ -111,6 +111,35 @@ TEST_F(Shaders, NameTheLineOfAWriteOutOfBounds) {
   }
 }
 
+TEST_F(Shaders, ReadAConstantArrayOnlyWhereTheSourceDoes) {
+  folder.write("a.hlsl", R"(RWStructuredBuffer<uint> o; static const uint table[2] = {3, 4};
+      [numthreads(4, 1, 1)] void main(uint i : SV_GroupIndex) { o[i] = i < 2 ? table[i * i * i] : 9; })");
+  expect("run @a.hlsl --grid 1 --arg u32x4=0 --expect 0=u32x4=3,4,9,9", 0);
+}
+
+TEST_F(Shaders, HaveTheWholeSubgroupAfterAFunctionThatReturnsEarly) {
+  write("a.comp", R"(#extension GL_KHR_shader_subgroup_arithmetic : require
+      layout(local_size_x = 4) in;
+      void search(uint t) {
+        for (uint i = 0; i < t; ++i) if (o[i] == 1) return;
+        atomicAdd(o[8], 1);
+      }
+      void main() { search(gl_LocalInvocationIndex); o[4 + gl_LocalInvocationIndex] = subgroupAdd(1); })");
+  expect("run @a.comp --grid 1 --arg u32x9=iota --expect 0=u32x9=0,1,2,3,4,4,4,4,10", 0);
+}
+
+TEST_F(Shaders, KeepLanesTogetherInEachRoundOfALoop) {
+  write("a.comp", R"(#extension GL_KHR_shader_subgroup_arithmetic : require
+      layout(local_size_x = 8) in;
+      void main() {
+        uint t = gl_LocalInvocationIndex, sum = 0;
+        for (uint round = 0; round < t; ++round) sum += subgroupAdd(1);
+        o[t] = sum;
+      })");
+  // Round r has the 7 - r lanes above r.
+  expect("run @a.comp --grid 1 --arg u32x8=0 --expect 0=u32x8=0,7,13,18,22,25,27,28", 0);
+}
+
 TEST_F(Shaders, NameTheLinesOfARace) {
   write("a.comp", R"(layout(local_size_x = 64) in;
       shared uint tile[64];

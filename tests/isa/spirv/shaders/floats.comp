@@ -21,6 +21,7 @@ void main() {
   CHECK(frexp(F(-12), exponent) == -0.75 && exponent == 4 && frexp(F(0), exponent) == 0 && exponent == 0)
   CHECK(frexp(uintBitsToFloat(U(1)), exponent) == 0.5 && exponent == -148 && frexp(D(12), exponent) == 0.75lf && exponent == 4)
   CHECK(ldexp(F(0.5), I(128)) == uintBitsToFloat(0x7f000000) && ldexp(D(3), I(-2)) == 0.75lf)
+  CHECK(ldexp(F(1e38), I(-400)) == 0 && ldexp(uintBitsToFloat(U(1)), I(276)) == uintBitsToFloat(0x7f000000))
   CHECK(modf(F(-2.25), integer) == -0.25 && integer == -2)
 
   // 1 + 2^-12, squared, has a last bit that only a fused operation keeps.

@@ -1,4 +1,4 @@
-// Unrolling loops, and hoisting what does not change in them.
+// Unrolling counted loops of one block, as ptxas does.
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
@@ -6,6 +6,7 @@
 #include "isa/passes/builder.h"
 #include "isa/passes/cost.h"
 #include "isa/passes/passes.h"
+#include "isa/passes/refine.h"
 #include "isa/passes/ssa.h"
 #include "isa/passes/traits.h"
 
@@ -174,6 +175,13 @@ class Unroller : Builder {
 
 }  // namespace
 
+void keep_collectives_rolled(Function& function) {
+  const auto has_collective = [&](BlockId id) { return std::ranges::any_of(function.blocks[id].nodes, is_collective); };
+  const Flow flow(function);
+  for (const Loop& loop : flow.loops())
+    function.blocks[loop.header].no_unroll |= std::ranges::any_of(loop.blocks, has_collective);
+}
+
 bool unroll(Function& function) {
   std::vector<CountedLoop> chosen;
   const Flow flow(function);
@@ -190,27 +198,6 @@ bool unroll(Function& function) {
   for (const CountedLoop& loop : chosen) Unroller(function, loop).run();
   enter_ssa(function);
   return true;
-}
-
-void hoist_invariants(Function& function) {
-  const Flow flow(function);
-  for (auto loop = flow.loops().rbegin(); loop != flow.loops().rend(); ++loop) {
-    const auto hoist = [&](Node* node) {
-      bool invariant = is_pure(*node) && !node->guarded();
-      node->each_use([&](Value value) {
-        invariant = invariant && !(function[value].computed && flow.contains(&*loop, function[value].block));
-      });
-      if (!invariant) return false;
-      function.blocks[loop->preheader].append(node);
-      node->each_result([&](Value value) { function[value].block = loop->preheader; });
-      return true;
-    };
-    for (const BlockId id : loop->blocks) {
-      if (flow.loop_of(id) == &*loop && flow.dominates(id, loop->latch))
-        std::erase_if(function.blocks[id].nodes, hoist);
-    }
-  }
-  function.index();
 }
 
 }  // namespace warpsim::isa::passes
