@@ -1,15 +1,13 @@
 #include "sim/checks/checker.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/exec/fault.h"
 
 namespace warpsim::checks {
-namespace {
 
 using Role = Site::Role;
-
-}  // namespace
 
 Checker::BlockChecks::BlockChecks(const exec::Launch& owner, Code& facts, DeviceRaces& device, Findings& findings)
     : launch(owner),
@@ -17,18 +15,21 @@ Checker::BlockChecks::BlockChecks(const exec::Launch& owner, Code& facts, Device
       races(device, facts, findings),
       unset(owner, facts, findings),
       masks(facts, findings),
-      arrays(owner, facts, findings) {}
+      arrays(owner, facts, findings),
+      async_copies(owner, facts, findings) {}
 
 void Checker::launch_started(const exec::Launch& launch) {
   Code& code = codes_.try_emplace(&launch.loaded(), launch.loaded()).first->second;
-  races_.grids.start({&code, launch.grid_id(), launch.request().grid, launch.request().block});
+  const std::shared_ptr<Work>& work = races_.streams.launch(launch.grid_id() - 1);
+  work->signals = code.signals();
+  races_.grids.start({&code, work, launch.grid_id(), launch.request().grid, launch.request().block});
 }
 
 void Checker::launch_ended(const exec::Launch& launch) {
   std::erase_if(running_, [&](const auto& entry) { return &entry.second->launch == &launch; });
   std::erase_if(spare_, [&](const auto& checks) { return &checks->launch == &launch; });
   last_block_ = nullptr;
-  if (races_.grids.end(launch.grid_id())) races_.forget();
+  races_.end_launch(launch.grid_id());
 }
 
 void Checker::block_started(const exec::Block& block) {
@@ -44,6 +45,7 @@ void Checker::block_started(const exec::Block& block) {
   checks->races.start(block);
   checks->unset.start();
   checks->arrays.start();
+  checks->async_copies.start();
   checks->masks.start(block.warps().size());
 }
 
@@ -94,6 +96,10 @@ void Checker::before(const exec::Execution& execution) {
     case Role::call:
       if (!site.in_library) checks.callers[warp] = execution.pc;
       return;
+    case Role::commit:
+      return checks.async_copies.commit(warp);
+    case Role::wait:
+      return checks.async_copies.wait(execution);
     case Role::other:
       return;
   }
@@ -106,8 +112,12 @@ void Checker::access(const exec::Execution& execution, const isa::Footprint& foo
   const exec::Allocation* const allocation =
       footprint.space == isa::Space::global ? memory_.find(footprint.lowest) : nullptr;
   if (footprint.space != isa::Space::local) checks.races.access(execution, pc, footprint, place, allocation);
-  if (footprint.space == isa::Space::shared) checks.arrays.access(execution, pc, footprint);
+  if (footprint.space == isa::Space::shared) {
+    checks.arrays.access(execution, pc, footprint);
+    checks.async_copies.access(execution, pc, footprint);
+  }
   if (allocation == nullptr) return checks.unset.access(execution, pc, footprint, nullptr, 0);
+  copy_races_.access(execution, pc, footprint);
   checks.unset.access(execution, pc, footprint, &set_bytes_of(*allocation), allocation->address);
 }
 
@@ -139,9 +149,11 @@ void Checker::allocated(const exec::Allocation& allocation) {
 void Checker::freed(const exec::Allocation& allocation) {
   set_bytes_.erase(&allocation);
   races_.histories.erase(&allocation);
+  copy_races_.freed(allocation);
 }
 
 void Checker::host_wrote(uint64_t address, uint64_t bytes) {
+  copy_races_.copy(address, bytes, true);
   if (const exec::Allocation* const allocation = memory_.find(address))
     set_bytes_of(*allocation).set(address - allocation->address, bytes);
 }
@@ -149,8 +161,10 @@ void Checker::host_wrote(uint64_t address, uint64_t bytes) {
 void Checker::host_copied(uint64_t to, uint64_t from, uint64_t bytes) {
   const exec::Allocation* const target = memory_.find(to);
   const exec::Allocation* const source = memory_.find(from);
-  if (target == nullptr) return;
   if (source == nullptr) return host_wrote(to, bytes);
+  copy_races_.copy(from, bytes, false);
+  if (target == nullptr) return;
+  copy_races_.copy(to, bytes, true);
   set_bytes_of(*target).copy(to - target->address, set_bytes_of(*source), from - source->address, bytes);
 }
 

@@ -1,12 +1,15 @@
 // What --check adds to a run: it watches the executor, and hands each event to the checks that need it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <unordered_map>
 #include <vector>
 
+#include "sim/checks/async_copies.h"
+#include "sim/checks/copy_races.h"
 #include "sim/checks/masks.h"
 #include "sim/checks/races.h"
 #include "sim/checks/shared_arrays.h"
@@ -18,6 +21,9 @@ namespace warpsim::checks {
 class Checker final : public exec::Observer {
  public:
   Checker(const exec::Memory& memory, Findings& findings) : memory_(memory), findings_(findings) {}
+
+  // For the device to tell of its queues.
+  [[nodiscard]] gpu::Observer& streams() { return races_.streams; }
 
   void launch_started(const exec::Launch& launch) override;
   void launch_ended(const exec::Launch& launch) override;
@@ -45,6 +51,7 @@ class Checker final : public exec::Observer {
     UnsetValues unset;
     Masks masks;
     SharedArrays arrays;
+    AsyncCopies async_copies;
     std::array<uint32_t, 32> callers{};  // For each warp, its last call from the user's own code.
   };
 
@@ -58,6 +65,7 @@ class Checker final : public exec::Observer {
   Findings& findings_;
   std::map<const exec::LoadedKernel*, Code> codes_;
   DeviceRaces races_;
+  CopyRaces copy_races_{memory_, races_, findings_};
   std::unordered_map<const exec::Allocation*, SetBytes> set_bytes_;
   std::unordered_map<const exec::Block*, std::unique_ptr<BlockChecks>> running_;
   std::vector<std::unique_ptr<BlockChecks>> spare_;

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "isa/library_header.h"
 #include "isa/types.h"
@@ -47,11 +48,16 @@ Role role_of(const Instruction& instruction, isa::Route route) {
       return Role::exit;
     case Opcode::call:
       return Role::call;
+    case Opcode::cp_commit:
+      return Role::commit;
+    case Opcode::cp_wait:
+      return Role::wait;
     default:
       return Role::other;
   }
 }
 
+// Opcodes are listed by family, and those of memory come after all that work on registers alone.
 bool computes(Opcode opcode) { return opcode < Opcode::ld || opcode == Opcode::cvta || opcode == Opcode::isspacep; }
 
 // ptxas turns .cg into a relaxed access of the device, and CUB relies on that.
@@ -121,28 +127,13 @@ Masks constant_masks(const isa::Kernel& kernel) {
 
 Code::Code(const exec::LoadedKernel& kernel)
     : loaded_(kernel), sites_(kernel.kernel.code.size()), flow_(kernel.kernel) {
-  const std::vector<Instruction>& code = loaded_.kernel.code;
-  for (size_t pc = 0; pc < code.size(); ++pc) {
-    const Instruction& instruction = code[pc];
-    const isa::Op& op = loaded_.decoded.ops[pc];
-    Site& site = sites_[pc];
-    site.role = role_of(instruction, loaded_.kernel.route);
-    if (site.strength == Strength::plain) site.strength = strength_of(code, pc);
-    site.computes = computes(instruction.opcode);
-    for (size_t i = 0; i < instruction.sources.size(); ++i)
-      for_each_register(instruction.sources[i], op.sources[i], [&](Register each) { site.sources.push_back(each); });
-    for (size_t i = 0; i < instruction.destinations.size(); ++i) {
-      for_each_register(instruction.destinations[i], op.destinations[i],
-                        [&](Register each) { site.destinations.push_back(each); });
-    }
-    for_each_register(instruction.guard, op.guard, [&](Register each) { site.registers |= bit_of(each); });
-    for (const Register each : site.sources) site.registers |= bit_of(each);
-    for (const Register each : site.destinations) site.registers |= bit_of(each);
-    if (instruction.opcode == Opcode::syscall) site.registers = UINT64_MAX;
-    has_fence_ |= site.role == Role::fence || instruction.has(Modifier::release);
-    if (instruction.opcode != Opcode::ld || !is_strong(instruction) || instruction.has(Modifier::shared)) continue;
-    const std::optional<size_t> store = write_back(code, pc, Opcode::st);
-    if (store && is_strong(code[*store])) sites_[*store].strength = Strength::update;
+  for (size_t pc = 0; pc < sites_.size(); ++pc) {
+    const Instruction& instruction = loaded_.kernel.code[pc];
+    sites_[pc].role = role_of(instruction, loaded_.kernel.route);
+    sites_[pc].computes = computes(instruction.opcode);
+    opcodes_.insert(instruction.opcode);
+    note_registers(pc);
+    note_strength(pc);
   }
   note_lines();
   find_unwritten_reads();
@@ -154,6 +145,46 @@ Code::Code(const exec::LoadedKernel& kernel)
   if (std::ranges::any_of(sites_, needs_ptx)) consult_ptx();
 }
 
+void Code::note_registers(size_t pc) {
+  const Instruction& instruction = kernel().code[pc];
+  const isa::Op& op = loaded_.decoded.ops[pc];
+  Site& site = sites_[pc];
+  for (size_t i = 0; i < instruction.sources.size(); ++i)
+    for_each_register(instruction.sources[i], op.sources[i], [&](Register each) { site.sources.push_back(each); });
+  for (size_t i = 0; i < instruction.destinations.size(); ++i) {
+    for_each_register(instruction.destinations[i], op.destinations[i],
+                      [&](Register each) { site.destinations.push_back(each); });
+  }
+  for_each_register(instruction.guard, op.guard, [&](Register each) { site.registers |= bit_of(each); });
+  for (const Register each : site.sources) site.registers |= bit_of(each);
+  for (const Register each : site.destinations) site.registers |= bit_of(each);
+  if (instruction.opcode == Opcode::syscall) site.registers = UINT64_MAX;
+}
+
+void Code::note_strength(size_t pc) {
+  const std::vector<Instruction>& code = kernel().code;
+  const Instruction& instruction = code[pc];
+  Site& site = sites_[pc];
+  if (site.strength != Strength::update) site.strength = strength_of(code, pc);
+  has_fence_ |= site.role == Role::fence || instruction.has(Modifier::release);
+  if (!is_strong(instruction) || instruction.has(Modifier::shared)) return;
+  reads_flags_ |= !site.destinations.empty();
+  if (instruction.opcode != Opcode::ld) return;
+  const std::optional<size_t> store = write_back(code, pc, Opcode::st);
+  if (store && is_strong(code[*store])) sites_[*store].strength = Strength::update;
+}
+
+bool Code::uses_surfaces() const { return uses(Opcode::suld) || uses(Opcode::sust) || uses(Opcode::suatom); }
+
+std::vector<Register> Code::address_registers(uint32_t pc) const {
+  std::vector<Register> registers;
+  for (const size_t part : {0, 1}) {
+    for_each_register(kernel().code[pc].sources[part], loaded_.decoded.ops[pc].sources[part],
+                      [&](Register each) { registers.push_back(each); });
+  }
+  return registers;
+}
+
 size_t Code::register_count() const { return first_predicate() + isa::Registers::first_barrier; }
 
 // ptxas puts the variables of the functions that a kernel calls in an order of its own.
@@ -162,7 +193,8 @@ bool Code::knows_shared_layout() const {
   if (kernel().route != isa::Route::machine) return true;
   size_t first_callee = code.size();
   for (const Instruction& instruction : code) {
-    if (instruction.opcode == Opcode::call) first_callee = std::min<size_t>(first_callee, instruction.sources[0].index);
+    if (instruction.opcode == Opcode::call)
+      first_callee = std::min<size_t>(first_callee, exec::target_of(instruction).value_or(0));
   }
   bool in_user_code = false;
   for (size_t pc = 0; pc < code.size(); ++pc) {
@@ -212,12 +244,12 @@ void Code::find_unwritten_reads() {
   const std::vector<Instruction>& code = kernel().code;
   std::vector<Registers> unwritten(code.size());
   std::set<uint32_t> pending;
-  const auto reach = [&](uint32_t pc, const Registers& registers) {
+  const auto arrive = [&](uint32_t pc, const Registers& registers) {
     if (pc >= code.size() || (registers & ~unwritten[pc]).none()) return;
     unwritten[pc] |= registers;
     pending.insert(pc);
   };
-  reach(0, ~Registers());
+  arrive(0, ~Registers());
   while (!pending.empty()) {
     const uint32_t pc = pending.extract(pending.begin()).value();
     Registers registers = unwritten[pc];
@@ -229,8 +261,8 @@ void Code::find_unwritten_reads() {
       if (destination < tracked) registers[destination] = false;
     }
     if (code[pc].opcode == Opcode::call || code[pc].opcode == Opcode::syscall) continue;
-    if (const std::optional<uint32_t> target = exec::target_of(code[pc])) reach(*target, registers);
-    if (exec::falls_through(code[pc])) reach(pc + 1, registers);
+    if (const std::optional<uint32_t> target = exec::target_of(code[pc])) arrive(*target, registers);
+    if (exec::falls_through(code[pc])) arrive(pc + 1, registers);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sim/exec/flow.h"
@@ -27,7 +28,7 @@ using Register = uint16_t;
 constexpr uint64_t bit_of(Register which) { return 1ULL << which % 64; }
 
 struct Site {
-  enum class Role : uint8_t { other, fence, barrier, warp_sync, converged_sync, collective, exit, call };
+  enum class Role : uint8_t { other, fence, barrier, warp_sync, converged_sync, collective, exit, call, commit, wait };
 
   Role role = Role::other;
   Strength strength = Strength::plain;
@@ -35,8 +36,8 @@ struct Site {
   bool in_library = false;  // Its line is in a toolkit's header, so its caller is named instead.
   bool in_pieces = false;   // A load that may be part of the copy of a struct.
   bool prints = false;      // A store that may pass an argument to printf.
-  std::optional<isa::LaneMask>
-      members;             // The mask of a collective or a warp sync, where the machine code has dropped it.
+  // The mask of a collective or a warp sync, where the machine code has dropped it.
+  std::optional<isa::LaneMask> members;
   uint64_t registers = 0;  // All that it names, its guard too, by bit_of.
   std::vector<Register> sources;
   std::vector<Register> destinations;
@@ -50,12 +51,18 @@ class Code {
   [[nodiscard]] const isa::Kernel& kernel() const { return loaded_.kernel; }
   [[nodiscard]] exec::Flow& flow() { return flow_; }
   [[nodiscard]] bool has_fence() const { return has_fence_; }
+  [[nodiscard]] bool uses(isa::Opcode opcode) const { return opcodes_.contains(opcode); }
+  [[nodiscard]] bool uses_surfaces() const;
+  // Whether it has a fence, or reads global memory in a way that could be a wait for a flag.
+  [[nodiscard]] bool signals() const { return has_fence_ || reads_flags_; }
   // Whether it is both possible and worth the time to ask where its shared variables are.
   [[nodiscard]] bool knows_shared_layout() const;
 
   // The registers that some way through the kernel reads before it writes them, each with such a reader.
   [[nodiscard]] const std::map<Register, uint32_t>& unwritten_reads() const { return unwritten_reads_; }
 
+  // Those that give a memory instruction its address.
+  [[nodiscard]] std::vector<Register> address_registers(uint32_t pc) const;
   [[nodiscard]] size_t register_count() const;
   [[nodiscard]] Register first_predicate() const { return static_cast<Register>(loaded_.decoded.warp_rows); }
   // Calls `visit` with each register of an operand whose place is `slot`.
@@ -72,6 +79,8 @@ class Code {
   void consult_ptx();
 
  private:
+  void note_registers(size_t pc);
+  void note_strength(size_t pc);
   void note_lines();
   void find_next_piece(size_t pc);
   void find_unwritten_reads();
@@ -81,7 +90,9 @@ class Code {
   std::vector<Site> sites_;
   std::map<Register, uint32_t> unwritten_reads_;
   exec::Flow flow_;
+  std::set<isa::Opcode> opcodes_;
   bool has_fence_ = false;
+  bool reads_flags_ = false;
   bool consulted_ = false;
 };
 

@@ -13,19 +13,28 @@
 namespace warpsim::checks {
 namespace {
 
-// A fix is written for CUDA. OpenCL and shaders have other names for the same things.
-std::string in_language_of(const std::string& file, std::string fix) {
-  using Terms = std::array<std::string_view, 4>;
-  constexpr Terms cuda{"__syncthreads()", "__syncwarp()", "__threadfence()", "atomicAdd"};
-  constexpr Terms opencl{"barrier()", "a sub-group barrier", "mem_fence()", "atomic_add"};
-  constexpr Terms glsl{"barrier()", "subgroupBarrier()", "memoryBarrier()", "atomicAdd"};
-  constexpr Terms hlsl{"GroupMemoryBarrierWithGroupSync()", "a wave intrinsic", "DeviceMemoryBarrier()",
-                       "InterlockedAdd"};
+// Fixes are written for CUDA. These are OpenCL's, GLSL's and HLSL's words for the same things.
+constexpr auto terms = std::to_array<std::array<std::string_view, 4>>({
+    {"__syncthreads()", "barrier()", "barrier()", "GroupMemoryBarrierWithGroupSync()"},
+    {"__syncwarp()", "a sub-group barrier", "subgroupBarrier()", "a wave intrinsic"},
+    {"__threadfence()", "mem_fence()", "memoryBarrier()", "DeviceMemoryBarrier()"},
+    {"atomicAdd", "atomic_add", "atomicAdd", "InterlockedAdd"},
+    {"cudaStreamWaitEvent", "an event", "an event", "an event"},
+    {"cudaMemset, cudaMemcpy", "clEnqueueFillBuffer, clEnqueueWriteBuffer", "initial data", "initial data"},
+});
+
+// The column of `terms`.
+size_t language_of(const std::string& file) {
   const std::string name = config::lower_case(file);
-  const bool is_glsl = name.ends_with(".comp") || name.ends_with(".glsl");
-  const Terms& terms = name.ends_with(".cl") ? opencl : name.ends_with(".hlsl") ? hlsl : is_glsl ? glsl : cuda;
-  for (size_t i = 0; i < cuda.size(); ++i) {
-    if (const size_t at = fix.find(cuda[i]); at != std::string::npos) fix.replace(at, cuda[i].size(), terms[i]);
+  if (name.ends_with(".cl")) return 1;
+  if (name.ends_with(".comp") || name.ends_with(".glsl")) return 2;
+  return name.ends_with(".hlsl") ? 3 : 0;
+}
+
+std::string in_language_of(const std::string& file, std::string fix) {
+  for (const auto& term : terms) {
+    if (const size_t at = fix.find(term[0]); at != std::string::npos)
+      fix.replace(at, term[0].size(), term.at(language_of(file)));
   }
   return fix;
 }
@@ -67,8 +76,11 @@ std::string name_of(const isa::SharedVariable& variable) {
 }
 
 Thread Thread::of(const exec::Warp& warp, unsigned lane) {
-  const exec::Block& block = warp.block();
-  return {block.position(), exec::position_in(block.launch().request().block, warp.index() * isa::warp_size + lane)};
+  return of(warp.block(), warp.index() * isa::warp_size + lane);
+}
+
+Thread Thread::of(const exec::Block& block, unsigned number) {
+  return {block.position(), exec::position_in(block.launch().request().block, number)};
 }
 
 Side side_at(Place place, const Thread& thread) {
@@ -83,7 +95,7 @@ Side side_at(Place place, const Thread& thread) {
   return side;
 }
 
-void Findings::add(Kind kind, Place place, std::optional<Place> other, uint64_t threads, const exec::Warp& warp,
+void Findings::add(Kind kind, Place place, std::optional<Place> other, uint64_t threads, const exec::Warp* running,
                    const std::function<Story()>& tell) {
   const auto [entry, is_new] = index_.try_emplace({kind, place, other});
   if (!is_new) {
@@ -105,7 +117,8 @@ void Findings::add(Kind kind, Place place, std::optional<Place> other, uint64_t 
   const bool is_first = same == findings_.end();
   if (is_first) findings_.push_back(std::move(finding));
   findings_[entry->second].count += threads;
-  if (is_first) exec::notify(warp.core().observers(), &exec::Observer::found, warp, to_text(findings_.back()));
+  if (is_first && running != nullptr)
+    exec::notify(running->core().observers(), &exec::Observer::found, *running, to_text(findings_.back()));
 }
 
 std::vector<report::Finding> Findings::take_news() {
@@ -130,7 +143,11 @@ std::string to_text(const report::Finding& finding) {
 std::string describe_address(const exec::Warp& warp, isa::Space space, uint64_t address) {
   if (space == isa::Space::shared) return describe_shared(warp.block().launch().loaded(), address);
   if (space == isa::Space::local) return fmt::format("local memory at byte {} of the thread's stack", address);
-  const exec::Allocation* const allocation = warp.core().environment().memory.nearest(address);
+  return describe_global(warp.core().environment().memory, address);
+}
+
+std::string describe_global(const exec::Memory& memory, uint64_t address) {
+  const exec::Allocation* const allocation = memory.nearest(address);
   if (allocation == nullptr) return fmt::format("global memory at {:#x}", address);
   return fmt::format("global memory at byte {} of {} ({} bytes at {:#x})", address - allocation->address,
                      allocation->name.empty() ? "an allocation" : exec::demangled(allocation->name), allocation->size,

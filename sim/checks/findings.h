@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "sim/exec/memory.h"
 #include "sim/exec/warp.h"
 #include "sim/report/finding.h"
 
@@ -34,6 +35,7 @@ struct Thread {
   isa::Dim3 position;
 
   static Thread of(const exec::Warp& warp, unsigned lane);
+  static Thread of(const exec::Block& block, unsigned number);
 };
 
 // What to say the first time.
@@ -47,8 +49,8 @@ struct Story {
 
 class Findings {
  public:
-  // Counts `threads` more cases. `warp` is the one that is running, for the debugger.
-  void add(Kind kind, Place place, std::optional<Place> other, uint64_t threads, const exec::Warp& warp,
+  // Counts `threads` more cases. `running` is for the debugger, and null if no warp is.
+  void add(Kind kind, Place place, std::optional<Place> other, uint64_t threads, const exec::Warp* running,
            const std::function<Story()>& tell);
   // Those that have been counted since the last call, with that count.
   std::vector<report::Finding> take_news();
@@ -63,7 +65,8 @@ class Findings {
 report::Finding::Side side_at(Place place, const Thread& thread);
 // As a compiler would put it, with no line break at the end.
 std::string to_text(const report::Finding& finding);
-// Such as "shared memory at byte 132 of tile" or "global memory at byte 8 of an allocation of 400 bytes at 0x…".
+// Such as "shared memory at byte 132 of tile" or "global memory at byte 8 of an allocation (400 bytes at 0x…)".
 std::string describe_address(const exec::Warp& warp, isa::Space space, uint64_t address);
+std::string describe_global(const exec::Memory& memory, uint64_t address);
 
 }  // namespace warpsim::checks

@@ -68,6 +68,41 @@ void History::list(const Touch& touch, uint64_t parts) {
   if (touch.footprint.pattern == Pattern::scattered) listed_rows_.push_back(*touch.footprint.offsets);
 }
 
+isa::Footprint History::footprint_of(const Listed& read) const {
+  isa::Footprint footprint = read.footprint;
+  footprint.offsets = listed_rows_.data() + read.row;
+  return footprint;
+}
+
+void History::for_each_stamp(uint64_t offset, uint64_t bytes, const Visitor& visit) const {
+  const uint64_t parts = parts_of(offset, bytes);
+  const uint64_t end = offset + bytes;
+  for (size_t index = 0; (parts & listed_parts_) != 0 && index < listed_.size(); ++index) {
+    const Listed& read = listed_[index];
+    if (read.offset >= end || read.offset + read.footprint.extent() <= offset) continue;
+    const isa::Footprint footprint = footprint_of(read);
+    isa::for_each_bit(footprint.lanes, [&](unsigned lane) {
+      const uint64_t start = read.offset + footprint.offset(lane);
+      if (start < end && start + footprint.bytes > offset) visit(read.stamp.of_lane(lane), start);
+    });
+  }
+  if ((parts & written_parts_) == 0) return;
+  for (uint64_t element = offset >> element_bits_; element << element_bits_ < end; ++element) {
+    const Line& line = table_->lines[element / line_elements];
+    const unsigned i = element % line_elements;
+    const auto offer = [&](const Stamp& stamp) {
+      if (is_live(stamp)) visit(stamp, element << element_bits_);
+    };
+    if (!is_spelt_out(line)) {
+      offer(line.write.of_lane(i));
+      offer(line.read.of_lane(i));
+      continue;
+    }
+    if (line.writes != nullptr) offer((*line.writes)[i].stamp);
+    if (line.others != nullptr) std::ranges::for_each((*line.others)[i], offer);
+  }
+}
+
 // Nothing had written these parts when they were read, so there is nothing to check.
 void History::enter_listed(uint64_t parts) {
   listed_parts_ = 0;
@@ -76,8 +111,7 @@ void History::enter_listed(uint64_t parts) {
       listed_parts_ |= read.parts;
       return false;
     }
-    isa::Footprint footprint = read.footprint;
-    footprint.offsets = listed_rows_.data() + read.row;
+    const isa::Footprint footprint = footprint_of(read);
     const Touch touch{footprint, read.offset, read.stamp};
     fit_elements(footprint.bytes);
     if (Line* const line = whole_line(touch); line != nullptr && !is_live(line->read)) {

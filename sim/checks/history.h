@@ -49,6 +49,9 @@ class History {
     if (touch.stamp.writes() || (parts & written_parts_) != 0) return check(touch, parts, order, report);
     if (listed_.size() < most_listed_) list(touch, parts);
   }
+  // Visits each access that is remembered of these bytes, with its offset.
+  using Visitor = std::function<void(const Stamp&, uint64_t offset)>;
+  void for_each_stamp(uint64_t offset, uint64_t bytes, const Visitor& visit) const;
   // For shared memory: nothing before this time can race with what is to come.
   void settle(uint32_t time);
   void move_to(const std::byte* memory) { memory_ = memory; }
@@ -100,6 +103,7 @@ class History {
   [[nodiscard]] bool is_spelt_out(const Line& line) const { return line.spelt_out_in == floor_; }
 
   void list(const Touch& touch, uint64_t parts);
+  [[nodiscard]] isa::Footprint footprint_of(const Listed& read) const;
   void enter_listed(uint64_t parts);
   void check(const Touch& touch, uint64_t parts, const Order& order, const Report& report);
   void choose_elements(const Touch& touch);

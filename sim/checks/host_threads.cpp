@@ -1,24 +1,22 @@
 #include "sim/checks/host_threads.h"
 
-#include <glob.h>
-
+#include <cstddef>
+#include <filesystem>
 #include <fstream>
-#include <span>
 #include <string>
+#include <system_error>
 
 namespace warpsim::checks {
 
 bool program_has_other_threads() {
-  glob_t found{};
-  if (glob("/proc/self/task/*/comm", GLOB_NOSORT, nullptr, &found) != 0) return true;
+  std::error_code error;
   size_t threads = 0;
-  for (const char* const path : std::span(found.gl_pathv, found.gl_pathc)) {
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
     std::string name;
-    std::getline(std::ifstream(path), name);
+    std::getline(std::ifstream(task.path() / "comm"), name);
     if (!name.starts_with("warpsim:")) ++threads;
   }
-  globfree(&found);
-  return threads > 1;
+  return error || threads > 1;
 }
 
 }  // namespace warpsim::checks

@@ -89,7 +89,7 @@ Site::Role Masks::purpose_of(uint32_t pc) const {
 void Masks::check_members(const exec::Warp& warp, uint32_t pc, LaneMask lanes, LaneMask mask) {
   const LaneMask strangers = lanes & ~mask;
   if (strangers == 0) return;
-  findings_.add(Kind::wrong_mask, {&code_.kernel(), pc}, std::nullopt, std::popcount(strangers), warp, [&] {
+  findings_.add(Kind::wrong_mask, {&code_.kernel(), pc}, std::nullopt, std::popcount(strangers), &warp, [&] {
     return Story{
         .what = fmt::format("this shuffle, vote or warp sync is called by {}, which its mask {:#010x} leaves out",
                             exec::numbered("lane", strangers), mask),
@@ -100,7 +100,7 @@ void Masks::check_members(const exec::Warp& warp, uint32_t pc, LaneMask lanes, L
 
 void Masks::report_absent(const exec::Warp& warp, const Group& group, LaneMask absent, std::string_view instead) {
   const Place place{&code_.kernel(), group.named_pc};
-  findings_.add(Kind::wrong_mask, place, std::nullopt, std::popcount(group.lanes), warp, [&] {
+  findings_.add(Kind::wrong_mask, place, std::nullopt, std::popcount(group.lanes), &warp, [&] {
     return Story{.what = fmt::format("the mask {:#010x} of this shuffle, vote or warp sync names {}, which {}",
                                      group.mask, exec::numbered("lane", absent), instead),
                  .thread = Thread::of(warp, isa::first_lane(group.lanes)),

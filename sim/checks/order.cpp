@@ -1,6 +1,7 @@
 #include "sim/checks/order.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace warpsim::checks {
 namespace {
@@ -14,13 +15,14 @@ uint64_t actor(uint32_t block, unsigned warp) { return uint64_t{block} * 2 * who
 void Grids::start(Grid grid) {
   grid.first_block = next_block_;
   next_block_ += static_cast<uint32_t>(grid.shape.count());
-  grids_.push_back(grid);
+  grids_.push_back(std::move(grid));
   ++running_;
 }
 
-bool Grids::end(uint64_t id) {
+bool Grids::end(uint64_t id, const StreamOrder& streams) {
   grids_[&running(id) - grids_.data()].ended_before = next_block_;
-  if (--running_ != 0) return false;
+  const auto has_rival = [&](const Grid& grid) { return streams.has_rival(*grid.work); };
+  if (--running_ != 0 || std::any_of(grids_.rbegin(), grids_.rend(), has_rival)) return false;
   grids_.clear();
   next_block_ = 0;
   return true;
@@ -32,6 +34,13 @@ const Grids::Grid& Grids::running(uint64_t id) const {
 
 const Grids::Grid& Grids::of(uint32_t block) const {
   return *std::prev(std::ranges::upper_bound(grids_, block, {}, &Grid::first_block));
+}
+
+bool Grids::precedes(uint32_t earlier, uint32_t later) const {
+  const Grid& first = of(earlier);
+  const Grid& second = of(later);
+  if (first.ended_before > second.first_block) return false;
+  return first.work->signals || second.work->signals || first.work->precedes(*second.work);
 }
 
 void Order::start_block(uint32_t block, uint32_t first_of_grid, size_t warps) {
@@ -50,7 +59,7 @@ bool Order::precedes_by_sync(const Stamp& earlier, unsigned thread) const {
     if (warp.lanes && earlier.time < (*warp.lanes)[thread % isa::warp_size][earlier.thread() % isa::warp_size])
       return true;
   }
-  if (earlier.block < first_of_grid_ && grids_.of(earlier.block).ended_before <= first_of_grid_) return true;
+  if (earlier.block < first_of_grid_ && grids_.precedes(earlier.block, block_)) return true;
   if (warp.known.empty()) return false;
   const uint32_t block_time = warp.known.time_of(actor(earlier.block, whole_block));
   // The atomic that announces a release comes after its fence, but is no less certain to have happened.

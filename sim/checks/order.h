@@ -1,8 +1,7 @@
 // Happens-before: which earlier accesses a thread is certain to come after, in every schedule.
 //
 // Each block has a clock that ticks at its syncs. Barriers and warp syncs only note the time. What is learnt through
-// fences and atomics is a vector clock. It is kept for a warp as a whole, which may excuse a race but never makes one
-// up.
+// fences and atomics is a vector clock. It is kept for a warp as a whole, which can only hide a race.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 
 #include "sim/checks/code.h"
 #include "sim/checks/knowledge.h"
+#include "sim/checks/stream_order.h"
 
 namespace warpsim::checks {
 
@@ -55,11 +55,12 @@ class Stamp {
   uint32_t fields_ = 0;
 };
 
-// The launches since the device was last idle, with a number for each of their blocks.
+// The launches that may yet be party to a race, with a number for each of their blocks.
 class Grids {
  public:
   struct Grid {
     Code* code = nullptr;
+    std::shared_ptr<const Work> work;
     uint64_t id = 0;
     isa::Dim3 shape;
     isa::Dim3 block_shape;
@@ -68,10 +69,12 @@ class Grids {
   };
 
   void start(Grid grid);
-  // Says whether the device is idle now, in which case all is forgotten.
-  bool end(uint64_t id);
+  // Says whether all work that is still to run comes after them all, in which case they are forgotten.
+  bool end(uint64_t id, const StreamOrder& streams);
   [[nodiscard]] const Grid& running(uint64_t id) const;
   [[nodiscard]] const Grid& of(uint32_t block) const;
+  // Whether the launch of one block is certain to have ended before that of another began.
+  [[nodiscard]] bool precedes(uint32_t earlier, uint32_t later) const;
 
  private:
   std::vector<Grid> grids_;

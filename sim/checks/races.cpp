@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <bit>
+#include <utility>
 
 #include "sim/exec/core.h"
 
@@ -17,9 +17,6 @@ using isa::Opcode;
 constexpr size_t listed_shared_reads = 1U << 13U;
 constexpr size_t listed_global_reads = 1U << 16U;
 
-// The widest element, to which regions are aligned.
-constexpr uint64_t widest_access = 16;
-
 uint64_t store_bit(uint32_t pc) { return 1ULL << (pc % 64); }
 
 template <class Visit>
@@ -27,26 +24,6 @@ void for_each_address(const Footprint& footprint, Visit visit) {
   if (footprint.pattern == Footprint::Pattern::uniform) return visit(footprint.lowest);
   isa::for_each_bit(footprint.lanes, [&](unsigned lane) { visit(footprint.lowest + footprint.offset(lane)); });
 }
-
-// One side of a race.
-struct Party {
-  Party(const Grids& grids, const Stamp& access) : grid(grids.of(access.block)), stamp(access) {}
-
-  [[nodiscard]] Place place() const { return {&grid.code->kernel(), stamp.pc()}; }
-  [[nodiscard]] Thread thread() const {
-    return {exec::position_in(grid.shape, stamp.block - grid.first_block),
-            exec::position_in(grid.block_shape, stamp.thread())};
-  }
-  [[nodiscard]] std::string_view deed() const {
-    if (!stamp.writes()) return "read";
-    const Opcode opcode = grid.code->kernel().code[stamp.pc()].opcode;
-    if (opcode == Opcode::call && !stamp.is(Strength::plain)) return "atomic";  // In a library's function.
-    return opcode == Opcode::atom || opcode == Opcode::suatom ? "atomic" : "write";
-  }
-
-  const Grids::Grid& grid;
-  Stamp stamp;
-};
 
 std::string_view relation(const Party& a, const Party& b) {
   if (&a.grid != &b.grid) return "a launch on another stream";
@@ -74,6 +51,23 @@ std::string fix_for(const Party& a, const Party& b) {
 
 }  // namespace
 
+uint64_t region_start(const exec::Allocation& allocation) {
+  constexpr uint64_t widest_access = 16;
+  return allocation.address / widest_access * widest_access;
+}
+
+Thread Party::thread() const {
+  return {exec::position_in(grid.shape, stamp.block - grid.first_block),
+          exec::position_in(grid.block_shape, stamp.thread())};
+}
+
+std::string_view Party::deed() const {
+  if (!stamp.writes()) return "read";
+  const Opcode opcode = grid.code->kernel().code[stamp.pc()].opcode;
+  if (opcode == Opcode::call && !stamp.is(Strength::plain)) return "atomic";  // In a library's function.
+  return opcode == Opcode::atom || opcode == Opcode::suatom ? "atomic" : "write";
+}
+
 BlockRaces::BlockRaces(DeviceRaces& device, Code& code, Findings& findings)
     : device_(device), code_(code), findings_(findings), order_(device.grids, device.releases) {}
 
@@ -91,7 +85,7 @@ void BlockRaces::open_barrier(uint32_t arrived, uint32_t waiting, uint32_t live)
 }
 
 History& BlockRaces::history_of(const exec::Allocation& allocation) {
-  const uint64_t slack = allocation.address % widest_access;
+  const uint64_t slack = allocation.address - region_start(allocation);
   return device_.histories
       .try_emplace(&allocation, std::span(allocation.host - slack, allocation.size + slack), listed_global_reads)
       .first->second;
@@ -107,7 +101,7 @@ void BlockRaces::access(const exec::Execution& execution, uint32_t pc, const Foo
   if (strength != Strength::plain) synchronise(execution, footprint, strength);
   warp_ = &execution.warp;
   space_ = footprint.space;
-  region_start_ = allocation == nullptr ? 0 : allocation->address / widest_access * widest_access;
+  region_start_ = allocation == nullptr ? 0 : region_start(*allocation);
   reported_ = 0;
   const Stamp stamp(order_.block(), order_.now(), warp, footprint.kind != Footprint::Kind::load, strength, pc);
   Touch touch{footprint, footprint.lowest - region_start_, stamp};
@@ -154,8 +148,7 @@ bool BlockRaces::is_excused(const Conflict& conflict, uint64_t address) {
       warp.ticket == address) {
     return true;
   }
-  if (space_ != isa::Space::shared || !earlier.is(Strength::plain)) return false;
-  if (in_step_) return false;
+  if (space_ != isa::Space::shared || !earlier.is(Strength::plain) || in_step_) return false;
   // Machine code may only now turn out to be volatile.
   code_.consult_ptx();
   return code_[earlier.pc()].strength != Strength::plain && code_[later.pc()].strength != Strength::plain;
@@ -170,7 +163,7 @@ void BlockRaces::report(Conflict conflict) {
   if (!conflict.earlier.writes()) std::swap(conflict.earlier, conflict.later);
   const Party first(device_.grids, conflict.later);
   const Party second(device_.grids, conflict.earlier);
-  findings_.add(Kind::data_race, first.place(), second.place(), 1, *warp_, [&] {
+  findings_.add(Kind::data_race, first.place(), second.place(), 1, warp_, [&] {
     const std::string_view deed = second.deed();
     return Story{.what = fmt::format("this {} of {} races with {} {} by {}", first.deed(),
                                      describe_address(*warp_, space_, address), deed == "atomic" ? "an" : "a", deed,

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -15,15 +16,32 @@ namespace warpsim::checks {
 
 // What all blocks share.
 struct DeviceRaces {
-  // Everything before an idle device is behind everything after it.
-  void forget() {
+  void end_launch(uint64_t id) {
+    if (!grids.end(id, streams)) return;
     releases.clear();
     histories.clear();
   }
 
+  StreamOrder streams;
   Grids grids;
   Releases releases;
   std::unordered_map<const exec::Allocation*, History> histories;
+};
+
+// The address at which an allocation's history starts.
+uint64_t region_start(const exec::Allocation& allocation);
+
+// One side of a race.
+struct Party {
+  Party(const Grids& grids, const Stamp& access) : grid(grids.of(access.block)), stamp(access) {}
+
+  [[nodiscard]] Place place() const { return {&grid.code->kernel(), stamp.pc()}; }
+  [[nodiscard]] Thread thread() const;
+  // "read", "write" or "atomic".
+  [[nodiscard]] std::string_view deed() const;
+
+  const Grids::Grid& grid;
+  Stamp stamp;
 };
 
 // For one block after another of one launch.

@@ -41,6 +41,7 @@ class SharedArrays {
   };
 
   void visit(const exec::Execution& execution, uint32_t pc, const isa::Footprint& footprint, const Boundary& boundary);
+  bool has_one_array(uint32_t pc);
   void report(const exec::Warp& warp, unsigned lane, uint32_t pc, const Boundary& boundary);
 
   const Code& code_;
@@ -48,6 +49,7 @@ class SharedArrays {
   std::vector<Boundary> boundaries_;
   // By instruction and boundary: the threads that have been just below it, and just above it.
   std::map<std::pair<uint32_t, uint32_t>, std::array<std::bitset<1024>, 2>> visits_;
+  std::map<uint32_t, bool> one_array_;  // By instruction.
 };
 
 }  // namespace warpsim::checks

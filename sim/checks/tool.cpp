@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
+#include <memory>
 #include <optional>
 
 #include "sim/checks/checker.h"
@@ -19,9 +21,13 @@ bool is_wanted(const session::Settings& settings) {
 
 class Tool final : public session::Tool {
  public:
-  Tool(const session::Arguments& arguments, exec::Environment& environment) : observers_(environment.observers) {
-    if (arguments.has("--check")) observers_.push_back(&checker_.emplace(environment.memory, findings_));
-    if (arguments.has("--check-leaks")) observers_.push_back(&leaks_.emplace(environment.memory));
+  Tool(const session::Arguments& arguments, gpu::Device& device) : observers_(device.environment().observers) {
+    const exec::Memory& memory = device.environment().memory;
+    if (arguments.has("--check")) {
+      observers_.push_back(&checker_.emplace(memory, findings_));
+      device.observe(checker_->streams());
+    }
+    if (arguments.has("--check-leaks")) observers_.push_back(&leaks_.emplace(memory));
   }
   ~Tool() override {
     if (checker_) std::erase(observers_, &*checker_);
@@ -47,7 +53,7 @@ std::unique_ptr<session::Tool> attach(const session::Settings& settings, gpu::De
   exec::Environment& environment = device.environment();
   environment.divergent_barriers = settings.arguments.has("--allow-divergent-barriers");
   environment.host_may_act = program_has_other_threads;
-  return is_wanted(settings) ? std::make_unique<Tool>(settings.arguments, environment) : nullptr;
+  return is_wanted(settings) ? std::make_unique<Tool>(settings.arguments, device) : nullptr;
 }
 
 // A read that loses a race finds nothing there yet, and a program that faults has no chance to free its memory.

@@ -41,6 +41,7 @@ size_t first_carried(const isa::Instruction& instruction) {
   return opcode == Opcode::prefetch ? 0 : instruction.sources.size();
 }
 
+// Opcodes are listed by family, and those of control come last.
 bool is_control(Opcode opcode) { return opcode >= Opcode::bra; }
 
 uint64_t key_of(Space space, uint64_t offset) { return offset / 4 * 2 + (space == Space::local ? 1 : 0); }
@@ -306,7 +307,7 @@ void UnsetValues::report(const exec::Warp& warp, unsigned lane, const Origin& or
     return story;
   };
   const Kind kind = origin.source == Source::shuffle ? Kind::wrong_mask : Kind::unset_value;
-  findings_.add(kind, {&kernel, origin.pc}, Place{&kernel, pc}, 1, warp, tell);
+  findings_.add(kind, {&kernel, origin.pc}, Place{&kernel, pc}, 1, &warp, tell);
 }
 
 }  // namespace warpsim::checks

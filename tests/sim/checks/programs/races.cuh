@@ -1,5 +1,6 @@
 // Data races, and the ways in which correct code avoids them.
 #include <cooperative_groups.h>
+#include <cuda_pipeline.h>
 
 #include <cuda/atomic>
 #include <cuda/barrier>
@@ -179,19 +180,113 @@ TWINS(named_barriers) {
   }
 }
 
+__device__ int scratch_word;
+
+struct TwoStreams {
+  TwoStreams() {
+    cudaStreamCreate(&first);
+    cudaStreamCreate(&second);
+  }
+
+  // By far more than a small launch takes.
+  void delay_second() const {
+    void* scratch = nullptr;
+    cudaGetSymbolAddress(&scratch, scratch_word);
+    for (int i = 0; i < 50; ++i) cudaMemsetAsync(scratch, 0, sizeof(int), second);
+  }
+  void join() const {
+    cudaEvent_t first_done;
+    cudaEventCreate(&first_done);
+    cudaEventRecord(first_done, first);
+    cudaStreamWaitEvent(second, first_done);
+  }
+
+  cudaStream_t first;
+  cudaStream_t second;
+};
+
 __global__ void add_one(int* out) {
   out[global_thread()] += 1;  // <- data_race: a launch on another stream
 }
 
 HOST_TWINS(unordered_streams) {
-  cudaStream_t streams[2];
-  cudaEvent_t first_done;
-  cudaEventCreate(&first_done);
-  for (cudaStream_t& stream : streams) cudaStreamCreate(&stream);
-  add_one<<<2, 64, 0, streams[0]>>>(buffers.out);
-  cudaEventRecord(first_done, streams[0]);
-  if (fixed) cudaStreamWaitEvent(streams[1], first_done);
-  add_one<<<2, 64, 0, streams[1]>>>(buffers.out);
+  TwoStreams streams;
+  add_one<<<2, 64, 0, streams.first>>>(buffers.out);
+  if (fixed) streams.join();
+  add_one<<<2, 64, 0, streams.second>>>(buffers.out);
+}
+
+__global__ void produce(int* out) { out[global_thread()] = 1; }
+__global__ void consume(int* to, const int* from) {
+  to[global_thread()] = from[global_thread()];  // <- data_race: a write by a launch on another stream
+}
+
+HOST_TWINS(streams_that_do_not_overlap) {
+  TwoStreams streams;
+  produce<<<2, 64, 0, streams.first>>>(buffers.out);
+  streams.delay_second();
+  if (fixed) streams.join();
+  consume<<<2, 64, 0, streams.second>>>(buffers.fresh, buffers.out);
+}
+
+__global__ void read_input(int* out, const int* in) {
+  out[global_thread()] = in[global_thread()];  // <- data_race: a copy or fill of that memory on another stream
+}
+
+HOST_TWINS(launch_after_a_fill) {
+  TwoStreams streams;
+  cudaMemsetAsync(buffers.in + 100, 0, sizeof(int), streams.first);
+  streams.delay_second();
+  read_input<<<fixed ? 1 : 2, 64, 0, streams.second>>>(buffers.out, buffers.in);
+}
+
+__global__ void read_early(int* out, const int* in) {
+  out[global_thread()] = in[global_thread()];  // <- data_race: a copy or fill of that memory on another stream
+}
+
+HOST_TWINS(copy_over_an_input) {
+  TwoStreams streams;
+  read_early<<<2, 64, 0, streams.first>>>(buffers.out, buffers.in);
+  streams.delay_second();
+  cudaMemcpyAsync(buffers.in + (fixed ? 128 : 127), buffers.in + 200, 4, cudaMemcpyDeviceToDevice, streams.second);
+}
+
+__global__ void write_result(int* out) {
+  out[global_thread()] = 1;  // <- data_race: a copy from that memory on another stream
+}
+
+HOST_TWINS(copy_of_a_result) {
+  TwoStreams streams;
+  write_result<<<2, 64, 0, streams.first>>>(buffers.out);
+  streams.delay_second();
+  if (fixed) cudaStreamSynchronize(streams.first);
+  int result = 0;
+  cudaMemcpyAsync(&result, buffers.out, sizeof result, cudaMemcpyDeviceToHost, streams.second);
+}
+
+__global__ void raise_flag(volatile int* flag) { *flag = 1; }
+__global__ void await_flag(const volatile int* flag) {
+  while (*flag == 0) continue;
+}
+
+const Case streams_joined_by_a_flag{"streams_joined_by_a_flag", nullptr, [](Buffers buffers) {
+                                      TwoStreams streams;
+                                      produce<<<2, 64, 0, streams.first>>>(buffers.in);
+                                      raise_flag<<<1, 1, 0, streams.first>>>(buffers.out);
+                                      await_flag<<<1, 1, 0, streams.second>>>(buffers.out);
+                                      consume<<<2, 64, 0, streams.second>>>(buffers.fresh, buffers.in);
+                                    }};
+
+TWINS(copy_that_is_not_waited_for) {
+  __shared__ int tiles[2][64];
+  for (int(&tile)[64] : tiles) {
+    __pipeline_memcpy_async(&tile[threadIdx.x], &in[threadIdx.x], sizeof(int));
+    __pipeline_commit();
+  }
+  __pipeline_wait_prior(1);
+  __syncthreads();
+  out[global_thread()] = tiles[fixed ? 0 : 1][63 - threadIdx.x];  // <- data_race: has not been waited for
+  __pipeline_wait_prior(0);
 }
 
 CORRECT(all_store_the_same) {
