@@ -55,11 +55,13 @@ std::string list(Stop& stop, std::string_view arguments) {
   const std::string current_file = file_of(kernel, stop.pc());
   const uint32_t current = kernel.code[stop.pc()].source.line;
   const size_t colon = arguments.rfind(':');
-  if (colon != std::string_view::npos) stop.listed_file = file_named(kernel, arguments.substr(0, colon));
-  if (stop.listed_file.empty()) stop.listed_file = current_file;
-  if (stop.listed_file.empty()) throw std::invalid_argument("this code has no line numbers; `disassemble` shows it");
-  const std::vector<std::string>& lines = lines_of(stop.listed_file);
-  if (lines.empty()) throw std::invalid_argument(stop.listed_file + " cannot be read");
+  std::string file =
+      colon != std::string_view::npos ? file_named(kernel, arguments.substr(0, colon)) : stop.listed_file;
+  if (file.empty()) file = current_file;
+  if (file.empty()) throw std::invalid_argument("this code has no line numbers; `disassemble` shows it");
+  const std::vector<std::string>& lines = lines_of(file);
+  if (lines.empty()) throw std::invalid_argument(file + " cannot be read");
+  stop.listed_file = file;
 
   const std::vector<std::string> range = config::split(arguments.substr(colon + 1), ',');
   const auto number = [](const std::string& text) {
@@ -72,6 +74,7 @@ std::string list(Stop& stop, std::string_view arguments) {
     throw std::invalid_argument(fmt::format("the file has {}", report::counted(lines.size(), "line")));
   const uint64_t last =
       std::min<uint64_t>(range.size() > 1 ? number(range[1]) : first + lines_listed - 1, lines.size());
+  if (last < first) throw std::invalid_argument("the last line comes before the first");
 
   std::string text;
   for (uint64_t line = first; line <= last; ++line) {

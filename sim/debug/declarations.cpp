@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <stdexcept>
 
 #include "sim/config/input.h"
@@ -32,9 +31,7 @@ bool in_memory(const SourceTokens::Declarator& declarator) {
 }
 
 // Whether an & after this is a bitwise and. After a ")" it may follow a cast.
-bool ends_operand(std::string_view token) {
-  return is_name(token) || std::isdigit(static_cast<unsigned char>(token.front())) != 0 || token == "]";
-}
+bool ends_operand(std::string_view token) { return is_name(token) || is_literal(token) || token == "]"; }
 
 uint32_t first_with_line(const isa::Kernel& kernel) {
   const auto first = std::ranges::find_if(kernel.code, [](const auto& each) { return each.source.line != 0; });

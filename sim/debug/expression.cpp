@@ -5,9 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
+#include "isa/text/syntax.h"
+#include "sim/config/input.h"
 #include "sim/debug/declarations.h"
 #include "sim/debug/tokens.h"
 
@@ -15,6 +19,8 @@ namespace warpsim::debug {
 namespace {
 
 constexpr size_t most_tokens = 400;  // This bounds the nesting too.
+// A definition may use another many times over, and that another.
+constexpr size_t most_tokens_written_out = 10000;
 
 struct Operator {
   enum class Kind : uint8_t { arithmetic, comparison, logical };
@@ -163,6 +169,29 @@ Expression transformed(const Expression& operand, const Element& type, std::func
           .by_lane = operand.by_lane};
 }
 
+Expression integer_literal(const std::string& word) {
+  const size_t suffix = word.find_last_not_of("ul") + 1;
+  const int base = word.starts_with("0x") ? 16 : word.starts_with("0b") ? 2 : word.starts_with('0') ? 8 : 10;
+  const char* const end = word.data() + suffix;
+  uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(word.data() + (base == 16 || base == 2 ? 2 : 0), end, value, base);
+  if (error != std::errc() || stop != end)
+    throw std::invalid_argument(fmt::format("'{}' is not a whole number of 64 bits in base {}", word, base));
+  const bool is_unsigned = word.find('u', suffix) != std::string::npos;
+  const bool wide =
+      word.find('l', suffix) != std::string::npos || value > (is_unsigned || base != 10 ? UINT32_MAX : INT32_MAX);
+  const bool is_signed = !is_unsigned && std::cmp_less_equal(value, wide ? INT64_MAX : INT32_MAX);
+  return constant(value, Element::named(fmt::format("{}{}", is_signed ? 'i' : 'u', wide ? 64 : 32)));
+}
+
+Expression literal(std::string_view token) {
+  const std::string word = config::lower_case(token);
+  if (word.starts_with("0x") || word.find_first_of(".e") == std::string::npos) return integer_literal(word);
+  const bool single = word.ends_with('f');
+  const Element& type = Element::named(single ? "f32" : "f64");
+  return constant(type.stored(type.parse(word.substr(0, word.size() - (single ? 1 : 0)))), type);
+}
+
 class Parser {
  public:
   Parser(std::string_view text, const Thread& thread, unsigned depth)
@@ -176,6 +205,7 @@ class Parser {
     if (accept("@")) result = repeated(result, conditional());
     if (peek() == "=") throw std::invalid_argument("nothing can be changed, since the run must repeat; == compares");
     if (next_ != tokens_.size()) fail("the end");
+    result.tokens = written_out_;
     return result;
   }
 
@@ -226,6 +256,7 @@ class Parser {
   Expression unary() {
     const Expression zero = constant(0, Element::named("i32"));
     if (accept("-")) return apply("-", zero, read(unary()));
+    if (accept("+")) return apply("+", zero, read(unary()));
     if (accept("!")) return apply("==", zero, read(unary()));
     if (accept("~")) return apply("^", constant(-1, *zero.type), read(unary()));
     if (accept("*")) return dereferenced(read(unary()));
@@ -286,41 +317,30 @@ class Parser {
       require(")");
       return inner;
     }
-    std::string word(peek());
-    if (word.empty() || (!is_name(word) && std::isdigit(static_cast<unsigned char>(word.front())) == 0))
-      fail("a value");
-    ++next_;
-    if (!is_name(word)) return number(word);
-    const bool is_axis = peek() == "." && (peek(1) == "x" || peek(1) == "y" || peek(1) == "z");
-    const bool is_range = peek() == ":" && (word.starts_with('$') || word.starts_with('r') || word.starts_with("ur")) &&
-                          std::isdigit(static_cast<unsigned char>(word.back())) != 0;
-    if (word.starts_with("get_") && peek() == "(" && peek(2) == ")") {
-      word += fmt::format("({})", peek(1));
-      next_ += 3;
-    } else if (is_axis || is_range) {
-      word += fmt::format("{}{}", peek(), peek(1));
-      next_ = std::min(next_ + 2, tokens_.size());
-    }
-    return look_up(word, thread_, depth_);
+    if (is_literal(peek())) return literal(tokens_[next_++]);
+    if (!is_name(peek())) fail("a value");
+    Expression value = look_up(whole_name(), thread_, depth_);
+    written_out_ += value.tokens;
+    if (written_out_ > most_tokens_written_out) throw std::invalid_argument("its definitions are too long");
+    return value;
   }
 
-  static Expression number(const std::string& word) {
-    const bool hexadecimal = word.starts_with("0x");
-    if (!hexadecimal && word.find_first_of(".e") != std::string::npos) {
-      const Element& type = Element::named(word.ends_with('f') ? "f32" : "f64");
-      return constant(type.stored(type.parse(word.substr(0, word.find('f')))), type);
-    }
-    const size_t digits = word.find_last_not_of("uUlL") + 1;
-    const Number value = Element::named("u64").parse(word.substr(0, digits));
-    const bool is_unsigned = word.find_first_of("uU", digits) != std::string::npos;
-    const bool wide = word.find_first_of("lL", digits) != std::string::npos ||
-                      value > (is_unsigned || hexadecimal ? UINT32_MAX : INT32_MAX);
-    const bool is_signed = !is_unsigned && value <= (wide ? INT64_MAX : INT32_MAX);
-    return constant(value, Element::named(fmt::format("{}{}", is_signed ? 'i' : 'u', wide ? 64 : 32)));
+  // Such as `threadIdx.x`, `get_local_id(0)` or `$r2:3`.
+  std::string whole_name() {
+    const std::string_view first = peek();
+    const bool is_axis = peek(1) == "." && (peek(2) == "x" || peek(2) == "y" || peek(2) == "z");
+    const bool is_call = first.starts_with("get_") && peek(1) == "(" && peek(3) == ")";
+    // A space before the colon makes it that of a `?`.
+    const bool is_range = peek(1) == ":" && peek(1).data() == first.data() + first.size() && is_literal(peek(2)) &&
+                          isa::text::register_named(config::lower_case(first.substr(first.starts_with('$') ? 1 : 0)));
+    std::string name;
+    for (size_t left = is_call ? 4 : is_axis || is_range ? 3 : 1; left != 0; --left) name += tokens_[next_++];
+    return name;
   }
 
   std::vector<std::string_view> tokens_;
   size_t next_ = 0;
+  size_t written_out_ = tokens_.size();
   const Thread& thread_;
   unsigned depth_;
 };

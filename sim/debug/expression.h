@@ -21,6 +21,7 @@ struct Expression {
   uint64_t count = 0;                 // If it is an array.
   bool by_lane = false;               // It may differ between a warp's lanes.
   std::vector<uint64_t> row_lengths;  // Of an array of arrays: the elements that each outer index steps over.
+  size_t tokens = 0;                  // Its length, with the definitions that it uses written out.
 };
 
 // `depth` counts the definitions in the source that it lies within.

@@ -12,16 +12,22 @@ namespace {
 bool in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+// In `1.5`, `1.` and `1.f` the point is the number's own. In `1.f32` it is not.
+bool is_fraction(std::string_view after_point) {
+  if (after_point.starts_with('f') || after_point.starts_with('F'))
+    return after_point.size() == 1 || !in_word(after_point[1]);
+  return after_point.empty() || is_digit(after_point.front()) || !in_word(after_point.front());
+}
+
 size_t token_length(std::string_view text) {
   constexpr std::array<std::string_view, 8> pairs{"<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
-  if (!in_word(text.front())) return std::ranges::count(pairs, text.substr(0, 2)) != 0 ? 2 : 1;
-  const bool decimal = is_digit(text.front()) && !text.starts_with("0x");
+  if (!in_word(text.front()) && !is_literal(text)) return std::ranges::count(pairs, text.substr(0, 2)) != 0 ? 2 : 1;
+  const bool decimal = is_literal(text) && !text.starts_with("0x") && !text.starts_with("0X");
   size_t length = 1;
   for (; length < text.size(); ++length) {
     const char c = text[length];
-    const bool fraction =
-        c == '.' && (length + 1 == text.size() || is_digit(text[length + 1]) || !in_word(text[length + 1]));
-    const bool exponent_sign = (c == '-' || c == '+') && text[length - 1] == 'e';
+    const bool fraction = c == '.' && is_fraction(text.substr(length + 1));
+    const bool exponent_sign = (c == '-' || c == '+') && (text[length - 1] == 'e' || text[length - 1] == 'E');
     if (!in_word(c) && !(decimal && (fraction || exponent_sign))) break;
   }
   return length;
@@ -37,6 +43,11 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
 }
 
 bool is_name(std::string_view token) { return !token.empty() && in_word(token.front()) && !is_digit(token.front()); }
+
+bool is_literal(std::string_view token) {
+  if (token.starts_with('.')) token.remove_prefix(1);
+  return !token.empty() && is_digit(token.front());
+}
 
 std::pair<std::string_view, std::string_view> first_word(std::string_view text) {
   text = config::trim(text);

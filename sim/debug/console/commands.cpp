@@ -219,11 +219,17 @@ std::vector<std::string> last_words(const std::vector<const Command*>& commands)
 
 bool is_info(std::string_view word) { return !word.empty() && std::string_view("info").starts_with(word); }
 
-// Takes a command's name off the front of the line. Any start of a word will do, if no other has it.
-const Command& take_command(std::string_view& line, std::string_view prefix = "") {
+std::string_view take_word(std::string_view& line) {
   const std::string_view word = line.substr(0, line.find_first_of(" \t/$*("));
   line = config::trim(line.substr(word.size()));
-  if (word == "cuda") return take_command(line, prefix);  // As in cuda-gdb's `cuda thread 3` and `info cuda warps`.
+  return word;
+}
+
+// Takes a command's name off the front of the line. Any start of a word will do, if no other has it.
+const Command& take_command(std::string_view& line, std::string_view prefix = "") {
+  std::string_view word = take_word(line);
+  if (word == "cuda" && !line.empty())
+    word = take_word(line);  // As in cuda-gdb's `cuda thread 3` and `info cuda warps`.
   if (prefix.empty() && is_info(word)) return take_command(line, "info ");
   for (const Command* command : candidates(prefix, "")) {
     const bool is_alias = !word.empty() && std::ranges::count(config::split(command->synopsis.aliases, ' '), word) != 0;

@@ -48,6 +48,8 @@ std::optional<std::string> piped_line() {
   std::fflush(stdout);
   std::string line;
   const bool read = static_cast<bool>(std::getline(std::cin, line));
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
   return !take_interrupt() && read ? std::optional(line) : std::nullopt;
 }
 

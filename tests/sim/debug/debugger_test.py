@@ -200,6 +200,9 @@ class Kernels(DebuggerTest):
             "1ll << 40": "1099511627776",
             "0 ? 1 / 0 : 0.5f": "0.5",
             "(int)2.9": "2",
+            "010 + 0b11 + 0X10": "27",
+            "1E1 / 4 + .5 + 1.f + +1.5F": "5.5",
+            "0 ? $r0 : 5": "5 in every lane",
             "&out[3] - out": "3",
             "gridDim.x * blockDim.x + arg1": "85",
             "/f 0x3f800000": "1",
@@ -226,6 +229,9 @@ class Kernels(DebuggerTest):
             ("p $r9", "does not use r9"),
             ("p $r0 = 1", "nothing can be changed"),
             ("p " + "(" * 1000, "at most"),
+            ("p 09", "base 8"),
+            ("list nowhere:3", "cannot be read"),
+            ("list", "s2r"),
             ("p out[40]", "no memory at"),
             ("x/q out", "the formats are"),
             ("watch $r0", "only memory"),
@@ -254,6 +260,7 @@ class Kernels(DebuggerTest):
         script.write_bytes("\ufeff# Café\r\n\tbreak 16\r\n\r\nrun\r\n".encode())
         answers = self.pipe(PATHS, ["unread"], "--batch", "-x", str(script), "-ex", "p n")
         self.assertEqual([answer.split()[0] for answer in answers[1:]], ["Breakpoint", "Breakpoint", "n"])
+        self.assertIn("= 5", self.pipe(PATHS, ["\ufeffprint\tn\r"])[1])
         script.write_text("stepi\nprint nothing\nstepi\n")
         self.assertIn("my script:2: print:", self.pipe(PATHS, [], "--batch", "-x", str(script), status=2)[-1])
         self.pipe(PATHS, [], "-x", str(script), "--json", str(script), status=2)
@@ -321,6 +328,8 @@ SOURCE_NAMES = [
     ("p lane", "it changes"),
     ("p loaded", "it comes from memory"),
     ("p optional", "it depends on OPTIONAL"),
+    ("p HUNDRED", "= 100"),
+    ("p TOO_LONG + TOO_LONG", "too long"),
 ]
 
 

@@ -45,6 +45,11 @@ __global__ void names(T* values, int n) {
   row[x] = grid[y][x ^ 1] + before + edge + loaded + lane + bumped + optional + after;
 }
 
+#define TEN (1 + 1 + 1 + 1 + 1 + 1 + 1 + 1 + 1 + 1)
+#define HUNDRED (TEN + TEN + TEN + TEN + TEN + TEN + TEN + TEN + TEN + TEN)
+#define FIVE_HUNDRED (HUNDRED + HUNDRED + HUNDRED + HUNDRED + HUNDRED)
+#define TOO_LONG (FIVE_HUNDRED + FIVE_HUNDRED + FIVE_HUNDRED + FIVE_HUNDRED + FIVE_HUNDRED)
+
 int main(int argc, char**) {
   int start = 0, distance = 0;
   std::puts("started");
