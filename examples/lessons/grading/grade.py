@@ -11,6 +11,8 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 import tomllib
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +22,8 @@ from typing import Any
 
 ENDLESS_FAULTS = {"limit", "deadlock", "stuck"}
 LONGEST_DETAIL = 300
+
+stopping = threading.Event()  # Ctrl-C reaches only the main thread, and none of the runs.
 
 
 class BadInput(Exception):
@@ -112,12 +116,15 @@ def run_for(seconds: float, command: list[str], folder: Path) -> str | None:
         env={**os.environ, "TMPDIR": str(folder)},
         start_new_session=True,
     ) as process:
+        deadline = time.monotonic() + seconds
         try:
-            return process.communicate(timeout=seconds)[1].decode(errors="replace")
-        except subprocess.TimeoutExpired:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            while not stopping.is_set() and time.monotonic() < deadline:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    return process.communicate(timeout=0.2)[1].decode(errors="replace")
             return None
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def visible(paths: list[Path]) -> list[Path]:
@@ -184,7 +191,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=output.parent, prefix=".") as beside, tempfile.TemporaryDirectory() as scratch:
         assignment = Assignment(options, Path(scratch))
         with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-            grades = list(pool.map(assignment.grade, submissions))
+            try:
+                grades = list(pool.map(assignment.grade, submissions))
+            finally:
+                stopping.set()
         write_csv(grades, Path(beside, "draft"))
         Path(beside, "draft").replace(output)
     counts = Counter(grade.verdict for grade in grades).most_common()
@@ -197,3 +207,5 @@ if __name__ == "__main__":
     except (BadInput, OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         print(f"grade.py: {error}", file=sys.stderr)
         sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
