@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <optional>
 #include <stdexcept>
+#include <utility>
 
 #include "sim/advice/explain.h"
 #include "sim/advice/findings.h"

@@ -16,7 +16,7 @@
 namespace warpsim::advice {
 namespace {
 
-using Run = std::function<uint64_t(const gpu::Rehearsal&)>;
+using Run = Checkpoint::Run;
 
 constexpr int link_to_parent = 0;
 constexpr uint64_t failed = UINT64_MAX;

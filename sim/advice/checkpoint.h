@@ -13,9 +13,11 @@ namespace warpsim::advice {
 
 class Checkpoint {
  public:
+  using Run = std::function<uint64_t(const gpu::Rehearsal&)>;
+
   // Each call of `run` starts from the process as it is now, with only the calling thread, no open file and no memory
   // that another process shares.
-  explicit Checkpoint(const std::function<uint64_t(const gpu::Rehearsal&)>& run);
+  explicit Checkpoint(const Run& run);
   ~Checkpoint();
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "isa/lanes.h"
 #include "sim/advice/findings.h"
 #include "sim/advice/limit.h"
 #include "sim/config/device_parameters.h"
@@ -22,6 +21,8 @@ using stats::Cause;
 constexpr double attainable = 0.85;
 // A grid that fills no more of the GPU than this is too small, rather than uneven.
 constexpr double few_waves = 0.25;
+// Warps that spend this share of their time queueing for memory would gain nothing from company.
+constexpr double much_queueing = 0.25;
 
 uint64_t room(const Subject& subject) { return subject.record.occupancy.blocks_per_sm * subject.sms; }
 double waves(const Subject& subject) { return ratio(subject.request.grid.count(), room(subject)); }
@@ -31,7 +32,7 @@ double floor_of(const Subject& subject) { return std::ranges::max(subject.utiliz
 
 // Then more SMs at work would only queue for it.
 bool shared_unit_is_saturated(const Subject& subject) {
-  return subject.busiest() >= stats::Unit::l2 && subject.load(subject.busiest()) >= saturated;
+  return !is_in_sm(subject.busiest()) && subject.highest_load() >= saturated;
 }
 
 // What a block's `need` must come down to for another block to fit.
@@ -66,7 +67,7 @@ std::string occupancy_cure(const Subject& subject) {
 stats::Finding low_occupancy(const Subject& subject) {
   const stats::Occupancy& occupancy = subject.record.occupancy;
   const double possible = occupancy.theoretical_pct / 100;
-  const double busiest = subject.load(subject.busiest());
+  const double busiest = subject.highest_load();
   if (possible > 0.5 || occupancy.limiter == "warps" || waves(subject) <= 1 || busiest >= saturated) return {};
   return {.cause = Cause::low_occupancy,
           .share = 1 - std::max({possible, 1 / waves(subject), busiest / attainable}),
@@ -79,10 +80,10 @@ stats::Finding low_occupancy(const Subject& subject) {
 stats::Finding too_few_blocks(const Subject& subject) {
   if (shared_unit_is_saturated(subject)) return {};
   const uint64_t blocks = subject.request.grid.count();
-  const uint64_t warps = blocks * ((subject.request.block.count() + isa::warp_size - 1) / isa::warp_size);
-  const bool sms_idle = blocks * 5 <= subject.sms * 4;
-  const bool sms_starved = waves(subject) <= few_waves && subject.load(subject.busiest()) < saturated / 2 &&
-                           subject.share_of({stats::Stall::lg_throttle, stats::Stall::drain}) < 0.25;
+  const uint64_t warps = blocks * subject.warps_per_block;
+  const bool sms_idle = blocks * 5 <= subject.sms * 4;  // A fifth of them, or more.
+  const bool sms_starved = waves(subject) <= few_waves && subject.highest_load() < saturated / 2 &&
+                           subject.share_of({stats::Stall::lg_throttle, stats::Stall::drain}) < much_queueing;
   // A launch that is mostly its fixed cost has too little work to spread.
   if (!(sms_idle || sms_starved) || subject.cycles < static_cast<double>(subject.timing.launch_cycles)) return {};
   return {.cause = Cause::too_few_blocks,
@@ -103,8 +104,7 @@ stats::Finding tail(const Subject& subject) {
   const double last_wave = 1 - waves(subject) / std::ceil(waves(subject));
   const double vacant =
       1 - subject.active_share * subject.timing.achieved_occupancy_pct / subject.record.occupancy.theoretical_pct;
-  const double thin =
-      waves(subject) > 1 && subject.load(subject.busiest()) < saturated ? std::min(last_wave, vacant) : 0;
+  const double thin = waves(subject) > 1 && subject.highest_load() < saturated ? std::min(last_wave, vacant) : 0;
   const double idle = 1 - subject.active_share;
   const double share = std::min(std::max(thin, idle), 1 - floor_of(subject));
   if (share * ratio(subject.cycles, subject.timing.cycles) < least_idle) return {};

@@ -16,8 +16,7 @@ using stats::Stall;
 
 // In the average warp of a block.
 double lanes_with_threads(const Subject& subject) {
-  const uint64_t threads = subject.request.block.count();
-  return ratio(threads, (threads + isa::warp_size - 1) / isa::warp_size);
+  return ratio(subject.request.block.count(), subject.warps_per_block);
 }
 
 // Roughly how much of the time follows from the number of instructions issued.
@@ -46,7 +45,8 @@ stats::Finding divergence(const Subject& subject) {
   const double idle = 1 - lanes / lanes_with_threads(subject);
   const uint64_t splits = culprit.sum.divergent_branches;
   // A few threads that leave at the edge of the data are no fault.
-  if (splits == 0 && idle < 0.25) return {};
+  constexpr double least_idle_from_exits = 0.25;
+  if (splits == 0 && idle < least_idle_from_exits) return {};
   stats::Finding finding = subject.finding(Cause::divergence, idle * issue_pressure(subject), culprit);
   const std::string how = splits == 0 ? "Some leave here, and the rest run on"
                                       : "This branch split a warp " + report::counted(splits, "time");

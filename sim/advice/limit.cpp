@@ -42,7 +42,8 @@ std::string_view way_forward(Unit unit) {
 
 std::string use_of(const Subject& subject, Unit unit) {
   const std::string overall = percent(subject.utilization[unit]);
-  if (subject.load(unit) - subject.utilization[unit] < 0.05) return overall + " of the peak";
+  constexpr double least_worth_telling = 0.05;
+  if (subject.load(unit) - subject.utilization[unit] < least_worth_telling) return overall + " of the peak";
   return fmt::format("{} of the peak, but {} on the SMs that had work", overall, percent(subject.load(unit)));
 }
 

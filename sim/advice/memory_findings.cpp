@@ -49,10 +49,12 @@ double memory_load(const Subject& subject, bool writes) {
 
 // Whether warps wait for memory, and a good part of what moved between L1 and L2 can have been of no use.
 bool wastes_traffic(const Subject& subject) {
+  constexpr double least_excess = 4.0 / 3;  // A quarter of it is waste.
+  constexpr double least_waiting = 0.2;
   uint64_t needed = 0;
   for (const InstructionRecord& record : subject.instructions) needed += record.ideal_sectors;
-  return ratio(stats::l2_sectors.of(subject.timing.counts), needed) >= 4.0 / 3 &&
-         subject.share_of({Stall::long_scoreboard, Stall::lg_throttle, Stall::drain}) >= 0.2;
+  return ratio(stats::l2_sectors.of(subject.timing.counts), needed) >= least_excess &&
+         subject.share_of({Stall::long_scoreboard, Stall::lg_throttle, Stall::drain}) >= least_waiting;
 }
 
 // Extra passes fill a unit that the SM's warps share, and also hold up their own warp.
@@ -61,6 +63,7 @@ double share_of_passes(const Subject& subject, double passes, double unit_cycles
                   ratio(passes * warp_cycles, subject.timing.warp_cycles));
 }
 
+// Whether lanes of a warp meet on one word, or many atomics fall on each.
 bool is_contended(const InstructionRecord& record) {
   constexpr uint64_t atomics_per_word = 4;
   return is_global_atomic(record) && (record.passes >= 2 * record.ideal_passes ||
@@ -72,8 +75,9 @@ stats::Finding global_atomics(const Subject& subject) {
     return is_contended(record) ? atomic_cycles(subject.config, instruction, record) : 0;
   });
   // A slice that is seldom busy keeps up, and warps need not wait for it.
+  constexpr double least_busy = 0.25;
   const double busy = ratio(culprit.cost, subject.cycles);
-  if (busy < 0.25) return {};
+  if (busy < least_busy) return {};
 
   const InstructionRecord& sum = culprit.sum;
   stats::Finding finding = subject.finding(Cause::contended_atomics, busy, culprit);
@@ -120,17 +124,17 @@ stats::Finding uncoalesced_access(const Subject& subject) {
   });
   if (culprit.cost == 0) return {};
 
-  // Extra sectors cost bandwidth, and add little to the latency. They matter less still where some other unit is
-  // busier.
-  const double load = memory_load(subject, verb_of(subject.kernel.code[culprit.pc]) != "load");
+  // Extra sectors cost bandwidth, and add little to the latency. They matter less still if another unit is busier.
+  const std::string_view verb = verb_of(subject.kernel.code[culprit.pc]);
+  const double load = memory_load(subject, verb != "load");
   const double share =
-      share_of_sectors(subject, culprit.cost) * load * std::pow(ratio(load, subject.load(subject.busiest())), 3);
+      share_of_sectors(subject, culprit.cost) * load * std::pow(ratio(load, subject.highest_load()), 3);
   stats::Finding finding = subject.finding(Cause::uncoalesced_access,
                                            wastes_traffic(subject) ? std::max(share, least_share) : share, culprit);
   const InstructionRecord& sum = culprit.sum;
-  finding.evidence = fmt::format("A warp's {} touches {:.1f} sectors, where {:.1f} could hold its data.{}",
-                                 verb_of(subject.kernel.code[culprit.pc]), ratio(sum.sectors, sum.requests),
-                                 ratio(sum.ideal_sectors, sum.requests), culprit.elsewhere());
+  finding.evidence =
+      fmt::format("A warp's {} touches {:.1f} sectors, where {:.1f} could hold its data.{}", verb,
+                  ratio(sum.sectors, sum.requests), ratio(sum.ideal_sectors, sum.requests), culprit.elsewhere());
   finding.cure =
       "Give neighbouring threads neighbouring addresses: swap the indices, use an array for each field, or reorder "
       "through shared memory.";

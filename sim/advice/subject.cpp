@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "isa/lanes.h"
 #include "sim/advice/utilization.h"
 #include "sim/config/device_parameters.h"
 #include "sim/report/wording.h"
@@ -25,6 +26,7 @@ Subject::Subject(const config::Config& gpu, const gpu::ObservedLaunch& launch,
       timing(record.timing.value()),
       instructions(records),
       sms(config[config::sm::count]),
+      warps_per_block((request.block.count() + isa::warp_size - 1) / isa::warp_size),
       cycles(static_cast<double>(timing.cycles - timing.launch_cycles)),
       active_cycles(count(stats::sm_active_cycles)),
       active_share(std::min(ratio(active_cycles, cycles * static_cast<double>(sms)), 1.0)),
@@ -80,7 +82,7 @@ double Subject::share_of(std::initializer_list<stats::Stall> reasons) const {
 }
 
 double Subject::load(stats::Unit unit) const {
-  return unit < stats::Unit::l2 ? ratio(utilization[unit], active_share) : utilization[unit];
+  return is_in_sm(unit) ? ratio(utilization[unit], active_share) : utilization[unit];
 }
 
 stats::Unit Subject::busiest() const {

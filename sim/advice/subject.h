@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <span>
 #include <string>
 
@@ -41,6 +42,7 @@ struct Subject {
   // The share of a unit's peak that was used, counting an SM only while it had work.
   [[nodiscard]] double load(stats::Unit unit) const;
   [[nodiscard]] stats::Unit busiest() const;
+  [[nodiscard]] double highest_load() const { return load(busiest()); }
 
   const config::Config& config;
   const exec::LaunchRequest& request;
@@ -50,11 +52,15 @@ struct Subject {
   std::span<const stats::InstructionRecord> instructions;
 
   uint64_t sms;
+  uint64_t warps_per_block;
   double cycles;         // Less the fixed cost of a launch.
   double active_cycles;  // Summed over the SMs.
   double active_share;   // Of the SMs' cycles.
   stats::Utilization utilization;
 };
+
+// Whether each SM has its own, as opposed to L2, DRAM and the like.
+constexpr bool is_in_sm(stats::Unit unit) { return unit < stats::Unit::l2; }
 
 // 0 if `whole` is.
 template <class Part, class Whole>
