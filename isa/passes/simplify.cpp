@@ -227,7 +227,10 @@ void simplify_node(Rewriter& rewriter, Node& node) {
 
   if (node.opcode == Opcode::selp) {
     const Arg choice = node.sources[2];
-    if (choice[0] == truth || node.sources[0] == node.sources[1]) {
+    // `t < 32 ? a + t : b + t - 32` has equal sides where shared arrays adjoin. ptxas keeps that choice, and the
+    // checker needs it to tell this from an overrun.
+    const bool same_number = node.sources[0] == node.sources[1] && rewriter.known(node.sources[0]);
+    if (choice[0] == truth || same_number) {
       rewriter.replace(node, node.sources[choice.invert ? 1 : 0]);
     }
   } else if (node.opcode == Opcode::setp) {
