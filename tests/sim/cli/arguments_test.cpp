@@ -70,6 +70,14 @@ TEST_F(Typed, TakesAnArrayOfNoDimensionsAsItsParameterWantsIt) {
   expect(run + "--arg i64x1=0 --arg i64x1=7", 0, {"it is an integer, so it gets the buffer's address"});
 }
 
+TEST_F(Typed, SavesNothingOverAnArgumentsFile) {
+  write_kernel("i", 4);
+  const std::string file = npy(1, "'<i4'", "(1,)", "1234");
+  folder.write("in.npy", file);
+  expect(run + "--arg @in.npy --arg 1 --save 0=@./in.npy", 2, {"would overwrite it"});
+  EXPECT_EQ(read("in.npy"), file);
+}
+
 TEST_F(Typed, NamesTheCauseOfAMistake) {
   write_kernel("i", 4);
   folder.write("empty.npy", npy(1, "'<f4'", "(0, 3)", ""));
