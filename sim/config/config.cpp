@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 #include <utility>
@@ -24,8 +25,39 @@ constexpr int max_base_depth = 32;
 std::string_view section_of(const Parameter* parameter) { return parameter->key.substr(0, parameter->key.rfind('.')); }
 
 const Parameter* find_parameter(std::string_view key) {
-  const auto found = std::ranges::find(Parameter::all(), key, &Parameter::key);
+  const std::string lowered = lower_case(key);
+  const auto found = std::ranges::find_if(
+      Parameter::all(), [&](const Parameter* parameter) { return parameter->key == key || parameter->key == lowered; });
   return found == Parameter::all().end() ? nullptr : *found;
+}
+
+[[noreturn]] void refuse_key(std::string_view key, const std::string& place, bool in_file) {
+  std::vector<std::string> keys;
+  if (in_file) keys = {"base", "name"};
+  for (const Parameter* known : Parameter::all()) keys.emplace_back(known->key);
+
+  std::string hint = did_you_mean(key, keys);
+  // In TOML, all that follows a [section] belongs to it.
+  const auto misplaced =
+      std::ranges::find_if(keys, [&](const std::string& known) { return key.ends_with("." + known); });
+  if (in_file && misplaced != keys.end()) hint = fmt::format("; put '{}' above the first [section]", *misplaced);
+  throw std::invalid_argument(
+      fmt::format("{}: unknown key '{}'{}", place, key, hint.empty() ? "; `warpsim config` lists them" : hint));
+}
+
+// A change may be pasted from `warpsim config` or from a page, with its brackets and any kind of quotes.
+std::string without_quotes(std::string text) {
+  for (const std::string_view mark : {"[", "]", "\"", "'", "“", "”", "‘", "’"}) {
+    for (size_t at = 0; (at = text.find(mark, at)) != std::string::npos;) text.erase(at, mark.size());
+  }
+  return text;
+}
+
+std::string hint_for(const Parameter& parameter, std::string_view bad_value) {
+  if (bad_value.find('=') != std::string_view::npos) return "; each change needs a --set of its own";
+  if (parameter.choices) return did_you_mean(bad_value, parameter.choices());
+  const bool has_comma = parameter.kind != Parameter::Kind::list && bad_value.find(',') != std::string_view::npos;
+  return has_comma ? "; write one number, with no commas" : "";
 }
 
 std::optional<Value> fallback_of(const Parameter& parameter) {
@@ -35,14 +67,29 @@ std::optional<Value> fallback_of(const Parameter& parameter) {
   return *parameter.fallback;
 }
 
-std::string read_gpu_file(const std::string& path, const std::string& place) {
-  std::error_code unreadable;
-  if (fs::exists(path, unreadable)) return read_text_file(path);
+[[noreturn]] void refuse_gpu(const std::string& path, const std::string& place) {
   std::vector<std::string> names;
   for (const auto& preset : presets()) names.emplace_back(preset.first);
   throw std::invalid_argument(fmt::format("{}: '{}' is neither a file nor a preset ({}){}", place, path,
                                           fmt::join(names, ", "),
                                           did_you_mean(fs::path(path).filename().string(), names)));
+}
+
+// The text of a preset or of a file.
+struct Source {
+  std::string path;
+  std::string text;
+  bool is_preset = false;
+};
+
+// A preset's exact name comes first, then a file found from `folder`, then a preset's name in any case.
+Source find_gpu(const std::string& gpu, const fs::path& folder, const std::string& place) {
+  const std::string path = (folder / gpu).string();
+  std::error_code unreadable;
+  if (!presets().contains(gpu) && fs::exists(path, unreadable)) return {path, read_text_file(path)};
+  const auto preset = presets().find(presets().contains(gpu) ? gpu : lower_case(trim(gpu)));
+  if (preset == presets().end()) refuse_gpu(path, place);
+  return {std::string(preset->first), std::string(preset->second), true};
 }
 
 // Lays presets, files and changes over one another.
@@ -55,28 +102,29 @@ class Layers {
   // Adds a preset, or a file found from `folder`, after its bases. Returns its name.
   std::string add(const std::string& gpu, const fs::path& folder, const std::string& place, int depth = 0) {
     if (depth > max_base_depth) throw std::invalid_argument(place + ": the files name each other as `base`");
-    const auto preset = presets().find(gpu);
-    const bool is_preset = preset != presets().end();
-    const std::string path = is_preset ? gpu : (folder / gpu).string();
-    toml::table table = parse_toml(is_preset ? std::string(preset->second) : read_gpu_file(path, place), path);
+    const Source source = find_gpu(gpu, folder, place);
+    toml::table table = parse_toml(source.text, source.path);
 
     if (const toml::node* base = table.get("base")) {
-      add(text_of(*base), fs::path(path).parent_path(), place_of(*base), depth + 1);
+      add(text_of(*base), fs::path(source.path).parent_path(), place_of(*base), depth + 1);
     }
-    std::string name = table.contains("name") ? text_of(*table.get("name")) : fs::path(gpu).stem().string();
+    std::string name = table.contains("name") ? text_of(*table.get("name")) : fs::path(source.path).stem().string();
     table.erase("base");
     table.erase("name");
-    add_table(table, "", is_preset);
+    set_by_source_.clear();
+    add_table(table, "", source.is_preset);
     return name;
   }
 
   void change(const std::string& assignment) {
     const std::string place = "--set " + assignment;
-    const size_t equals = assignment.find('=');
+    const std::string text = without_quotes(assignment);
+    const size_t equals = text.find('=');
     if (equals == std::string::npos) throw std::invalid_argument(place + ": expected key=value, as in l2.size=25MiB");
-    std::string text = assignment.substr(equals + 1);
-    std::erase_if(text, [](char c) { return c == '"' || c == '[' || c == ']'; });  // As `warpsim config` writes it.
-    set(trim(assignment.substr(0, equals)), trim(text), place);
+    const std::string_view key = trim(std::string_view(text).substr(0, equals));
+    const Parameter* parameter = find_parameter(key);
+    if (parameter == nullptr) refuse_key(key, place, false);
+    set(*parameter, text.substr(equals + 1), place);
   }
 
   std::vector<Value> finish() {
@@ -90,39 +138,35 @@ class Layers {
   }
 
  private:
+  // A preset may name a policy that this program has not linked, and may hold its keys.
   void add_table(const toml::table& table, const std::string& prefix, bool is_preset) {
     for (const auto& [name, node] : table) {
       const std::string key = prefix + std::string(name.str());
       const Parameter* parameter = find_parameter(key);
       if (parameter == nullptr && node.is_table()) {
         add_table(*node.as_table(), key + ".", is_preset);
-      } else if (is_preset && parameter != nullptr && parameter->kind == Parameter::Kind::choice) {
-        values_[parameter->id] = text_of(node);         // A preset may name a policy that this program has not linked,
-      } else if (!is_preset || parameter != nullptr) {  // and may hold its keys.
-        set(key, text_of(node), place_of(node));
+      } else if (parameter == nullptr) {
+        if (!is_preset) refuse_key(key, place_of(node), true);
+      } else if (!set_by_source_.insert(parameter).second) {
+        throw std::invalid_argument(fmt::format("{}: {} is set twice", place_of(node), parameter->key));
+      } else if (is_preset && parameter->kind == Parameter::Kind::choice) {
+        values_[parameter->id] = text_of(node);
+      } else {
+        set(*parameter, text_of(node), place_of(node));
       }
     }
   }
 
-  void set(std::string_view key, std::string_view text, const std::string& place) {
-    const Parameter* parameter = find_parameter(key);
-    if (parameter == nullptr) {
-      std::vector<std::string> keys{"base", "name"};
-      for (const Parameter* known : Parameter::all()) keys.emplace_back(known->key);
-      std::erase(keys, key);
-      const std::string hint = did_you_mean(key, keys);
-      throw std::invalid_argument(
-          fmt::format("{}: unknown key '{}'{}", place, key, hint.empty() ? "; `warpsim config` lists them" : hint));
-    }
-    values_[parameter->id] = parse_value(*parameter, text);
-    if (!values_[parameter->id]) {
-      throw std::invalid_argument(fmt::format("{}: {} must be {}, not '{}'{}", place, key, allowed_values(*parameter),
-                                              text,
-                                              parameter->choices ? did_you_mean(text, parameter->choices()) : ""));
-    }
+  void set(const Parameter& parameter, std::string_view text, const std::string& place) {
+    text = trim(text);
+    values_[parameter.id] = parse_value(parameter, text);
+    if (values_[parameter.id]) return;
+    throw std::invalid_argument(fmt::format("{}: {} must be {}, not '{}'{}", place, parameter.key,
+                                            allowed_values(parameter), text, hint_for(parameter, text)));
   }
 
   std::vector<std::optional<Value>> values_;
+  std::set<const Parameter*> set_by_source_;  // By the file at hand, which TOML lets spell one key in two ways.
 };
 
 // The one rule that ties two keys together.

@@ -16,6 +16,8 @@
 namespace warpsim::config {
 namespace {
 
+constexpr uint64_t largest_text_file = 256U << 20U;
+
 // The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector least(a.size() + 1, std::vector<size_t>(b.size() + 1));
@@ -39,9 +41,10 @@ std::string read_file(const std::string& path, uint64_t most_bytes) {
   std::string bytes;
   std::array<char, 65536> chunk;
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    if (bytes.size() > most_bytes)
+    const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get());
+    if (bytes.size() + count > most_bytes)
       throw std::invalid_argument(fmt::format("{}: is larger than the limit of {}", path, format_size(most_bytes)));
-    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+    bytes.append(chunk.data(), count);
   }
   if (!file || std::ferror(file.get()) != 0) {
     throw std::invalid_argument(fmt::format("{}: cannot read: {}", path, std::generic_category().message(errno)));
@@ -50,7 +53,7 @@ std::string read_file(const std::string& path, uint64_t most_bytes) {
 }
 
 std::string read_text_file(const std::string& path) {
-  std::string text = read_file(path, 256U << 20U);
+  std::string text = read_file(path, largest_text_file);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   text.erase(text.find_last_not_of('\0') + 1);  // NVRTC's output ends with the C string's terminator.
   if (text.find('\0') != std::string::npos) {
@@ -71,8 +74,18 @@ std::string lower_case(std::string_view text) {
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  // Text that is copied from a page may have no-break, narrow no-break and thin spaces too.
+  static constexpr std::array<std::string_view, 3> spaces{"\u00A0", "\u202F", "\u2009"};
+  for (size_t before = 0; before != text.size();) {
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    text = text.substr(0, text.find_last_not_of(blanks) + 1);
+    before = text.size();
+    for (const std::string_view space : spaces) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -101,7 +114,7 @@ std::optional<double> parse_size(std::string_view text) {
   const size_t power = std::string_view("kmgt").find(suffix[0]);
   const std::string rest = suffix.substr(1);
   if (power == std::string_view::npos || (!rest.empty() && rest != "b" && rest != "ib")) return std::nullopt;
-  return std::ldexp(*number, 10 * static_cast<int>(power + 1));
+  return std::round(std::ldexp(*number, 10 * static_cast<int>(power + 1)));  // 1.1 MiB is no whole number of bytes.
 }
 
 std::optional<uint64_t> whole(std::optional<double> number) {
@@ -129,6 +142,7 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
   size_t least = std::clamp<size_t>((word.size() + 1) / 4, 1, 4) + 1;
   std::string hint;
   for (const std::string& candidate : known) {
+    if (typed.size() >= candidate.size() + least) continue;
     const size_t distance = candidate.ends_with("." + typed) ? 1 : edit_distance(typed, lower_case(candidate));
     if (distance < least) {
       least = distance;

@@ -27,7 +27,7 @@ std::string read_file(const std::string& path, uint64_t most_bytes = UINT64_MAX)
 std::string read_text_file(const std::string& path);
 
 std::string lower_case(std::string_view text);
-std::string_view trim(std::string_view text);
+std::string_view trim(std::string_view text);  // Of white space, no-break spaces too.
 // The trimmed parts between separators. Empty text has one empty part.
 std::vector<std::string> split(std::string_view text, char separator);
 

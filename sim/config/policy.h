@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -11,12 +12,18 @@
 
 namespace warpsim::config {
 
+// Stops a run whose policy has broken its interface's contract, with a std::logic_error that says how.
+[[noreturn, gnu::cold]] void broken_policy(std::string_view how);
+
 template <class Interface>
 class Policies {
  public:
   using Factory = std::unique_ptr<Interface> (*)(const Config&);
 
-  static void add(const std::string& name, Factory factory) { factories().emplace(name, factory); }
+  // It runs before `main`, where nothing can be thrown, so a name that is taken twice is refused only when chosen.
+  static void add(const std::string& name, Factory factory) {
+    if (!factories().emplace(name, factory).second) factories()[name] = nullptr;
+  }
 
   static std::vector<std::string> names() {
     std::vector<std::string> result;
@@ -25,7 +32,9 @@ class Policies {
   }
 
   static std::unique_ptr<Interface> make(const Config& config, const Choice& key) {
-    return factories().at(config[key])(config);
+    const Factory factory = factories().at(config[key]);
+    if (factory == nullptr) broken_policy("two are registered as '" + config[key] + "'");
+    return factory(config);
   }
 
  private:

@@ -5,10 +5,12 @@
 
 #include <sstream>
 #include <stdexcept>
+#include <tuple>
 #include <vector>
 
-namespace warpsim::config {
+#include "sim/config/input.h"
 
+namespace warpsim::config {
 namespace {
 
 // toml++ limits the nesting of values, but a key with thousands of parts overflows its stack.
@@ -23,6 +25,38 @@ void refuse_deep_keys(const std::string& text, const std::string& path) {
   }
 }
 
+bool is_toml(const std::string& text) {
+  try {
+    std::ignore = toml::parse(text);
+    return true;
+  } catch (const toml::parse_error&) {
+    return false;
+  }
+}
+
+// The usual reasons why a line that looks right is not TOML.
+std::string hint_for(const std::string& line) {
+  const std::string code = line.substr(0, line.find('#'));
+  const auto has = [&](std::string_view part) { return code.find(part) != std::string::npos; };
+  if (is_toml(line)) return "";
+  if (has("“") || has("”") || has("‘") || has("’")) return "; make its curly quotes straight";
+  if (has("\u00A0")) return "; make its no-break space a plain one";
+
+  const size_t equals = code.find('=');
+  if (equals == std::string::npos || !is_toml(code.substr(0, equals) + "= 0")) return "";
+  const std::string_view value = trim(std::string_view(code).substr(equals + 1));
+  if (value.empty() || value.find_first_of("\"'[{") != std::string_view::npos) return "";
+  return has(",") ? "; a number has no commas, and a list goes in brackets"
+                  : "; text, or a number with a unit, goes in quotes";
+}
+
+std::string line_of(const std::string& text, size_t number) {
+  std::istringstream lines(text);
+  std::string line;
+  while (number-- > 0) std::getline(lines, line);
+  return line + "\n";
+}
+
 }  // namespace
 
 toml::table parse_toml(const std::string& text, const std::string& path) {
@@ -30,7 +64,9 @@ toml::table parse_toml(const std::string& text, const std::string& path) {
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {
-    throw std::invalid_argument(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
+    const size_t line = error.source().begin.line;
+    throw std::invalid_argument(
+        fmt::format("{}:{}: {}{}", path, line, error.description(), hint_for(line_of(text, line))));
   }
 }
 

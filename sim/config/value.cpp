@@ -12,7 +12,27 @@ namespace {
 
 using Kind = Parameter::Kind;
 
+std::string_view unit_suffix(Unit unit) {
+  switch (unit) {
+    case Unit::cycles:
+      return " cycles";
+    case Unit::bytes_per_cycle:
+      return " bytes a cycle";
+    case Unit::megahertz:
+      return " MHz";
+    case Unit::nanoseconds:
+      return " ns";
+    case Unit::gigabytes_per_second:
+      return " GB/s";
+    default:
+      return "";
+  }
+}
+
+// The number may have its unit after it, as in "1980 MHz".
 std::optional<double> number_in_range(const Parameter& parameter, std::string_view text) {
+  const std::string unit = lower_case(trim(unit_suffix(parameter.unit)));
+  if (lower_case(text).ends_with(unit)) text = trim(text.substr(0, text.size() - unit.size()));
   const std::optional<double> number = parameter.unit == Unit::bytes ? parse_size(text) : parse_number(text);
   if (!number || *number < parameter.range.least || *number > parameter.range.most) return std::nullopt;
   return number;
@@ -31,23 +51,6 @@ std::optional<Value> list_in_range(const Parameter& parameter, std::string_view 
 std::string integer_to_toml(const Parameter& parameter, uint64_t value) {
   const bool with_suffix = parameter.unit == Unit::bytes && value != 0 && value % 1024 == 0;
   return with_suffix ? fmt::format("\"{}\"", format_size(value)) : std::to_string(value);
-}
-
-std::string_view unit_suffix(Unit unit) {
-  switch (unit) {
-    case Unit::cycles:
-      return " cycles";
-    case Unit::bytes_per_cycle:
-      return " bytes a cycle";
-    case Unit::megahertz:
-      return " MHz";
-    case Unit::nanoseconds:
-      return " ns";
-    case Unit::gigabytes_per_second:
-      return " GB/s";
-    default:
-      return "";
-  }
 }
 
 std::string range_text(const Parameter& parameter) {
@@ -69,10 +72,12 @@ std::optional<Value> parse_value(const Parameter& parameter, std::string_view te
     case Kind::list:
       return list_in_range(parameter, text);
     case Kind::flag:
-      if (text == "true" || text == "false") return text == "true";
+      if (const std::string word = lower_case(text); word == "true" || word == "false") return word == "true";
       break;
     case Kind::choice:
-      if (std::ranges::count(parameter.choices(), text) != 0) return std::string(text);
+      for (const std::string& choice : parameter.choices()) {
+        if (lower_case(choice) == lower_case(text)) return choice;
+      }
       break;
   }
   return std::nullopt;

@@ -20,6 +20,7 @@ Chip::Chip(const EngineContext& context, Cycle start)
       window_(std::min(config_[config::l2::hit_latency], config_[config::launch::block_latency])),
       shuffled_(context.options.shuffle_seed != 0),
       shuffler_(context.options.shuffle_seed),
+      // Observers of the executor see all the SMs, so they need a single thread.
       workers_(environment_.observers.empty() ? context.options.threads : 1),
       fabric_(config_, config_[config::sm::count], workers_.count()),
       dispatcher_(config_),
@@ -63,7 +64,7 @@ Cycle Chip::run_window(Cycle begin, const std::function<void(uint32_t sm, const 
   dispatcher_.dispatch(window, [&](uint32_t sm, const sm::BlockStart& block) { sm_at(sm).add_block(block); });
   run_sms(window);
   run_memory(window);
-  std::ranges::sort(due_);
+  std::ranges::sort(due_);  // They may have been shuffled.
   for (const uint32_t number : due_) {
     for (const sm::BlockEnd& end : sms_[number]->ended_blocks()) {
       dispatcher_.block_ended(number, end);
@@ -86,15 +87,8 @@ void Chip::run_sms(memory::Window window) {
                     [&](size_t item, memory::Worker worker) { sms_[due_[item]]->run(window, worker); });
 }
 
-template <class Message>
-size_t Chip::waiting(const memory::Mailbox<Message>& mailbox, size_t receivers) {
-  size_t total = 0;
-  for (size_t receiver = 0; receiver < receivers; ++receiver) total += mailbox.waiting(receiver);
-  return total;
-}
-
 void Chip::run_memory(memory::Window window) {
-  const size_t requests = waiting(fabric_.requests, groups_.size());
+  const size_t requests = fabric_.requests.waiting();
   if (requests == 0 && !memory_busy_) return exec::apply_logs(cores_);
 
   // Caches hold no data, so the logs can be applied meanwhile.
@@ -102,14 +96,19 @@ void Chip::run_memory(memory::Window window) {
     if (item == 0) return exec::apply_logs(cores_);
     groups_[item - 1].serve(window, worker);
   });
-  workers_.for_each(channels_.size(), waiting(fabric_.accesses, channels_.size()) >= messages_worth_sharing,
+  workers_.for_each(channels_.size(), fabric_.accesses.waiting() >= messages_worth_sharing,
                     [&](size_t item, memory::Worker worker) { channels_[item].run(fabric_, window, worker); });
-  workers_.for_each(groups_.size(), waiting(fabric_.done, groups_.size()) >= messages_worth_sharing,
+  workers_.for_each(groups_.size(), fabric_.done.waiting() >= messages_worth_sharing,
                     [&](size_t item, memory::Worker worker) { groups_[item].complete(worker); });
   uint64_t flits = 0;
   for (memory::SliceGroup& group : groups_) flits += group.take_link_flits();
   fabric_.link.carry(flits, window.begin);
-  const bool replied = waiting(fabric_.replies, sms_.size()) != 0;
+  plan_memory(window);
+}
+
+// Works out when the memory side next needs a window.
+void Chip::plan_memory(memory::Window window) {
+  const bool replied = fabric_.replies.waiting() != 0;
   memory_busy_ = replied || !std::ranges::all_of(groups_, &memory::SliceGroup::idle);
   memory_next_ = replied ? window.end : memory::never;
   if (replied || !memory_busy_) return;

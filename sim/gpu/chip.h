@@ -5,8 +5,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <random>
+#include <span>
 #include <vector>
 
 #include "sim/gpu/dispatcher.h"
@@ -42,8 +44,7 @@ class Chip {
   sm::Sm& sm_at(uint32_t number);
   void run_sms(memory::Window window);
   void run_memory(memory::Window window);
-  template <class Message>
-  static size_t waiting(const memory::Mailbox<Message>& mailbox, size_t receivers);
+  void plan_memory(memory::Window window);
 
   const config::Config& config_;
   exec::Environment& environment_;

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cmath>
 #include <list>
+#include <utility>
+#include <variant>
 
 #include "sim/config/sm_parameters.h"
 #include "sim/gpu/divergence.h"
@@ -23,19 +25,19 @@ class Device::Impl {
         environment(config[config::dram::size]),
         streams(options.cold_caches || options.is_timed, observers) {
     environment.sm_count = config[config::sm::count];
-    environment.warps_per_sm = config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core];
+    environment.warps_per_sm = config::warps_per_sm(config);
     environment.cycles_per_nanosecond = static_cast<double>(config[config::sm::clock]) / 1000;
     environment.divergence = config::Policies<exec::DivergencePolicy>::make(config, divergence_policy);
   }
 
   // The host is ahead of the device by the work that it has queued, and catches up when it waits.
   void push(StreamId stream, Streams::Item item) {
-    constexpr size_t queue_depth = 1024;
+    const size_t depth = config[config::host::queue];
     if (!std::holds_alternative<Streams::Wait>(item.work))
       host_ += cycles(static_cast<double>(config[config::host::call]));
     item.queued = host_;
     streams.push(stream, std::move(item));
-    if (streams.size() > queue_depth) wait_until([&] { return streams.size() <= queue_depth; });
+    if (streams.size() > depth) wait_until([&] { return streams.size() <= depth; });
   }
 
   template <class Done>
@@ -90,6 +92,7 @@ class Device::Impl {
     return std::llround(nanoseconds * environment.cycles_per_nanosecond);
   }
 
+  // Advances until `done` says so or no work is left. Idle time is passed over only up to `limit`.
   template <class Done>
   void run(Cycle limit, Done&& done) try {
     const Interruptible interruptible;
@@ -130,6 +133,7 @@ class Device::Impl {
       engine_->start(std::move(*job));
     } else if (const auto* task = std::get_if<Task>(&item.work); task != nullptr && task->path != Task::Path::none) {
       const Cycle end = transfer(*task, cycle);
+      check_clock(end);
       item.ends->cycle = end;
       for (Observer* observer : observers) observer->task_started(*task, item.stream, cycle, end);
     } else {
@@ -159,11 +163,11 @@ class Device::Impl {
 
   std::unique_ptr<Engine> timed_;
   std::unique_ptr<Engine> functional_;
-  Engine* engine_ = nullptr;  // The one that was last given a launch. The other is idle.
-  Job* starting_ = nullptr;   // While the observers are told of it.
-  Cycle now_ = 0;
-  Cycle host_ = 0;
-  std::array<Cycle, 4> copy_engines_{};
+  Engine* engine_ = nullptr;             // The one that was last given a launch. The other is idle.
+  Job* starting_ = nullptr;              // While the observers are told of it.
+  Cycle now_ = 0;                        // How far the device has got,
+  Cycle host_ = 0;                       // and the host, on the same clock.
+  std::array<Cycle, 4> copy_engines_{};  // When each is free, by Task::Path.
   std::chrono::steady_clock::time_point last_progress_ = std::chrono::steady_clock::now();
 };
 

@@ -1,6 +1,7 @@
 #include "sim/gpu/dispatcher.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/config/sm_parameters.h"
 
@@ -8,8 +9,7 @@ namespace warpsim::gpu {
 
 Dispatcher::Dispatcher(const config::Config& config)
     : capacity_{static_cast<uint32_t>(config[config::sm::max_blocks]),
-                static_cast<uint32_t>(config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core]),
-                config[config::sm::registers]},
+                static_cast<uint32_t>(config::warps_per_sm(config)), config[config::sm::registers]},
       latency_(config[config::launch::block_latency]),
       interval_(memory::to_ticks(config[config::launch::block_interval])),
       placement_(config::Policies<BlockPlacement>::make(config, block_placement)),
@@ -32,12 +32,25 @@ Cycle Dispatcher::next_cycle() const { return grids_.empty() ? memory::never : n
 
 bool Dispatcher::fits(const Grid& grid, uint32_t sm) const {
   const Resources& used = in_use_[sm];
-  const Resources& needs = grid.needs;
-  // The second test is for registers that are left over in each sub-core, but too few there for a warp.
-  return used.blocks < capacity_.blocks && used.registers + needs.registers <= capacity_.registers &&
-         (used.registers != used.blocks * needs.registers || used.blocks < grid.blocks_per_sm) &&
-         used.warps + needs.warps <= capacity_.warps &&
-         used.shared_bytes + needs.shared_bytes <= (used.blocks == 0 ? grid.carveout : carveouts_[sm]);
+  const Resources after = used + grid.needs;
+  // Registers may be left over in each sub-core, yet too few there for a warp. Occupancy allows for that, so it has the
+  // last word on an SM whose blocks are all like this one.
+  const bool all_alike = used.registers == used.blocks * grid.needs.registers;
+  return after.blocks <= capacity_.blocks && after.warps <= capacity_.warps && after.registers <= capacity_.registers &&
+         after.shared_bytes <= (used.blocks == 0 ? grid.carveout : carveouts_[sm]) &&
+         (!all_alike || after.blocks <= grid.blocks_per_sm);
+}
+
+// Gives one of the candidates the grid's next block.
+uint32_t Dispatcher::take_sm(const Grid& grid) {
+  const size_t chosen = placement_->pick(candidates_, in_use_, grid.next_block);
+  if (chosen >= candidates_.size()) config::broken_policy("launch.placement picked no candidate's position");
+  const uint32_t sm = candidates_[chosen];
+  if (in_use_[sm].blocks == 0) carveouts_[sm] = grid.carveout;
+  in_use_[sm] = in_use_[sm] + grid.needs;
+  candidates_.erase(candidates_.begin() + static_cast<ptrdiff_t>(chosen));
+  if (fits(grid, sm)) candidates_.push_back(sm);
+  return sm;
 }
 
 // A launch hands out all its blocks before the next of its priority hands out any.
@@ -58,9 +71,7 @@ void Dispatcher::release_until(Cycle now, const Grid& grid) {
   for (; !releases_.empty() && releases_.top().cycle <= now; releases_.pop()) {
     const auto& [cycle, sm, order, freed] = releases_.top();
     const bool was_candidate = fits(grid, sm);
-    Resources& used = in_use_[sm];
-    used = {used.blocks - 1, used.warps - freed.warps, used.registers - freed.registers,
-            used.shared_bytes - freed.shared_bytes};
+    in_use_[sm] = in_use_[sm] - freed;
     if (!was_candidate && fits(grid, sm)) candidates_.push_back(sm);
   }
 }
@@ -84,16 +95,7 @@ void Dispatcher::dispatch(memory::Window window, const std::function<void(uint32
       continue;
     }
 
-    const auto chosen =
-        candidates_.begin() + static_cast<ptrdiff_t>(placement_->pick(candidates_, in_use_, grid->next_block));
-    const uint32_t sm = *chosen;
-    Resources& used = in_use_[sm];
-    if (used.blocks == 0) carveouts_[sm] = grid->carveout;
-    used = {used.blocks + 1, used.warps + grid->needs.warps, used.registers + grid->needs.registers,
-            used.shared_bytes + grid->needs.shared_bytes};
-    candidates_.erase(chosen);
-    if (fits(*grid, sm)) candidates_.push_back(sm);
-
+    const uint32_t sm = take_sm(*grid);
     place(sm, {rate_.take(now, interval_), grid->launch, grid->next_block++});
     if (grid->next_block == grid->blocks) grids_.erase(grids_.begin() + (grid - grids_.data()));
     now = rate_.free();

@@ -22,6 +22,13 @@ struct Resources {
   uint32_t warps = 0;
   uint64_t registers = 0;
   uint64_t shared_bytes = 0;
+
+  Resources operator+(const Resources& more) const {
+    return {blocks + more.blocks, warps + more.warps, registers + more.registers, shared_bytes + more.shared_bytes};
+  }
+  Resources operator-(const Resources& less) const {
+    return {blocks - less.blocks, warps - less.warps, registers - less.registers, shared_bytes - less.shared_bytes};
+  }
 };
 
 class BlockPlacement {
@@ -57,6 +64,7 @@ class Dispatcher {
   [[nodiscard]] Cycle next_cycle() const;
 
  private:
+  // What a block that has ended gives back, and when.
   struct Release {
     Cycle cycle;
     uint32_t sm;
@@ -69,6 +77,7 @@ class Dispatcher {
   };
 
   [[nodiscard]] bool fits(const Grid& grid, uint32_t sm) const;
+  uint32_t take_sm(const Grid& grid);
   Grid* current_grid(Cycle now);
   void release_until(Cycle now, const Grid& grid);
   [[nodiscard]] Cycle next_change(Cycle now) const;
@@ -80,12 +89,12 @@ class Dispatcher {
 
   memory::Resource rate_;
   Cycle next_cycle_ = memory::never;
-  std::vector<Grid> grids_;       // With blocks left: by priority, then age.
-  std::vector<Resources> needs_;  // By launch slot.
-  std::vector<Resources> in_use_;
-  std::vector<uint64_t> carveouts_;  // An SM changes its carve-out only when it is empty.
-  std::vector<uint32_t> candidates_;
-  uint64_t candidates_for_ = 0;  // A launch's number.
+  std::vector<Grid> grids_;           // With blocks left: by priority, then age.
+  std::vector<Resources> needs_;      // By launch slot.
+  std::vector<Resources> in_use_;     // By SM, as is the next.
+  std::vector<uint64_t> carveouts_;   // An SM changes its carve-out only when it is empty.
+  std::vector<uint32_t> candidates_;  // The SMs that have room for a block
+  uint64_t candidates_for_ = 0;       // of the launch with this number.
   uint64_t releases_made_ = 0;
   std::priority_queue<Release, std::vector<Release>, std::greater<>> releases_;
 };

@@ -20,6 +20,12 @@ bool interrupt() {
   return interrupted;
 }
 
+void check_clock(Cycle cycle) {
+  // Times share their words with other fields, and some are worked out well ahead.
+  if (cycle > memory::never / 2)
+    throw exec::Fault(exec::Fault::Kind::limit, "the simulated clock has passed its limit of 2^39 cycles");
+}
+
 void check_limits(const Options& options, const Progress& progress, std::span<exec::Core* const> cores) {
   const auto stop = [&](const std::string& why) {
     const std::string& kernel = progress.launch->kernel;

@@ -65,6 +65,9 @@ struct Interruptible {
   Interruptible& operator=(const Interruptible&) = delete;
 };
 
+// Throws if the cycle is beyond what the clock can count.
+void check_clock(Cycle cycle);
+
 // Throws if the launch has passed --max-cycles or --max-instructions, or was interrupted. The message says where its
 // warps on `cores` are.
 void check_limits(const Options& options, const Progress& progress, std::span<exec::Core* const> cores);

@@ -5,13 +5,13 @@
 
 #include "isa/lanes.h"
 #include "sim/config/device_parameters.h"
+#include "sim/exec/arena.h"
 
 namespace warpsim::gpu {
 namespace {
 
 namespace shared = config::shared;
-
-uint64_t round_up(uint64_t value, uint64_t multiple) { return (value + multiple - 1) / multiple * multiple; }
+using exec::round_up;
 
 // The smallest carve-out that holds `bytes`, or else the largest.
 uint64_t carveout_for(const config::Config& config, uint64_t bytes) {
@@ -32,6 +32,14 @@ uint64_t preferred_carveout(const config::Config& config, const BlockNeeds& need
   return carveout_for(config, std::max(preferred, blocks * block_bytes));
 }
 
+// With no preference, the driver leaves room for more blocks than can be resident, up to a point.
+uint64_t chosen_carveout(const config::Config& config, uint64_t blocks, uint64_t block_bytes) {
+  const uint64_t roomy_blocks = std::min(config[config::sm::max_blocks],
+                                         static_cast<uint64_t>(static_cast<double>(blocks) * config[shared::headroom]));
+  const uint64_t roomy_bytes = std::min(roomy_blocks * block_bytes, config[shared::headroom_limit]);
+  return carveout_for(config, std::max(blocks * block_bytes, roomy_bytes));
+}
+
 }  // namespace
 
 uint32_t registers_per_warp(const config::Config& config, uint32_t registers_per_thread) {
@@ -41,7 +49,7 @@ uint32_t registers_per_warp(const config::Config& config, uint32_t registers_per
 stats::Occupancy occupancy(const config::Config& config, const BlockNeeds& needs) {
   const uint64_t warps = round_up(std::max(needs.threads, 1U), isa::warp_size) / isa::warp_size;
   const uint64_t sub_cores = config[config::sm::sub_cores];
-  const uint64_t max_warps = sub_cores * config[config::sm::warps_per_sub_core];
+  const uint64_t max_warps = config::warps_per_sm(config);
   const uint64_t max_blocks = config[config::sm::max_blocks];
 
   // A warp's registers come from its own sub-core's part of the file.
@@ -66,11 +74,7 @@ stats::Occupancy occupancy(const config::Config& config, const BlockNeeds& needs
   result.warps_per_sm = least.blocks * warps;
   result.theoretical_pct = 100.0 * result.warps_per_sm / static_cast<double>(max_warps);
   result.shared_bytes_per_block = std::min<uint64_t>(bytes, std::numeric_limits<uint32_t>::max());
-
-  const auto roomy_blocks = std::min(max_blocks, static_cast<uint64_t>(least.blocks * config[shared::headroom]));
-  const uint64_t wanted =
-      std::max(least.blocks * bytes, std::min(roomy_blocks * bytes, config[shared::headroom_limit]));
-  result.shared_carveout_bytes = needs.preferred_carveout_pct ? offered : carveout_for(config, wanted);
+  result.shared_carveout_bytes = needs.preferred_carveout_pct ? offered : chosen_carveout(config, least.blocks, bytes);
   return result;
 }
 

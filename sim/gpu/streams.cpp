@@ -14,8 +14,10 @@ void Streams::destroy(StreamId stream) { streams_.at(stream).destroyed = stream 
 void Streams::push(StreamId stream, Item item) {
   item.stream = stream;
   item.order = next_order_++;
-  const QueuedWork work = describe(item);
-  for (Observer* observer : observers_) observer->queued(work);
+  if (!observers_.empty()) {
+    const QueuedWork work = describe(item);
+    for (Observer* observer : observers_) observer->queued(work);
+  }
   streams_.at(stream).items.push_back(std::move(item));
   ++size_;
 }
@@ -79,8 +81,7 @@ void Streams::retire(Stream& stream) {
   for (Observer* observer : observers_) observer->retired(item.order);
 }
 
-bool Streams::update(Cycle now, const Start& start) {
-  const size_t before = size_;
+void Streams::update(Cycle now, const Start& start) {
   for (;;) {
     Stream* first_to_end = nullptr;
     Cycle soonest = now + 1;
@@ -102,7 +103,6 @@ bool Streams::update(Cycle now, const Start& start) {
     retire(*first_to_end);
   }
   std::erase_if(streams_, [](const auto& entry) { return entry.second.destroyed && entry.second.items.empty(); });
-  return size_ != before;
 }
 
 Cycle Streams::next_end() const {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -42,8 +43,8 @@ class Streams {
   void push(StreamId stream, Item item);
   void drop_all(Cycle now);
 
-  // Retires what has ended by `now` and starts what may start, until neither is left. False if nothing changed.
-  bool update(Cycle now, const Start& start);
+  // Retires what has ended by `now` and starts what may start, until neither is left.
+  void update(Cycle now, const Start& start);
   // The soonest known end of an item that is running.
   [[nodiscard]] Cycle next_end() const;
 
@@ -58,7 +59,7 @@ class Streams {
     bool blocking = true;
     bool destroyed = false;
     int priority = 0;
-    Cycle free = 0;
+    Cycle free = 0;  // When its last item ended.
   };
 
   // Whether work on either waits for all earlier work on the other.

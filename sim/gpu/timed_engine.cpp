@@ -4,6 +4,8 @@
 #include <deque>
 #include <list>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "sim/config/sm_parameters.h"
 #include "sim/exec/spin.h"
@@ -19,6 +21,7 @@ class TimedEngine final : public Engine {
  public:
   explicit TimedEngine(EngineContext context)
       : context_(context),
+        opening_cycles_(context.config[config::launch::start]),
         closing_cycles_(context.config[config::launch::end] +
                         (context.options.cold_caches ? context.config[config::launch::profiled] : 0)),
         chip_(std::in_place, context, 0) {}
@@ -28,16 +31,14 @@ class TimedEngine final : public Engine {
 
   Cycle advance(Cycle now, Cycle until) override {
     const auto began = std::chrono::steady_clock::now();
-    while (!waiting_.empty() && running_.size() < context_.config[config::launch::max_concurrent]) {
+    while (may_begin()) {
       begin(std::move(waiting_.front()), now);
       waiting_.pop_front();
     }
     const Cycle next = chip_->next_cycle(now);
     if (next == memory::never) throw chip_->deadlock();
     if (next > until) return until;
-    // Times share their words with other fields, and some are worked out well ahead.
-    if (next > memory::never / 2)
-      throw exec::Fault(exec::Fault::Kind::limit, "the simulated clock has passed its limit of 2^39 cycles");
+    check_clock(next);
 
     const exec::FloatingPointScope floating_point;
     now_ = chip_->run_window(next, [&](uint32_t sm, const sm::BlockEnd& end) {
@@ -45,14 +46,7 @@ class TimedEngine final : public Engine {
       for (Observer* observer : context_.observers)
         observer->block_ended({end.launch->record, end.index, sm, end.start, end.cycle});
     });
-    for (Running& each : running_) {
-      const Progress progress = progress_of(each);
-      for (Observer* observer : context_.observers)
-        observer->launch_advanced(observed(each), progress, now_, [&] { return counts_of(each); });
-      check_limits(context_.options, progress, chip_->cores());
-      if (const uint64_t work = progress.cycles + progress.warp_instructions; each.watch.due(work))
-        each.watch.look(chip_->cores(), work, until == memory::never && no_block_is_coming());
-    }
+    for (Running& each : running_) review(each, until);
     for (Running& each : running_) try_finish(each);
 
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
@@ -86,6 +80,9 @@ class TimedEngine final : public Engine {
     sm::RunningLaunch timed;
     uint64_t blocks_done = 0;
     exec::SpinWatch watch;
+
+    [[nodiscard]] uint64_t blocks() const { return launch.request().grid.count(); }
+    [[nodiscard]] bool all_blocks_done() const { return blocks_done == blocks(); }
   };
 
   // What is worked out once for a kernel.
@@ -108,10 +105,23 @@ class TimedEngine final : public Engine {
     return counts;
   }
 
+  [[nodiscard]] bool may_begin() const {
+    return !waiting_.empty() && running_.size() < context_.config[config::launch::max_concurrent];
+  }
+
   [[nodiscard]] bool no_block_is_coming() {
-    const bool may_begin = !waiting_.empty() && running_.size() < context_.config[config::launch::max_concurrent];
-    const auto finishing = [](const Running& each) { return each.blocks_done == each.launch.request().grid.count(); };
-    return !may_begin && chip_->dispatcher().next_cycle() == memory::never && std::ranges::none_of(running_, finishing);
+    return !may_begin() && chip_->dispatcher().next_cycle() == memory::never &&
+           std::ranges::none_of(running_, &Running::all_blocks_done);
+  }
+
+  // After a window: tells the observers, and throws if the launch has passed a limit or spins for ever.
+  void review(Running& running, Cycle until) {
+    const Progress progress = progress_of(running);
+    for (Observer* observer : context_.observers)
+      observer->launch_advanced(observed(running), progress, now_, [&] { return counts_of(running); });
+    check_limits(context_.options, progress, chip_->cores());
+    if (const uint64_t work = progress.cycles + progress.warp_instructions; running.watch.due(work))
+      running.watch.look(chip_->cores(), work, until == memory::never && no_block_is_coming());
   }
 
   const Code& code_of(const exec::LoadedKernel& kernel) {
@@ -126,8 +136,8 @@ class TimedEngine final : public Engine {
   // Code and blocks reach the SMs by the same way, and blocks go first.
   [[nodiscard]] Cycle code_delay(const Running& running) const {
     const config::Config& config = context_.config;
-    const uint64_t first_wave = std::min(running.launch.request().grid.count(),
-                                         record_of(running).occupancy.blocks_per_sm * config[config::sm::count]);
+    const uint64_t first_wave =
+        std::min(running.blocks(), record_of(running).occupancy.blocks_per_sm * config[config::sm::count]);
     const auto handing_out =
         static_cast<Cycle>(static_cast<double>(first_wave) * config[config::launch::block_interval]);
     return config[config::fetch::preload_latency] + std::min(handing_out, config[config::fetch::preload_delay]);
@@ -143,55 +153,76 @@ class TimedEngine final : public Engine {
   }
 
   void begin(Job job, Cycle now) {
-    const config::Config& config = context_.config;
     // The engine may be up to a window ahead of the stream, which the launch's own latency usually hides.
-    job.start = std::max(job.start + config[config::launch::start], now) - config[config::launch::start];
+    const Cycle first_block = std::max(job.start + opening_cycles_, now);
+    job.start = first_block - opening_cycles_;
     if (context_.options.cold_caches) start_afresh(job.start);
-    Running& running = running_.emplace_back(context_.environment, std::move(job));
-    const auto slot = static_cast<size_t>(std::ranges::find(by_slot_, nullptr) - by_slot_.begin());
-    by_slot_.resize(std::max(by_slot_.size(), slot + 1));
-    by_slot_[slot] = &running;
 
+    Running& running = running_.emplace_back(context_.environment, std::move(job));
+    running.timed = for_the_sms(running, take_slot(running), first_block);
+    chip_->clear_counts(running.timed.slot);
+    chip_->dispatcher().add(grid_of(running, first_block));
+  }
+
+  memory::LaunchSlot take_slot(Running& running) {
+    auto free = std::ranges::find(by_slot_, nullptr);
+    if (free == by_slot_.end()) free = by_slot_.emplace(free);
+    *free = &running;
+    return static_cast<memory::LaunchSlot>(free - by_slot_.begin());
+  }
+
+  // What the launch's carve-out leaves.
+  [[nodiscard]] uint64_t l1_bytes(const Running& running) const {
+    const config::Config& config = context_.config;
+    const auto usable =
+        static_cast<uint64_t>(static_cast<double>(config[config::l1::size]) * config[config::l1::usable]);
+    return usable - std::min<uint64_t>(usable, record_of(running).occupancy.shared_carveout_bytes);
+  }
+
+  // Constant banks get addresses of their own in the caches: a region for each launch slot, then one for each module.
+  static uint64_t constant_region(uint64_t number) {
+    constexpr uint64_t all_banks = 1U << 20U;
+    return memory::constant_space * memory::line_bytes + number * all_banks;
+  }
+
+  sm::RunningLaunch for_the_sms(Running& running, memory::LaunchSlot slot, Cycle first_block) {
     const exec::LoadedKernel& kernel = *running.launch.request().kernel;
     const Code& code = code_of(kernel);
-    const stats::Occupancy& occupancy = record_of(running).occupancy;
-    const Cycle start = running.job.start + config[config::launch::start];
-    const auto storage =
-        static_cast<uint64_t>(static_cast<double>(config[config::l1::size]) * config[config::l1::usable]);
-    constexpr uint64_t all_banks = 1U << 20U;
-    const uint64_t constants = memory::constant_space * memory::line_bytes;
     const uint64_t module = modules_.try_emplace(kernel.module, modules_.size()).first->second;
-    running.timed = {.launch = &running.launch,
-                     .code = &code.timed,
-                     .number = ++launches_begun_,
-                     .record = running.job.record,
-                     .slot = static_cast<memory::LaunchSlot>(slot),
-                     .removed = running.job.rehearsal.removed,
-                     .l1_bytes = storage - std::min<uint64_t>(storage, occupancy.shared_carveout_bytes),
-                     .first_code_line = code.first_line,
-                     .launch_constants = constants + slot * all_banks,
-                     .module_constants = constants + (module + config[config::launch::max_concurrent]) * all_banks,
-                     .code_arrival = start + code_delay(running),
-                     .tallies = std::vector<sm::Tally>(chip_->workers())};
-    for (sm::Tally& tally : running.timed.tallies) tally.instructions.resize(kernel.kernel.code.size() + 1);
+    std::vector<sm::Tally> tallies(chip_->workers());
+    for (sm::Tally& tally : tallies) tally.instructions.resize(kernel.kernel.code.size() + 1);
+    return {.launch = &running.launch,
+            .code = &code.timed,
+            .number = ++launches_begun_,
+            .record = running.job.record,
+            .slot = slot,
+            .removed = running.job.rehearsal.removed,
+            .l1_bytes = l1_bytes(running),
+            .first_code_line = code.first_line,
+            .launch_constants = constant_region(slot),
+            .module_constants = constant_region(context_.config[config::launch::max_concurrent] + module),
+            .code_arrival = first_block + code_delay(running),
+            .tallies = std::move(tallies)};
+  }
 
-    chip_->clear_counts(running.timed.slot);
+  Dispatcher::Grid grid_of(Running& running, Cycle first_block) const {
+    const stats::Occupancy& occupancy = record_of(running).occupancy;
     const uint32_t warps = running.launch.warps_per_block();
-    const Resources needs{1, warps, uint64_t{warps} * registers_per_warp(config, kernel.kernel.registers),
-                          occupancy.shared_bytes_per_block};
+    const uint64_t registers = uint64_t{warps} * registers_per_warp(context_.config, running.launch.kernel().registers);
+    // In a rehearsal without low occupancy, a block takes no registers and no shared memory.
     const bool weightless = running.job.rehearsal.removed == stats::Cause::low_occupancy;
-    chip_->dispatcher().add(
-        {.launch = &running.timed,
-         .blocks = running.job.rehearsal.work != 0 ? UINT64_MAX : running.launch.request().grid.count(),
-         .needs = weightless ? Resources{1, warps} : needs,
-         .blocks_per_sm = weightless ? UINT32_MAX : occupancy.blocks_per_sm,
-         .carveout = occupancy.shared_carveout_bytes,
-         .priority = running.job.priority,
-         .start = start});
+    return {
+        .launch = &running.timed,
+        .blocks = running.job.rehearsal.work != 0 ? UINT64_MAX : running.blocks(),
+        .needs = weightless ? Resources{1, warps} : Resources{1, warps, registers, occupancy.shared_bytes_per_block},
+        .blocks_per_sm = weightless ? UINT32_MAX : occupancy.blocks_per_sm,
+        .carveout = occupancy.shared_carveout_bytes,
+        .priority = running.job.priority,
+        .start = first_block};
   }
 
   [[nodiscard]] Progress progress_of(const Running& running) const {
-    Progress progress{&record_of(running), running.blocks_done, running.launch.request().grid.count(),
+    Progress progress{&record_of(running), running.blocks_done, running.blocks(),
                       std::max(now_, running.job.start) - running.job.start};
     for (const sm::Tally& tally : running.timed.tallies) progress.warp_instructions += tally.warp_instructions;
     return progress;
@@ -203,7 +234,7 @@ class TimedEngine final : public Engine {
       if (progress_of(running).warp_instructions >= work) finish(running, now_);
       return;
     }
-    if (running.blocks_done != running.launch.request().grid.count()) return;
+    if (!running.all_blocks_done()) return;
     int64_t writes = 0;
     Cycle last = 0;
     for (const sm::Tally& tally : running.timed.tallies) {
@@ -223,16 +254,17 @@ class TimedEngine final : public Engine {
 
   void record(const Running& running, Cycle end) {
     const std::vector<stats::InstructionRecord> instructions = sum_instructions(running.timed);
-    summarize(context_.config, running.timed, instructions, counts_of(running), running.job.start, end,
-              context_.config[config::launch::start] + closing_cycles_, record_of(running));
+    summarize(context_.config, running.timed, instructions, counts_of(running),
+              {running.job.start, end, opening_cycles_ + closing_cycles_}, record_of(running));
     for (Observer* observer : context_.observers)
       observer->launch_ended(observed(running), std::span(instructions).first(instructions.size() - 1));
   }
 
   EngineContext context_;
-  Cycle closing_cycles_;
+  Cycle opening_cycles_;  // A launch's fixed cost before its first block,
+  Cycle closing_cycles_;  // and after its last store.
   std::map<const exec::LoadedKernel*, Code> code_;
-  std::map<const exec::Module*, uint64_t> modules_;
+  std::map<const exec::Module*, uint64_t> modules_;  // Numbered as they are first used.
   memory::Line next_code_line_ = memory::code_space;
   std::deque<Job> waiting_;
   std::list<Running> running_;

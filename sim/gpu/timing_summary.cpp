@@ -39,13 +39,13 @@ std::vector<stats::InstructionRecord> sum_instructions(const sm::RunningLaunch& 
 }
 
 void summarize(const config::Config& config, const sm::RunningLaunch& launch,
-               std::span<const stats::InstructionRecord> instructions, const stats::Counts& counts, memory::Cycle start,
-               memory::Cycle end, memory::Cycle fixed_cycles, stats::LaunchRecord& record) {
+               std::span<const stats::InstructionRecord> instructions, const stats::Counts& counts, LaunchSpan span,
+               stats::LaunchRecord& record) {
   const auto real = [&](const config::Integer& parameter) { return static_cast<double>(config[parameter]); };
   stats::Timing& timing = record.timing.emplace();
-  timing.start_cycle = start;
-  timing.cycles = end - start;
-  timing.launch_cycles = std::min(timing.cycles, fixed_cycles);
+  timing.start_cycle = span.start;
+  timing.cycles = span.end - span.start;
+  timing.launch_cycles = std::min(timing.cycles, span.fixed_cycles);
   timing.nanoseconds = static_cast<double>(timing.cycles) * 1000 / real(config::sm::clock);
   timing.peak_ipc = real(config::sm::count) * real(config::sm::sub_cores);
   timing.peak_l2_bytes_per_cycle = real(config::l2::slices) * config[config::l2::slice_bandwidth];
@@ -60,7 +60,7 @@ void summarize(const config::Config& config, const sm::RunningLaunch& launch,
   record.warp_instructions = timing.stalls[stats::Stall::selected];
   add_lines(launch.launch->kernel(), instructions, timing);
   if (!record.finished) timing.warp_cycles = timing.stalls.total();
-  const uint64_t warp_slots = config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core];
+  const uint64_t warp_slots = config::warps_per_sm(config);
   timing.achieved_occupancy_pct =
       record.finished ? stats::percent(timing.warp_cycles, timing.counts[stats::sm_active_cycles] * warp_slots) : 0;
 }

@@ -13,9 +13,15 @@ namespace warpsim::gpu {
 // Over the host threads. There is one more than the kernel has instructions.
 std::vector<stats::InstructionRecord> sum_instructions(const sm::RunningLaunch& launch);
 
-// The launch ran from `start` to `end`. `memory_counts` are those of L2 and DRAM.
+struct LaunchSpan {
+  memory::Cycle start = 0;
+  memory::Cycle end = 0;
+  memory::Cycle fixed_cycles = 0;  // Those of them that any launch costs.
+};
+
+// `counts` are the whole GPU's.
 void summarize(const config::Config& config, const sm::RunningLaunch& launch,
-               std::span<const stats::InstructionRecord> instructions, const stats::Counts& counts, memory::Cycle start,
-               memory::Cycle end, memory::Cycle fixed_cycles, stats::LaunchRecord& record);
+               std::span<const stats::InstructionRecord> instructions, const stats::Counts& counts, LaunchSpan span,
+               stats::LaunchRecord& record);
 
 }  // namespace warpsim::gpu

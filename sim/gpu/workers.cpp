@@ -1,11 +1,14 @@
 #include "sim/gpu/workers.h"
 
+#include <fmt/core.h>
 #include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <chrono>
 #include <memory>
+#include <stdexcept>
+#include <system_error>
 #include <utility>
 
 #include "sim/exec/core.h"
@@ -40,13 +43,19 @@ Workers::~Workers() {
   for (std::thread& thread : threads_) thread.join();
 }
 
+void Workers::start_threads() try {
+  while (threads_.size() + 1 < count()) threads_.emplace_back(&Workers::serve, this, threads_.size() + 1);
+} catch (const std::system_error& error) {
+  throw std::invalid_argument(
+      fmt::format("cannot start {} host threads: {}; --threads sets fewer", count(), error.code().message()));
+}
+
 void Workers::for_each(size_t items, bool worthwhile, const Job& job) {
   if (!worthwhile || count() == 1) {
     for (size_t item = 0; item < items; ++item) job(item, 0);
     return;
   }
-  while (threads_.size() + 1 < count()) threads_.emplace_back(&Workers::serve, this, threads_.size() + 1);
-
+  start_threads();
   for (size_t i = 0; i < shares_.size(); ++i) {
     shares_[i].next = items * i / shares_.size();
     shares_[i].end = items * (i + 1) / shares_.size();
@@ -78,6 +87,7 @@ void Workers::serve(memory::Worker worker) {
   }
 }
 
+// Does its own share, and then what is left of the others'.
 void Workers::work(memory::Worker worker) try {
   for (size_t i = 0; i < shares_.size(); ++i) {
     Share& share = shares_[(worker + i) % shares_.size()];

@@ -37,15 +37,16 @@ class Workers {
     size_t end = 0;
   };
 
+  void start_threads();
   void serve(memory::Worker worker);
   void work(memory::Worker worker);
 
   std::vector<Share> shares_;
   const Job* job_ = nullptr;
-  std::atomic<uint32_t> round_ = 0;
-  std::atomic<bool> open_ = false;
+  std::atomic<uint32_t> round_ = 0;  // Counts the loops; the threads sleep on it.
+  std::atomic<bool> open_ = false;   // While `job_` and `shares_` may be used.
   std::atomic<bool> stopping_ = false;
-  std::atomic<unsigned> inside_ = 0;
+  std::atomic<unsigned> inside_ = 0;  // Threads that may be using them.
   std::mutex failure_mutex_;
   std::exception_ptr failure_;
   std::vector<std::thread> threads_;  // Started when first needed.

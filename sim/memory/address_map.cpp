@@ -15,9 +15,15 @@ AddressMap::AddressMap(const config::Config& config)
       channel_lines_(config[config::dram::interleave] / line_bytes),
       row_lines_(config[config::dram::row_bytes] / line_bytes) {}
 
+inline Placed AddressMap::hash(uint64_t number, const Divisor& bins) const {
+  const Placed placed = hash_->place(number, bins);
+  if (placed.bin >= bins.value()) config::broken_policy("l2.hash chose a bin that does not exist");
+  return placed;
+}
+
 inline Placed AddressMap::deal(uint64_t number, const Divisor& run, const Divisor& bins) const {
   const auto [within, runs] = run.divide(number);
-  const auto [bin, round] = hash_->place(runs, bins);
+  const auto [bin, round] = hash(runs, bins);
   return {bin, round * run.value() + within};
 }
 
@@ -29,7 +35,7 @@ AddressMap::L2Place AddressMap::in_l2(Line line) const {
 
 AddressMap::DramPlace AddressMap::in_dram(Line line) const {
   const auto [channel, in_channel] = deal(line, channel_lines_, channels_);
-  const auto [bank, row] = hash_->place(row_lines_.divide(in_channel).round, banks_);
+  const auto [bank, row] = hash(row_lines_.divide(in_channel).round, banks_);
   return {channel, bank, static_cast<uint32_t>(row)};
 }
 

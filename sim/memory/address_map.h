@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "sim/config/policy.h"
 #include "sim/memory/request.h"
@@ -43,6 +44,7 @@ class AddressMap {
   [[nodiscard]] DramPlace in_dram(Line line) const;
 
  private:
+  [[nodiscard]] Placed hash(uint64_t number, const Divisor& bins) const;
   // Deals out runs of adjacent numbers. The round is a number's place among those of its bin.
   [[nodiscard]] Placed deal(uint64_t number, const Divisor& run, const Divisor& bins) const;
 

@@ -26,7 +26,7 @@ struct CacheAccess {
   Line line = 0;
   Sectors sectors = 0;
   bool write = false;
-  bool streaming = false;  // The instruction says that the data will not be used again.
+  bool streaming = false;  // The instruction says that the data will not be used again. Known in L1 only.
   uint32_t sm = 0;
   uint32_t warp = 0;  // Its slot in the SM. This and `pc` are known in L1 only.
   uint32_t pc = 0;
@@ -50,6 +50,7 @@ class CachePolicy {
   // Whether a read of an absent line goes past without being kept.
   virtual bool bypass(const CacheAccess& /*access*/) { return false; }
   // After a read miss: a line to fetch ahead of its use, or 0.
+  // L2 fetches it only if the same slices hold it.
   virtual Line prefetch(const CacheAccess& /*access*/) { return 0; }
 };
 

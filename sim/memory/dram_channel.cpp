@@ -24,12 +24,11 @@ DramBanks::DramBanks(const config::Config& config, uint32_t channel, Cycle start
       refresh_(config[dram::refresh] * ticks_per_cycle),
       refresh_interval_(config[dram::refresh_interval] * ticks_per_cycle),
       banks_(config[dram::banks]) {
+  // The banks take turns, from a phase that differs from channel to channel.
+  const Ticks phase = scramble(channel, refresh_interval_);
   for (size_t i = 0; i < banks_.size(); ++i) {
-    banks_[i].refresh =
-        refresh_ == 0
-            ? never * ticks_per_cycle
-            : start * ticks_per_cycle +
-                  (scramble(channel, refresh_interval_) + refresh_interval_ * i / banks_.size()) % refresh_interval_;
+    const Ticks first = start * ticks_per_cycle + (phase + refresh_interval_ * i / banks_.size()) % refresh_interval_;
+    banks_[i].refresh = refresh_ != 0 ? first : never * ticks_per_cycle;
   }
 }
 
@@ -61,6 +60,7 @@ void DramChannel::run(Fabric& fabric, Window window, Worker worker) {
   while (!queue_.empty()) {
     const std::span visible(queue_.begin(), std::min(queue_.size(), depth_));
     const size_t chosen = scheduler_->pick(visible, banks_);
+    if (chosen >= visible.size()) config::broken_policy("dram.scheduler picked an access that is not in its queue");
     // An access that comes in the next window might be able to go sooner.
     next_cycle_ = banks_.earliest(visible[chosen]) / ticks_per_cycle;
     if (next_cycle_ >= window.end) break;

@@ -35,11 +35,12 @@ class DramBanks {
 
  private:
   struct Bank {
-    uint32_t row = 0xffffffff;
-    Ticks closable = 0;  // When it could start closing its row.
-    Ticks refresh = 0;   // The start of its first refresh since it opened the row.
+    uint32_t row = UINT32_MAX;  // The last that was opened.
+    Ticks closable = 0;         // When it could start closing its row.
+    Ticks refresh = 0;          // The start of its first refresh since it opened the row.
   };
 
+  // When its row can be opened: once the old one has closed, by timeout or for this access, and outside any refresh.
   [[nodiscard]] Ticks activation(const DramAccess& access) const {
     const Bank& bank = banks_[access.bank];
     const Ticks arrival = access.time * ticks_per_cycle;
@@ -53,7 +54,7 @@ class DramBanks {
   Ticks sector_time_;
   Ticks activate_;
   Ticks precharge_;
-  Ticks row_held_;
+  Ticks row_held_;  // The least time for which a row is open (tRAS).
   Ticks row_timeout_;
   Ticks activate_interval_;
   Ticks turnaround_;

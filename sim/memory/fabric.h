@@ -18,7 +18,7 @@ namespace warpsim::memory {
 struct DramAccess {
   Cycle time = 0;
   uint32_t row = 0;
-  uint32_t fetch = 0;  // The slice's id for a read.
+  uint32_t fetch = 0;  // The slice's id for a read that something waits for; else no_id.
   uint16_t sequence = 0;
   uint16_t group = 0;
   uint16_t bank = 0;
@@ -26,6 +26,7 @@ struct DramAccess {
   bool write : 1 = false;
   LaunchSlot launch = 0;
 
+  // By time, then by the slices that sent it, then as they sent them.
   [[nodiscard]] uint64_t order() const { return time << 24U | uint64_t{group} << 14U | (sequence & 0x3fffU); }
 };
 

@@ -8,6 +8,7 @@
 
 #include "sim/memory/pool.h"
 #include "sim/memory/request.h"
+#include "sim/memory/spread.h"
 
 namespace warpsim::memory {
 
@@ -16,7 +17,7 @@ class Fetches {
  public:
   struct Fetch {
     Line line = 0;
-    Cycle done = never;     // Known some time before it comes.
+    Cycle done = never;     // When its data comes, which is known some time before.
     uint32_t next = no_id;  // In its bucket.
     uint32_t previous = no_id;
     uint32_t more_waiters = no_id;
@@ -36,7 +37,7 @@ class Fetches {
     if (head != no_id) fetches_[head].previous = id;
     head = id;
     ++size_;
-    return head;
+    return id;
   }
 
   void remove(uint32_t id) {
@@ -80,7 +81,7 @@ class Fetches {
     }
   }
 
-  // Into the host's cache: where a line would be, or everything.
+  // These bring into the host's cache the bucket of a line, or everything.
   void prefetch(Line line) { memory::prefetch(&bucket(line)); }
   void prefetch() const {
     memory::prefetch(this, this + 1);
@@ -97,7 +98,7 @@ class Fetches {
     uint32_t next;
   };
 
-  uint32_t& bucket(Line line) { return buckets_[(line * 0x9e3779b97f4a7c15ULL) >> (64 - BucketBits)]; }
+  uint32_t& bucket(Line line) { return buckets_[golden_hash(line) >> (64 - BucketBits)]; }
 
   uint32_t size_ = 0;
   Pool<Fetch> fetches_;

@@ -32,7 +32,7 @@ std::optional<L1Cache::Outcome> L1Cache::access(const L1Access& access, const Li
 
 std::optional<L1Cache::Outcome> L1Cache::read(const L1Access& access, const LineAccess& line, Cycle now,
                                               uint32_t waiter) {
-  const Set set = tags_.set(tags_.even_set_number(line.line));
+  const Set set = set_of(line.line);
   Way* found = TagArray::find(set, line.line);
   const Sectors missing =
       found != nullptr ? line.sectors & ~(found->valid | (access.local ? found->written : 0)) : line.sectors;
@@ -53,7 +53,7 @@ std::optional<L1Cache::Outcome> L1Cache::read(const L1Access& access, const Line
 
   Outcome outcome = fetch(access, {.line = line.line, .sectors = missing}, kept ? missing : 0, now, waiter);
   outcome.fetches += joined;
-  if (const Line ahead = tags_.policy().prefetch(seen)) prefetch(access, ahead, now);
+  if (const Line ahead = tags_.policy().prefetch(seen)) fetch_ahead(access, ahead, now);
   return outcome;
 }
 
@@ -62,7 +62,7 @@ std::optional<L1Cache::Outcome> L1Cache::write(const L1Access& access, const Lin
   const CacheAccess seen = for_policy(access, line);
   Sectors missing = line.sectors;
   if (access.kind == Request::Kind::write) {
-    const Set set = tags_.set(tags_.even_set_number(line.line));
+    const Set set = set_of(line.line);
     Way& way = keep(seen, set, TagArray::find(set, line.line));
     missing &= ~(way.valid | way.written);
     way.valid |= line.whole;
@@ -82,7 +82,7 @@ std::optional<L1Cache::Outcome> L1Cache::write(const L1Access& access, const Lin
     return Outcome{.accepted = now, .missed_sectors = count(missing)};
   }
   write_flits_ += request.flits();
-  request.id = request.flits() << 8U | access.launch;
+  request.id = request.flits() << launch_bits | access.launch;
   return Outcome{.accepted = port_.send(request), .missed_sectors = count(missing), .writes = 1};
 }
 
@@ -101,14 +101,15 @@ L1Cache::Outcome L1Cache::fetch(const L1Access& access, const LineAccess& line, 
   return {.accepted = accepted, .fetches = 1, .missed_sectors = count(line.sectors)};
 }
 
-void L1Cache::prefetch(const L1Access& access, Line line, Cycle now) {
-  const Set set = tags_.set(tags_.even_set_number(line));
+void L1Cache::fetch_ahead(const L1Access& access, Line line, Cycle now) {
+  const Set set = set_of(line);
   if (fetches_.size() >= max_reads_ || TagArray::find(set, line) != nullptr) return;
   const LineAccess whole{.line = line, .sectors = all_sectors};
   keep(for_policy(access, whole), set, nullptr).valid = all_sectors;
   fetch(access, whole, all_sectors, now, no_id);
 }
 
+// Touches the line that was found, or else makes room for it.
 Way& L1Cache::keep(const CacheAccess& access, Set set, Way* found) {
   if (found != nullptr) return tags_.touch(access, set, *found);
   Way evicted{};

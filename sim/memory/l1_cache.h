@@ -60,13 +60,13 @@ class L1Cache {
   [[nodiscard]] uint32_t first_waiter(Reply reply) { return fetches_[reply.id()].waiter.value_or(no_id); }
   // Returns the launch that made the write.
   LaunchSlot receive_write(Reply reply) {
-    write_flits_ -= reply.id() >> 8U;
+    write_flits_ -= reply.id() >> launch_bits;
     return static_cast<LaunchSlot>(reply.id());
   }
 
   // Empties it. Its size also limits the credits for reads, since a miss holds a line until its data comes.
   void reset(uint64_t bytes);
-  // Into the host's cache.
+  // These bring into the host's cache what a line's access will need, or everything.
   void prefetch_state(Line line) {
     tags_.prefetch(tags_.even_set_number(line));
     fetches_.prefetch(line);
@@ -79,10 +79,14 @@ class L1Cache {
   void watch(std::function<void(const L1Event&)> observer) { observer_ = std::move(observer); }
 
  private:
+  // A write's id holds its flits above its launch slot, so that nothing need be kept until its reply.
+  static constexpr unsigned launch_bits = 8 * sizeof(LaunchSlot);
+
   std::optional<Outcome> read(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
   std::optional<Outcome> write(const L1Access& access, const LineAccess& line, Cycle now);
   Outcome fetch(const L1Access& access, const LineAccess& line, Sectors kept, Cycle now, uint32_t waiter);
-  void prefetch(const L1Access& access, Line line, Cycle now);
+  void fetch_ahead(const L1Access& access, Line line, Cycle now);
+  Set set_of(Line line) { return tags_.set(tags_.even_set_number(line)); }
   Way& keep(const CacheAccess& access, Set set, Way* found);
   void record(L1Event::Kind kind, const CacheAccess& access, Sectors missed);
   [[nodiscard]] CacheAccess for_policy(const L1Access& access, const LineAccess& line) const;

@@ -7,8 +7,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/memory/time.h"
-
 namespace warpsim::memory {
 
 // A host thread.
@@ -27,6 +25,15 @@ class Mailbox {
     return total;
   }
 
+  // For all the receivers together.
+  [[nodiscard]] size_t waiting() const {
+    size_t total = 0;
+    for (const auto& boxes : boxes_) {
+      for (const Box& box : boxes) total += box.size();
+    }
+    return total;
+  }
+
   // Appends the receiver's messages, in no particular order.
   void collect(size_t receiver, std::vector<Message>& into) {
     for (auto& boxes : boxes_) {
@@ -39,7 +46,7 @@ class Mailbox {
 
  private:
   using Box = std::vector<Message>;
-  std::vector<std::vector<Box>> boxes_;
+  std::vector<std::vector<Box>> boxes_;  // By worker and receiver.
 };
 
 // A receiver's messages, sorted by their order().

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
 #include "sim/config/memory_parameters.h"
 #include "sim/memory/time.h"

@@ -9,6 +9,7 @@ namespace warpsim::memory {
 
 inline constexpr uint32_t sector_bytes = 32;
 inline constexpr uint32_t line_bytes = 128;
+inline constexpr uint32_t sectors_per_line = line_bytes / sector_bytes;
 
 using Line = uint64_t;  // An address divided by line_bytes. Never 0.
 
@@ -17,9 +18,10 @@ inline constexpr Line local_space = Line{4} << 38U;
 inline constexpr Line code_space = Line{5} << 38U;
 inline constexpr Line constant_space = Line{6} << 38U;
 
-using Sectors = uint8_t;
+using Sectors = uint8_t;  // A bit for each sector of a line.
 inline constexpr Sectors all_sectors = 0xf;
 
+// How many sectors there are. The constant is a table with a digit for each mask.
 constexpr uint32_t count(Sectors sectors) { return (0x4332322132212110ULL >> (4U * sectors)) & 7U; }
 
 // Tells apart the launches that are running, so that each has its own counters.
@@ -51,19 +53,20 @@ struct Request {
   Client client = Client::l1_read;
   uint16_t id = 0;  // The client's own.
 
+  // What it takes of the crossbar, as the `l2.store` and `l2.atomic` probes measure. A flit carries one sector.
   [[nodiscard]] uint32_t flits() const {
     if (kind == Kind::read || kind == Kind::fence) return 1;
     if (kind == Kind::write) return count(access.sectors) + (access.whole != access.sectors ? 1 : 0);
     return access.passes == 1 ? 1 : access.passes + (count(access.sectors) > 1 ? 1 : 0);
   }
 
-  // Unique, since an SM sends at most one request a cycle, and numbers its merged writes.
+  // By time, then SM. Unique, since an SM sends at most one request a cycle, and numbers its merged writes.
   [[nodiscard]] uint64_t order() const {
     return time << 24U | uint64_t{sm} << 12U | (kind == Kind::merged_write ? 0x800U | (id & 0x7ffU) : 0);
   }
 };
 
-// One word, so that replies sort quickly, by arrival.
+// One word, so that replies sort quickly, by arrival. From the top: the cycle, the sectors of data, the client, its id.
 class Reply {
  public:
   Reply() = default;

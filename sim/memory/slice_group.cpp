@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "sim/config/memory_parameters.h"
 #include "sim/stats/counters.h"
@@ -14,9 +15,21 @@ namespace l2 = config::l2;
 
 // Widens a mask to whole DRAM accesses of `size` sectors.
 Sectors widen(Sectors sectors, uint32_t size) {
-  if (size >= 4) return all_sectors;
+  if (size >= sectors_per_line) return all_sectors;
   if (size >= 2) return sectors | ((sectors & 0b0101U) << 1U) | ((sectors & 0b1010U) >> 1U);
   return sectors;
+}
+
+// One number for a line and some of its sectors.
+uint64_t target_of(const LineAccess& access) { return access.line << sectors_per_line | access.sectors; }
+
+// Every sector starts as a hit. `fill` takes back those that miss.
+void count_request(const Request& request, stats::Counts& counts) {
+  if (request.kind == Request::Kind::merged_write) return;
+  counts[stats::l2_hits] += count(request.access.sectors);
+  if (request.kind == Request::Kind::read) return;
+  counts[stats::l2_write_sectors] += count(request.access.sectors);
+  counts[stats::l2_write_flits] += request.flits();
 }
 
 }  // namespace
@@ -34,6 +47,7 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       float_atomic_time_(to_ticks(config[l2::float_atomic_interval])),
       rewrite_time_(to_ticks(config[l2::rewrite_interval])),
       multicast_(config[l2::multicast]),
+      multicast_lines_(config[l2::multicast_lines]),
       partition_run_(config[l2::partition_run]),
       partial_ways_(config[l2::partial_ways]),
       dirty_ways_(std::lround(config[l2::dirty_share] * static_cast<double>(config[l2::ways]))),
@@ -41,7 +55,8 @@ SliceGroup::SliceGroup(const config::Config& config, Fabric& fabric, uint32_t nu
       max_dram_accesses_(config[l2::max_misses] * fabric.map.partitions()) {
   for (uint32_t i = 0; i < fabric.map.partitions(); ++i) {
     slices_.push_back({TagArray(config::Policies<CachePolicy>::make(config, l2_policy),
-                                config[l2::size] / config[l2::slices], config[l2::ways])});
+                                config[l2::size] / config[l2::slices], config[l2::ways]),
+                       std::vector<Multicast>(multicast_lines_.value())});
   }
 }
 
@@ -61,7 +76,7 @@ void SliceGroup::serve(Window window, Worker worker) {
     for (; located - served < std::min(batch, queue_.size()); ++located) {
       locations[located % batch] = locate(queue_.begin()[located - served]);
     }
-    serve(queue_.take(), locations[served % batch], window, worker);
+    serve_one(queue_.take(), locations[served % batch], window, worker);
   }
 }
 
@@ -75,7 +90,7 @@ SliceGroup::Location SliceGroup::locate(const Request& request) {
   return location;
 }
 
-void SliceGroup::serve(const Request& request, Location location, Window window, Worker worker) {
+void SliceGroup::serve_one(const Request& request, Location location, Window window, Worker worker) {
   Visit visit{.request = request,
               .access = {.line = request.access.line,
                          .sectors = request.access.sectors,
@@ -84,16 +99,12 @@ void SliceGroup::serve(const Request& request, Location location, Window window,
                          .counts = &fabric_.counts[worker][request.launch]},
               .worker = worker,
               .time = std::max(request.time, window.begin),
+              // Each pair of an SM and a slice has a distance of its own.
               .latency = hit_latency_ + scramble(uint64_t{request.sm} << 16U | number_, latency_spread_),
               .set = location.set,
               .near = *location.near,
               .home = *location.home};
-  if (request.kind != Request::Kind::merged_write)
-    (*visit.access.counts)[stats::l2_hits] += count(request.access.sectors);  // `fill` takes back the misses.
-  if (visit.access.write && request.kind != Request::Kind::merged_write) {
-    (*visit.access.counts)[stats::l2_write_sectors] += count(request.access.sectors);
-    (*visit.access.counts)[stats::l2_write_flits] += request.flits();
-  }
+  count_request(request, *visit.access.counts);
   switch (request.kind) {
     case Request::Kind::read:
       return read(visit);
@@ -109,9 +120,10 @@ void SliceGroup::serve(const Request& request, Location location, Window window,
   }
 }
 
-void SliceGroup::read(Visit& visit) {
-  Sectors wanted = visit.access.sectors;
-  Multicast& earlier = visit.near.multicasts[visit.set % visit.near.multicasts.size()];
+// When the near slice reads out the sectors: with a read of them that is still waiting, or else in a turn of their own.
+inline Cycle SliceGroup::read_turn(const Visit& visit) {
+  const Sectors wanted = visit.access.sectors;
+  Multicast& earlier = visit.near.multicasts[multicast_lines_.divide(visit.set).bin];
   if (earlier.line == visit.access.line && earlier.time > visit.time && earlier.room != 0 &&
       (wanted & ~earlier.sectors) == 0) {
     --earlier.room;
@@ -119,8 +131,13 @@ void SliceGroup::read(Visit& visit) {
     const Cycle served = visit.near.port.take(visit.time, std::max(flit_time_, count(wanted) * sector_time_));
     earlier = {visit.access.line, served, multicast_ - 1, wanted};
   }
-  visit.time = earlier.time;
-  if (&visit.near != &visit.home) {
+  return earlier.time;
+}
+
+void SliceGroup::read(Visit& visit) {
+  visit.time = read_turn(visit);
+  Sectors wanted = visit.access.sectors;
+  if (visit.is_far()) {
     Way& copy = line_in(visit.near, visit);
     wanted &= ~copy.valid;
     if (wanted == 0) return reply_when_present(visit);
@@ -135,7 +152,7 @@ void SliceGroup::read(Visit& visit) {
   Way& way = found == nullptr && tags.policy().bypass(visit.access) ? bypassed : keep(tags, set, found, visit);
   if ((wanted & ~way.valid) != 0) {
     fill(visit, way, wanted);
-    prefetch(visit);
+    fetch_ahead(visit);
   }
   reply_when_present(visit);
 }
@@ -144,18 +161,19 @@ void SliceGroup::write(Visit& visit) {
   const LineAccess& written = visit.request.access;
   visit.time = visit.near.port.take(visit.time, visit.request.flits() * flit_time_);
   // Writes of whole lines share their acknowledgements.
-  if (&visit.near != &visit.home) cross(visit, count(written.sectors) + (written.whole == all_sectors ? 0 : 1));
-  const uint64_t target = written.line << 4U | written.sectors;
+  if (visit.is_far()) cross(visit, count(written.sectors) + (written.whole == all_sectors ? 0 : 1));
+  const uint64_t target = target_of(written);
   if (written.whole != written.sectors && std::exchange(visit.home.last_partial_write, target) == target) {
-    visit.crossed = std::max(visit.crossed, visit.home.rewrites.take(visit.request.time, rewrite_time_));
+    visit.held_until = std::max(visit.held_until, visit.home.rewrites.take(visit.request.time, rewrite_time_));
   }
   store(visit);
-  reply(visit.request, std::max(visit.time, visit.crossed) + visit.latency, visit.worker);
+  acknowledge(visit);
 }
 
+// Puts a write's sectors in its home slice, and in the near copy.
 void SliceGroup::store(const Visit& visit) {
   const LineAccess& written = visit.request.access;
-  if (&visit.near != &visit.home) line_in(visit.near, visit).valid |= written.whole;
+  if (visit.is_far()) line_in(visit.near, visit).valid |= written.whole;
   Way& way = line_in(visit.home, visit);
   way.valid |= written.whole;
   // Hardware keeps a bit for each byte. A count of them is enough unless the same bytes are written again.
@@ -165,19 +183,20 @@ void SliceGroup::store(const Visit& visit) {
   way.partial_bytes = complete ? 0 : bytes;
   if (complete) way.valid |= partial;
   mark_written(visit, way);
-  if (!complete) limit(visit, partial_ways_, true);
+  if (!complete) limit(visit, partial_ways_, [](const Way& each) { return (each.written & ~each.valid) != 0; });
 }
 
 void SliceGroup::atomic(Visit& visit) {
   const Sectors sectors = visit.access.sectors;
   const uint32_t passes = visit.request.access.passes;
-  const uint64_t target = visit.access.line << 4U | sectors;
+  // Each pass waits for the one before it on its sector, but the first need not unless the last atomic was there too.
+  const uint64_t target = target_of(visit.request.access);
   const uint32_t independent = std::exchange(visit.home.last_atomic, target) == target ? 0 : count(sectors);
   const Ticks work =
       independent * flit_time_ + (passes - independent) * (visit.request.floating ? float_atomic_time_ : atomic_time_);
   const Cycle arrival = visit.time;
   visit.time = visit.home.port.take(arrival, work) + work / ticks_per_cycle;
-  if (&visit.near != &visit.home) {
+  if (visit.is_far()) {
     // The old values come back through the near slice, which so sees the request twice.
     const bool returns = visit.request.kind == Request::Kind::atomic;
     visit.time = std::max(visit.time, visit.near.port.take(arrival, (returns ? 2 : 1) * flit_time_));
@@ -186,8 +205,7 @@ void SliceGroup::atomic(Visit& visit) {
   Way& way = line_in(visit.home, visit);
   if ((sectors & ~way.valid) != 0) fill(visit, way, sectors);
   mark_written(visit, way);
-  if (visit.request.kind == Request::Kind::reduction)
-    return reply(visit.request, std::max(visit.time, visit.crossed) + visit.latency, visit.worker);
+  if (visit.request.kind == Request::Kind::reduction) return acknowledge(visit);
   reply_when_present(visit);
 }
 
@@ -195,11 +213,13 @@ void SliceGroup::atomic(Visit& visit) {
 void SliceGroup::cross(Visit& visit, uint32_t flits) {
   link_flits_ += flits;
   visit.latency += far_latency_;
-  visit.crossed = visit.time + link_delay_;
+  visit.held_until = visit.time + link_delay_;
 }
 
+void SliceGroup::acknowledge(const Visit& visit) { reply(visit.request, visit.served() + visit.latency, visit.worker); }
+
 void SliceGroup::reply_when_present(const Visit& visit) {
-  Cycle present = std::max(visit.time, visit.crossed);
+  Cycle present = visit.served();
   uint32_t awaited = no_id;  // Of several fetches, the newest is taken to be the last.
   fetches_.for_each_bringing(visit.access.line, visit.access.sectors, [&](uint32_t id) {
     if (fetches_[id].done != never) {
@@ -236,6 +256,7 @@ void SliceGroup::complete(Worker worker) {
   landing_.resize(kept);
 }
 
+// The visit's line in that slice, which is put there if it is absent.
 Way& SliceGroup::line_in(Slice& slice, const Visit& visit) {
   const Set set = slice.tags.set(visit.set);
   return keep(slice.tags, set, TagArray::find(set, visit.access.line), visit);
@@ -249,6 +270,7 @@ inline Way& SliceGroup::keep(TagArray& tags, Set set, Way* found, const Visit& v
   return way;
 }
 
+// Reads from DRAM those of the sectors that the way lacks. They are valid at once; `fetches_` says when they come.
 void SliceGroup::fill(const Visit& visit, Way& way, Sectors wanted) {
   const Sectors missing = wanted & ~way.valid;
   (*visit.access.counts)[stats::l2_hits] -= count(missing & visit.access.sectors);
@@ -259,7 +281,7 @@ void SliceGroup::fill(const Visit& visit, Way& way, Sectors wanted) {
 }
 
 // Fetches the line that the policy asks for, if this group is the one that holds it.
-void SliceGroup::prefetch(const Visit& visit) {
+void SliceGroup::fetch_ahead(const Visit& visit) {
   const Line line = visit.home.tags.policy().prefetch(visit.access);
   if (line == 0) return;
   const AddressMap::L2Place place = fabric_.map.in_l2(line);
@@ -275,14 +297,15 @@ void SliceGroup::prefetch(const Visit& visit) {
 void SliceGroup::mark_written(const Visit& visit, Way& way) {
   const bool was_clean = way.written == 0;
   way.written |= visit.access.sectors;
-  if (was_clean) limit(visit, dirty_ways_, false);
+  if (was_clean) limit(visit, dirty_ways_, [](const Way& each) { return each.written != 0; });
 }
 
-// Writes back a line if more than `most` of the set's are dirty, or `partial`.
-void SliceGroup::limit(const Visit& visit, uint32_t most, bool partial) {
+// Writes back a line if more than `most` in the home set pass the test.
+template <class Test>
+void SliceGroup::limit(const Visit& visit, uint32_t most, Test test) {
   uint32_t found = 0;
   for (Way& way : visit.home.tags.set(visit.set)) {
-    found += (way.written & (partial ? ~way.valid : all_sectors)) != 0 ? 1 : 0;
+    found += test(way) ? 1 : 0;
     if (found > most) return write_back(visit, way);
   }
 }

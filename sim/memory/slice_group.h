@@ -4,8 +4,9 @@
 // kept as a copy; writes and atomics go on to the home. L2 is write-back, and a write miss does not read DRAM.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "sim/memory/fabric.h"
@@ -45,11 +46,11 @@ class SliceGroup {
 
   struct Slice {
     TagArray tags;
+    std::vector<Multicast> multicasts;  // Direct-mapped by set.
     Resource port;
     uint64_t last_atomic = 0;  // Its line and sectors.
     uint64_t last_partial_write = 0;
-    Resource rewrites;  // Each reads what the one before it wrote.
-    std::array<Multicast, 16> multicasts{};
+    Resource rewrites;  // Partial writes to the same sectors, each of which reads what the one before it wrote.
   };
 
   struct Location {
@@ -63,12 +64,15 @@ class SliceGroup {
     const Request& request;
     CacheAccess access;
     Worker worker;
-    Cycle time;
-    Cycle latency;
+    Cycle time;     // Its arrival, and then its turn at a slice.
+    Cycle latency;  // Of the way there and back.
     uint32_t set;
     Slice& near;
     Slice& home;
-    Cycle crossed = 0;  // When the link lets it through. A wait for DRAM counts towards that.
+    Cycle held_until = 0;  // By the link, or behind a rewrite. A wait for DRAM counts towards that.
+
+    [[nodiscard]] bool is_far() const { return &near != &home; }
+    [[nodiscard]] Cycle served() const { return std::max(time, held_until); }
   };
 
   struct Waiter {
@@ -77,21 +81,24 @@ class SliceGroup {
   };
 
   Location locate(const Request& request);
-  void serve(const Request& request, Location location, Window window, Worker worker);
+  void serve_one(const Request& request, Location location, Window window, Worker worker);
+  Cycle read_turn(const Visit& visit);
   void read(Visit& visit);
   void write(Visit& visit);
   void store(const Visit& visit);
   void atomic(Visit& visit);
   void cross(Visit& visit, uint32_t flits);
+  void acknowledge(const Visit& visit);
   void reply_when_present(const Visit& visit);
   void reply(const Request& request, Cycle arrival, Worker worker);
 
   Way& line_in(Slice& slice, const Visit& visit);
   Way& keep(TagArray& tags, Set set, Way* found, const Visit& visit);
   void fill(const Visit& visit, Way& way, Sectors wanted);
-  void prefetch(const Visit& visit);
+  void fetch_ahead(const Visit& visit);
   void mark_written(const Visit& visit, Way& way);
-  void limit(const Visit& visit, uint32_t most, bool partial);
+  template <class Test>
+  void limit(const Visit& visit, uint32_t most, Test test);
   void write_back(const Visit& visit, Way& way);
   void to_dram(const Visit& visit, Line line, Sectors sectors, bool write, uint32_t fetch);
 
@@ -107,13 +114,14 @@ class SliceGroup {
   Ticks float_atomic_time_;
   Ticks rewrite_time_;
   uint32_t multicast_;
+  Divisor multicast_lines_;
   uint32_t partition_run_;
   uint32_t partial_ways_;
   uint32_t dirty_ways_;
   uint32_t access_sectors_;
   uint32_t max_dram_accesses_;
 
-  std::vector<Slice> slices_;
+  std::vector<Slice> slices_;  // By partition.
   Inbox<Request> queue_;
   Fetches<Waiter, 12> fetches_;
   std::vector<DramDone> landing_;  // Fetches whose time is known, and has not come.

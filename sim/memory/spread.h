@@ -28,6 +28,9 @@ class Divisor {
   uint64_t reciprocal_;
 };
 
+// Fibonacci hashing: the upper bits of the result spread any stride evenly. The factor is 2^64 over the golden ratio.
+constexpr uint64_t golden_hash(uint64_t value) { return value * 0x9e3779b97f4a7c15ULL; }
+
 // A number below `bound` that looks random. The mixing is SplitMix64's.
 constexpr uint64_t scramble(uint64_t value, uint32_t bound) {
   value = (value ^ (value >> 30U)) * 0xbf58476d1ce4e5b9ULL;

@@ -23,6 +23,7 @@ Way& TagArray::insert(const CacheAccess& access, Set set, Way& evicted) {
   const bool full = set.back().line != 0;
   if (!full) set = set.first(static_cast<size_t>(find(set, 0) - set.data()) + 1);
   const size_t position = full ? policy_->victim(access, set) : set.size() - 1;
+  if (position >= set.size()) config::broken_policy("a cache's policy chose a victim outside its set");
   evicted = std::exchange(set[position], Way{.line = access.line});
   if (full) policy_->on_evict(access, evicted);
   return move(set, position, policy_->on_fill(access, set, set[position]));

@@ -22,17 +22,20 @@ class TagArray {
 
   // `index` numbers the lines that this cache can be asked for.
   [[nodiscard]] uint32_t set_number(uint64_t index) const { return spread(index, set_count_).bin; }
-  // For a cache that behaves as if it had no sets: multiples of the golden ratio spread any stride evenly.
+  // For a cache that behaves as if it had no sets: no stride fills one set before the others.
   [[nodiscard]] uint32_t even_set_number(Line line) const {
-    return ((line * 0x9e3779b97f4a7c15ULL) >> 32U) * set_count_.value() >> 32U;
+    return (golden_hash(line) >> 32U) * set_count_.value() >> 32U;
   }
   Set set(uint32_t number) {
     if (ways_.empty()) ways_.resize(set_count_.value() * way_count_);
     return {&ways_[size_t{number} * way_count_], way_count_};
   }
 
-  // Into the host's cache: all the sets, or one.
-  void prefetch() const { memory::prefetch(ways_); }
+  // These bring into the host's cache all the sets, if it has room for them, or one.
+  void prefetch() const {
+    constexpr size_t most_ways = 8192;
+    if (ways_.size() <= most_ways) memory::prefetch(ways_);
+  }
   void prefetch(uint32_t number) {
     const Set ways = set(number);
     memory::prefetch(&ways.front());
@@ -61,6 +64,7 @@ class TagArray {
 
  private:
   static Way& move(Set set, size_t from, size_t to) {
+    if (to >= set.size()) config::broken_policy("a cache's policy put a line outside its set");
     const Way way = set[from];
     Way* const ways = set.data();
     if (from > to) std::copy_backward(ways + to, ways + from, ways + from + 1);

@@ -22,11 +22,13 @@ class Closures {
   // How many cycles it has been closed since `cycle`. Beyond its memory, it is taken to have been as it is of late.
   [[nodiscard]] Cycle since(Cycle cycle) const {
     const Cycle span = std::max(end_, cycle) - cycle;
-    return std::popcount(history_ & lowest(span)) * std::max<Cycle>(span, 64) / 64;
+    return std::popcount(history_ & lowest(span)) * std::max(span, memory_span) / memory_span;
   }
 
  private:
-  static uint64_t shifted(uint64_t bits, Cycle count) { return count < 64 ? bits << count : 0; }
+  static constexpr Cycle memory_span = 64;
+
+  static uint64_t shifted(uint64_t bits, Cycle count) { return count < memory_span ? bits << count : 0; }
   static uint64_t lowest(Cycle count) { return ~shifted(~uint64_t{0}, count); }
 
   Cycle end_ = 0;

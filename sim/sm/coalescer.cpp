@@ -16,7 +16,11 @@ using memory::line_bytes;
 using memory::LineAccess;
 using memory::sector_bytes;
 
+// Whether the lanes are one unbroken run.
 bool adjacent(LaneMask lanes) { return (lanes & (lanes + (lanes & -lanes))) == 0; }
+
+// How many groups of four have any of these lanes.
+int quads_in(LaneMask lanes) { return std::popcount((lanes | lanes >> 1U | lanes >> 2U | lanes >> 3U) & 0x11111111U); }
 
 // Bytes [begin, end), each touched once.
 void add_range(Address begin, Address end, Lines& lines) {
@@ -59,7 +63,7 @@ void add_scattered(const Access& access, Lines& lines) {
     LineAccess& line = lines.emplace_back();
     line.line = access.addresses[std::countr_zero(lanes) % isa::warp_size] / line_bytes;
 #pragma GCC unroll 4
-    for (unsigned sector = 0; sector < 4; ++sector)
+    for (unsigned sector = 0; sector < memory::sectors_per_line; ++sector)
       line.sectors |= ((lanes & groups.by_sector[sector]) != 0 ? 1U : 0U) << sector;
     if (access.kind != Access::Kind::load) describe_write(access, lanes, groups, peers, line);
   }
@@ -105,7 +109,8 @@ Quads coalesce_texture(std::span<const Access> accesses, Lines& lines) {
     return quads;
   }
 
-  using BySector = std::array<LaneMask, 4>;
+  // For each sector of each line, the lanes that want it for any of their texels.
+  using BySector = std::array<LaneMask, memory::sectors_per_line>;
   std::array<BySector, std::tuple_size_v<decltype(exec::Step::accesses)> * isa::warp_size>
       users;  // NOLINT(*-member-init)
   const auto add = [&](const Access& access) {
@@ -121,20 +126,23 @@ Quads coalesce_texture(std::span<const Access> accesses, Lines& lines) {
         lines.push_back({.line = line});
         users[index] = {};
       }
-      for (unsigned sector = 0; sector < 4; ++sector) users[index][sector] |= lanes & groups.by_sector[sector];
+      for (unsigned sector = 0; sector < memory::sectors_per_line; ++sector)
+        users[index][sector] |= lanes & groups.by_sector[sector];
     }
   };
-  for (const Access& access : accesses)
-    access.pattern == Access::Pattern::scattered ? add(access) : add(scattered(access));
+  for (const Access& access : accesses) {
+    if (access.pattern == Access::Pattern::scattered) {
+      add(access);
+    } else {
+      add(scattered(access));
+    }
+  }
 
-  const auto quads_in = [](LaneMask lanes) {
-    return std::popcount((lanes | lanes >> 1U | lanes >> 2U | lanes >> 3U) & 0x11111111U);
-  };
   Quads quads;
   for (size_t index = 0; first + index < lines.size(); ++index) {
     const BySector& lanes = users[index];
     quads.lines += quads_in(lanes[0] | lanes[1] | lanes[2] | lanes[3]);
-    for (unsigned sector = 0; sector < 4; ++sector) {
+    for (unsigned sector = 0; sector < memory::sectors_per_line; ++sector) {
       quads.sectors += quads_in(lanes[sector]);
       lines[first + index].sectors |= (lanes[sector] != 0 ? 1U : 0U) << sector;
     }

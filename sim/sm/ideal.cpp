@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <utility>
+#include <vector>
 
 #include "sim/sm/coalescer.h"
 
@@ -95,6 +96,7 @@ void ride(ResidentWarp& warp, const TimedOp& last, exec::Core& core, Cycle now) 
   if (last.kind == TimedOp::Kind::branch) choose_to_ride(warp);
   while (warp.rides && state.pc < code.size() && has_operands(warp, *warp.launch->code->at(state.pc), now)) {
     const isa::Opcode opcode = code[state.pc].opcode;
+    // From `shfl` on, operations involve other lanes, memory or control.
     if (opcode >= isa::Opcode::shfl && opcode != isa::Opcode::bra) break;
     core.step(state, now);
     if (opcode == isa::Opcode::bra) choose_to_ride(warp);

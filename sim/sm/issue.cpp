@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 #include "sim/sm/ideal.h"
 #include "sim/sm/observer.h"
@@ -44,7 +45,7 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
     Readiness latest;
     op.waits.for_each([&](Token token) { latest.include(warp.tokens[token]); });
     if (op.kind == Kind::copy_wait) [[unlikely]] {
-      for (unsigned age = op.latency + 1U; age < copy_tokens; ++age) {
+      for (unsigned age = op.latency + 1; age < copy_tokens; ++age) {
         latest.include(warp.tokens[warp.launch->code->copy_token(warp.copy_group - age)]);
       }
     }
@@ -62,6 +63,7 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
   sub_core.schedule(warp);
 }
 
+// Picks a warp, executes its instruction, books the units that it uses, and prepares the warp for its next.
 [[gnu::always_inline]] inline void Sm::issue(SubCore& sub_core, Cycle now) {
   ResidentWarp* selected = sub_core.select(now);
   if (selected == nullptr) [[unlikely]]
@@ -93,7 +95,7 @@ bool Sm::read_constant(ResidentWarp& warp, uint64_t address) {
     op.results.for_each([&](Token token) { warp.tokens[token].raise(start + op.latency, reason); });
     warp.tokens[op.sources].raise(start + op.interval, reason);
   }
-  if (op.kind <= Kind::arithmetic) {
+  if (op.kind == Kind::filler || op.kind == Kind::arithmetic) {
     warp.op = op.next;
     warp.charge(Stall::wait, now + op.gap);
     prepare_in(sub_core, warp, now);
@@ -115,10 +117,12 @@ void Sm::run(memory::Window window, memory::Worker worker) {
   open(window, worker);
   Cycle event = next_event();
   for (uint32_t steps = 0;; ++steps) {
-    // The soonest sub-core; of several, the first.
-    uint64_t soonest = never << 4U;
-    for (size_t i = 0; i < sub_cores_.size(); ++i) soonest = std::min(soonest, sub_cores_[i].next_issue() << 4U | i);
-    const Cycle cycle = std::min(event, soonest >> 4U);
+    // The soonest sub-core; of several, the first. Each cycle carries its sub-core's number along, below it.
+    constexpr uint64_t numbers = config::sm::most_sub_cores;
+    uint64_t soonest = never * numbers;
+    for (size_t i = 0; i < sub_cores_.size(); ++i)
+      soonest = std::min(soonest, sub_cores_[i].next_issue() * numbers + i);
+    const Cycle cycle = std::min(event, soonest / numbers);
     if (cycle >= window.end) {
       steps_ = steps;
       next_cycle_ = cycle;
@@ -128,7 +132,7 @@ void Sm::run(memory::Window window, memory::Worker worker) {
       handle_event(std::max(cycle, window.begin));
       event = next_event();
     } else {
-      issue(sub_cores_[soonest & 15U], cycle);
+      issue(sub_cores_[soonest % numbers], cycle);
     }
   }
 }
@@ -169,13 +173,31 @@ inline void Sm::follow(ResidentWarp& warp, const TimedOp& op, isa::LaneMask acti
   }
 }
 
+// For a warp that has stopped running, or has opened a barrier for the `released` warps of its block.
+[[gnu::always_inline]] inline void Sm::settle(ResidentWarp& warp, uint32_t released, Cycle now) {
+  const Status status = warp.state->status;
+  ResidentBlock& block = *warp.block;
+  if (status == Status::exited) {
+    block.last_arrival = std::max(block.last_arrival, now);
+  } else if (status == Status::stuck) {
+    warp.phase = Phase::stuck;
+  } else if (status != Status::held) {
+    block.last_arrival = std::max(block.last_arrival, pipeline_.arrive_at_barrier(now));
+    warp.phase = Phase::at_barrier;
+  }
+  if (released != 0) release_barrier(block, released, now);
+  if (status == Status::exited) finish_warp(warp, now);
+  // It has opened a barrier at which it does not wait itself.
+  if (status == Status::running && warp.phase == Phase::at_barrier) prepare(warp, now);
+}
+
 // Acts on what an instruction other than plain arithmetic did.
 void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active, Cycle now) {
   exec::Step& step = core_.record();
   const Status status = warp.state->status;
   const stats::Cause removed = warp.launch->removed;
   const bool costs = removed == stats::Cause::none || idealize(removed, step, number());
-  const bool queued = (op.unit >= Unit::short_queue && costs) || status == Status::held;
+  const bool queued = (is_queue(op.unit) && costs) || status == Status::held;
   if (status == Status::held) warp.phase = Phase::held;
   if (queued) pipeline_.accept(warp, op, step, now);
   if (op.kind == Kind::copy_commit) ++warp.copy_group;
@@ -192,21 +214,9 @@ void Sm::after_step(ResidentWarp& warp, const TimedOp& op, isa::LaneMask active,
     if (removed == stats::Cause::divergence && !fetching) [[unlikely]]
       ride(warp, op, core_, now);
     if (!fetching) prepare(warp, now);
-    return;
+  } else {
+    settle(warp, released, now);
   }
-  ResidentBlock& block = *warp.block;
-  if (status == Status::exited) {
-    block.last_arrival = std::max(block.last_arrival, now);
-  } else if (status == Status::stuck) {
-    warp.phase = Phase::stuck;
-  } else if (status != Status::held) {
-    block.last_arrival = std::max(block.last_arrival, pipeline_.arrive_at_barrier(now));
-    warp.phase = Phase::at_barrier;
-  }
-  if (released != 0) release_barrier(block, released, now);
-  if (status == Status::exited) finish_warp(warp, now);
-  // It has opened a barrier at which it does not wait itself.
-  if (status == Status::running && warp.phase == Phase::at_barrier) prepare(warp, now);
 }
 
 void Sm::release_barrier(ResidentBlock& block, uint32_t warps, Cycle now) {
@@ -238,7 +248,7 @@ void Sm::wake_memory_waiters(Cycle now) {
       warp->op = warp->launch->code->at(warp->state->pc);
       wake(*warp, Stall::membar, cycle, now);
     } else if (warp->phase == Phase::dependent) {
-      wake(*warp, Stall::misc, 0, now);
+      wake(*warp, Stall::misc, 0, now);  // Nothing is charged here: its tokens have the time and the reason.
     } else if (warp->phase == Phase::draining) {
       finish_warp(*warp, now);
     }

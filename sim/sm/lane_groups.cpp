@@ -64,10 +64,11 @@ HWY_INLINE void peers_by(const Row& keys, LaneMask lanes, Peers& peers) {
 }
 
 void lines_of(const LaneAddresses& addresses, LaneMask lanes, LineGroups& groups) {
-  const Row lines = keys_of([&](size_t lane) { return addresses[lane] >> 7U; });
-  const Row sectors = keys_of([&](size_t lane) { return (addresses[lane] >> 5U) & 3U; });
+  const Row lines = keys_of([&](size_t lane) { return addresses[lane] / memory::line_bytes; });
+  const Row sectors = keys_of([&](size_t lane) { return addresses[lane] % memory::line_bytes / memory::sector_bytes; });
   HWY_UNROLL(4)
-  for (uint32_t sector = 0; sector < 4; ++sector) groups.by_sector[sector] = lanes_equal(sectors, sector);
+  for (uint32_t sector = 0; sector < memory::sectors_per_line; ++sector)
+    groups.by_sector[sector] = lanes_equal(sectors, sector);
   size_t count = 0;
   while (lanes != 0) {
     const LaneMask group = lanes & lanes_equal(lines, lines.lane[std::countr_zero(lanes)]);

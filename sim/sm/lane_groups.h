@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "isa/lanes.h"
+#include "sim/memory/request.h"
 
 namespace warpsim::sm {
 
@@ -15,8 +16,8 @@ using LaneAddresses = std::array<uint64_t, isa::warp_size>;
 // NOLINTBEGIN(cppcoreguidelines-pro-type-member-init): these are outputs, on a hot path.
 struct LineGroups {
   size_t count;
-  std::array<isa::LaneMask, isa::warp_size> lanes;  // Of each line, in the order of their first lanes.
-  std::array<isa::LaneMask, 4> by_sector;           // The lanes at each sector of their line.
+  std::array<isa::LaneMask, isa::warp_size> lanes;                // Of each line, in the order of their first lanes.
+  std::array<isa::LaneMask, memory::sectors_per_line> by_sector;  // The lanes at each sector of their line.
 };
 
 struct Peers {

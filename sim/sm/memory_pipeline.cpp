@@ -1,6 +1,7 @@
 #include "sim/sm/memory_pipeline.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/config/sm_parameters.h"
 #include "sim/stats/counters.h"
@@ -9,7 +10,6 @@ namespace warpsim::sm {
 
 using exec::Access;
 using memory::Request;
-using memory::ticks_per_cycle;
 using memory::to_ticks;
 
 MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port, ReadOnlyCaches& constants)
@@ -36,7 +36,7 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       special_time_(to_ticks(config[config::special::interval])),
       uniform_special_time_(to_ticks(config[config::special::uniform_interval])),
       texture_lane_time_(to_ticks(1 / config[config::texture::rate])),
-      first_warp_(port.sm() * config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core]),
+      first_warp_(port.sm() * config::warps_per_sm(config)),
       merger_(config),
       constants_(constants),
       l1_(config, port) {}
@@ -96,6 +96,13 @@ void MemoryPipeline::load_constants(uint32_t id, const Access& access, stats::Co
   depart(id, cycle);
 }
 
+// Only once they are half of all, so that the rest are seldom moved.
+inline void MemoryPipeline::Pipe::drop_used_lines() {
+  if (next_line * 2 < lines.size()) return;
+  prefetched_lines -= std::min(prefetched_lines, next_line);
+  lines.erase(lines.begin(), lines.begin() + static_cast<ptrdiff_t>(std::exchange(next_line, 0)));
+}
+
 // Takes the instruction at the head of the pipe as far as it goes. False if it has to wait for a credit.
 bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   InFlight& flight = flights_[id];
@@ -103,11 +110,12 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   Tally& tally = *flight.warp->tally;
   const Cycle start = std::max(flight.time, now);
   Cycle looked_up = start;
-  const size_t ahead = std::min<size_t>(pipe.lines.size() - pipe.next_line, 32);
+  const size_t ahead = std::min<size_t>(pipe.lines.size() - pipe.next_line, isa::warp_size);
   for (size_t& next = pipe.prefetched_lines; next < pipe.next_line + ahead; ++next)
     l1_.prefetch_state(pipe.lines[next].line);
   for (; flight.lines != 0; --flight.lines, ++pipe.next_line) {
     const memory::LineAccess& line = pipe.lines[pipe.next_line];
+    // A line with no sectors stands for a fence.
     const memory::L1Access access{.kind = line.sectors == 0 ? Request::Kind::fence : flight.request,
                                   .bypass = flight.bypass,
                                   .local = line.line >= memory::local_space,
@@ -131,10 +139,7 @@ bool MemoryPipeline::advance(Pipe& pipe, uint32_t id, Cycle now) {
   }
   // A store keeps the data stage until its last line has gone, and so holds up shared memory. A load does not.
   pipe.data.take(flight.request == Request::Kind::read ? start : looked_up, flight.work);
-  if (pipe.next_line * 2 >= pipe.lines.size()) {
-    pipe.prefetched_lines -= std::min(pipe.prefetched_lines, pipe.next_line);
-    pipe.lines.erase(pipe.lines.begin(), pipe.lines.begin() + static_cast<ptrdiff_t>(std::exchange(pipe.next_line, 0)));
-  }
+  pipe.drop_used_lines();
   // It leaves in its last cycle in the pipe.
   depart(id, std::max(pipe.data.free(), looked_up + 1) - 1);
   return true;
@@ -146,6 +151,7 @@ void MemoryPipeline::resume(Cycle now) {
   }
 }
 
+// The instruction leaves its sub-core's queue, and has read its registers.
 void MemoryPipeline::depart(uint32_t id, Cycle cycle) {
   InFlight& flight = flights_[id];
   ResidentWarp& warp = *flight.warp;

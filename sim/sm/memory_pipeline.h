@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <vector>
 
 #include "sim/memory/l1_cache.h"
@@ -22,13 +23,14 @@ class MemoryPipeline {
   // Constant loads wait under ids that have this bit.
   static constexpr uint32_t waiter_bit = 1U << 30U;
 
-  // Into the host's cache: its own fields; its instructions and L1 too; what a reply will touch.
+  // These bring into the host's cache its own fields, its instructions and L1, and what a reply will touch.
   void prefetch() const { memory::prefetch(this, &l1_); }
   void prefetch_all() const {
     flights_.prefetch();
     l1_.prefetch_state();
   }
   void prefetch_for(memory::Reply reply);
+
   // Takes an instruction that the warp has just executed. A warp that is held stays so until it completes.
   void accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now);
 
@@ -49,6 +51,7 @@ class MemoryPipeline {
   memory::L1Cache& l1() { return l1_; }
 
  private:
+  // An instruction, from its issue until its results have a time.
   struct InFlight {
     ResidentWarp* warp = nullptr;
     const TimedOp* op = nullptr;
@@ -60,7 +63,7 @@ class MemoryPipeline {
     uint32_t lines = 0;    // Still to look up.
     uint32_t awaited = 1;  // Replies, and its own departure.
     SubCore::Ticket ticket{};
-    Token copy = unwatched;
+    Token copy = unwatched;  // For an asynchronous copy, its group's token.
     memory::Request::Kind request = memory::Request::Kind::read;
     Stall reason = Stall::short_scoreboard;
     bool bypass = false;
@@ -75,6 +78,7 @@ class MemoryPipeline {
     uint32_t id;
   };
 
+  // The load-store unit or the texture unit: a stage that looks up lines, and one that moves data.
   struct Pipe {
     memory::Resource tags;
     memory::Resource data;
@@ -82,6 +86,8 @@ class MemoryPipeline {
     Lines lines;                   // Theirs, in order, from `next_line`.
     size_t next_line = 0;
     size_t prefetched_lines = 0;  // Those whose tags the host has been asked for.
+
+    void drop_used_lines();
   };
 
   // memory_work.cpp

@@ -45,7 +45,7 @@ void MemoryPipeline::describe(InFlight& flight, const exec::Step& step, Pipe& pi
   }
   if (flight.holds_warp && (pipe.lines.size() == known_lines || flight.request == Request::Kind::write ||
                             flight.request == Request::Kind::reduction)) {
-    // Nothing else would come back: a fence goes to L2 behind the SM's stores.
+    // Nothing else would come back: a fence goes to L2 behind the SM's stores, at a line that nothing uses.
     pipe.lines.push_back({.line = memory::code_space - 1 - first_warp_});
     flight.reason = Stall::membar;
   }
@@ -105,7 +105,7 @@ void MemoryPipeline::describe_lines(InFlight& flight, const Access& access, Pipe
 
 // The tags are in banks that each look up a line a cycle. Returns the time for each line.
 memory::Ticks MemoryPipeline::tag_time(std::span<const memory::LineAccess> lines) const {
-  std::array<uint8_t, 64> lookups{};
+  std::array<uint8_t, config::l1::most_tag_banks> lookups{};
   uint32_t most = 0;
   for (const memory::LineAccess& line : lines)
     most = std::max<uint32_t>(most, ++lookups[memory::spread(line.line, tag_banks_).bin]);
@@ -126,7 +126,7 @@ void MemoryPipeline::describe_texture(InFlight& flight, const exec::Step& step, 
   counts[stats::l1_hits] += quads.sectors - sectors;  // All but the first quad to want a sector find it.
   set_request(flight, access.kind);
   flight.latency = texture_latency_;
-  // A pass filters four 32-bit texels for a lane.
+  // A pass filters four 32-bit texels for a lane. An image goes at half the rate of linear memory.
   const uint32_t passes = (step.access_count + 3) / 4 * ((access.bytes + 3U) / 4) * (flight.op->image ? 2 : 1);
   flight.work = uint64_t{passes} * std::popcount(access.lanes) * texture_lane_time_;
   flight.line_work = quads.lines * quad_line_time_ / std::max<size_t>(texture_.lines.size() - first, 1);

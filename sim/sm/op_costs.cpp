@@ -40,7 +40,7 @@ void use_tensor(TimedOp& op, const Instruction& instruction, const config::Confi
   const double cycles = instruction.type() == isa::Type::f64 ? words_of_a / 2 * 8 / config[config::tensor::fp64_rate]
                                                              : words_of_a * 2 * 8 / config[config::tensor::rate];
   op.unit = Unit::tensor;
-  op.interval = static_cast<uint16_t>(std::clamp(std::ceil(cycles), 1.0, 50000.0));
+  op.interval = static_cast<uint16_t>(std::clamp<double>(std::ceil(cycles), 1, UINT16_MAX));
   op.latency = op.interval + config[config::tensor::latency];
 }
 
@@ -112,7 +112,7 @@ void use_pipe(TimedOp& op, const Instruction& instruction, isa::Pipe pipe, const
 void classify(TimedOp& op, const Instruction& instruction) {
   const auto unqueued = [&](Kind kind) {
     op.kind = kind;
-    if (op.unit >= Unit::short_queue) op.unit = Unit::none;
+    if (is_queue(op.unit)) op.unit = Unit::none;
   };
   switch (instruction.opcode) {
     case Opcode::bra:
@@ -135,7 +135,7 @@ void classify(TimedOp& op, const Instruction& instruction) {
       return;
     case Opcode::nop:
       return unqueued(Kind::arithmetic);
-    default:
+    default:  // isa::Opcode's last two groups are memory, from `ld`, and control, from `bra`.
       if (instruction.opcode >= Opcode::bra) return unqueued(Kind::control);
       if (instruction.opcode >= Opcode::ld && op.kind == Kind::arithmetic) op.kind = Kind::control;
   }
@@ -149,17 +149,17 @@ TimedOp cost_of(const Instruction& instruction, isa::Pipe pipe, const config::Co
   classify(op, instruction);
   op.jump =
       config[config::branch::taken] + (jumps_through_register(instruction) ? config[config::branch::indirect] : 0);
-  if (op.unit >= Unit::short_queue) {
+  if (is_queue(op.unit)) {
     const unsigned read = registers_in(instruction.sources);
     op.interval = std::max(read, 1U);
     const double lost = registers_in(instruction.destinations) * config[config::sm::result_dispatch] +
                         (op.unit == Unit::short_queue ? 0 : read) * config[config::sm::address_dispatch];
-    op.borrowed = memory::to_ticks(std::min(lost, 255.0));
+    op.borrowed = memory::to_ticks(std::min<double>(lost, UINT8_MAX));  // So that its ticks fit.
   }
   // Hardware adds one for each of the lanes on a word, all at once.
   op.counts_lanes = instruction.opcode == Opcode::atom && instruction.has(Modifier::add) &&
                     isa::is_integer(instruction.type()) && instruction.sources[3] == isa::Operand::immediate(1);
-  op.variable = op.unit == Unit::xu || op.unit >= Unit::short_queue;
+  op.variable = op.unit == Unit::xu || is_queue(op.unit);
   op.returns = std::ranges::any_of(
       instruction.destinations, [](const isa::Operand& operand) { return operand.index != isa::Operand::hardwired; });
   return op;

@@ -15,6 +15,7 @@ ReadOnlyCaches::ReadOnlyCaches(const config::Config& config, memory::Port& port)
       second_prefetch_lines_(config[config::fetch::second_prefetch]),
       preloaded_lines_(config[config::fetch::preload] / line_bytes),
       constant_line_bytes_(config[config::constant::line]),
+      constant_fill_lines_(config[config::constant::fill] / line_bytes),
       second_latency_(config[config::fetch::second_latency]),
       preload_time_(to_ticks(config[config::fetch::preload_interval])),
       code_time_(to_ticks(config[config::fetch::interval])),
@@ -23,6 +24,7 @@ ReadOnlyCaches::ReadOnlyCaches(const config::Config& config, memory::Port& port)
       constants_(config[config::sm::sub_cores] + 1, Tags(config[config::constant::size] / constant_line_bytes_)),
       second_(config[config::fetch::second_size] / line_bytes) {}
 
+// Asks for a line of code, and for those after it in both levels.
 Cycle ReadOnlyCaches::fetch_code(const RunningLaunch& launch, uint32_t number, Cycle now, uint32_t waiter) {
   const Cycle ready = code_line(launch, number, now, waiter);
   Entry& entry = code_.entry(launch.first_code_line + number);
@@ -51,7 +53,7 @@ Cycle ReadOnlyCaches::code_line(const RunningLaunch& launch, uint32_t number, Cy
 }
 
 Cycle ReadOnlyCaches::constant(Tags& tags, const RunningLaunch& launch, uint64_t address, Cycle now, uint32_t waiter) {
-  const bool preloaded = address < isa::abi::bank_bytes;
+  const bool preloaded = address < isa::abi::bank_bytes;  // Bank 0 has the launch's arguments.
   address += preloaded ? launch.launch_constants : launch.module_constants;
   const uint64_t block = address / constant_line_bytes_;
   Entry& entry = tags.entry(block);
@@ -59,15 +61,19 @@ Cycle ReadOnlyCaches::constant(Tags& tags, const RunningLaunch& launch, uint64_t
 
   ++launch.counts(port_.worker())[stats::constant_misses];
   if (!preloaded) {
-    // The second level's lines are twice as long as L2's.
-    const bool present = in_second_level(launch, address / line_bytes, now, waiter);
-    in_second_level(launch, (address / line_bytes) ^ 1U, now, memory::no_id);
+    const memory::Line line = address / line_bytes;
+    const bool present = in_second_level(launch, line, now, waiter);
+    const memory::Line first = line - line % constant_fill_lines_;
+    for (memory::Line other = first; other < first + constant_fill_lines_; ++other) {
+      if (other != line) in_second_level(launch, other, now, memory::no_id);
+    }
     if (!present) return never;
   }
   entry = {block, constant_bus_.take(now, constant_time_) + second_latency_};
   return entry.ready;
 }
 
+// If it is not, it is fetched from L2, and `receive` will name the waiter.
 bool ReadOnlyCaches::in_second_level(const RunningLaunch& launch, memory::Line line, Cycle now, uint32_t waiter) {
   if (second_.entry(line).block == line) return true;
   uint32_t fetch = memory::no_id;

@@ -42,7 +42,7 @@ class ReadOnlyCaches {
     fetches_.remove(reply.id());
   }
 
-  // Into the host's cache.
+  // Brings its own fields into the host's cache.
   void prefetch() const {
     memory::prefetch(this, &fetches_);
     memory::prefetch(constants_);
@@ -77,6 +77,7 @@ class ReadOnlyCaches {
   uint32_t second_prefetch_lines_;
   uint32_t preloaded_lines_;
   uint32_t constant_line_bytes_;
+  uint32_t constant_fill_lines_;
   Cycle second_latency_;
   memory::Ticks preload_time_;
   memory::Ticks code_time_;
@@ -84,7 +85,7 @@ class ReadOnlyCaches {
   memory::Resource code_bus_;
   memory::Resource constant_bus_;
   Tags code_;
-  std::vector<Tags> constants_;
+  std::vector<Tags> constants_;  // For loads, and then for each sub-core's operands.
   Tags second_;
   memory::Fetches<uint32_t> fetches_;
 };

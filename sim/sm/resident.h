@@ -81,8 +81,8 @@ struct alignas(64) ResidentWarp {
   Tally* tally = nullptr;                       // Of its launch, for the host thread that runs its SM,
   stats::InstructionRecord* records = nullptr;  // and that tally's instructions.
   Cycle charged = 0;                            // Its cycles before this have been put down to a reason.
-  uint32_t code_line = 0;
-  uint8_t place = 0;  // In its sub-core.
+  uint32_t code_line = 0;                       // The last that it fetched.
+  uint8_t place = 0;                            // In its sub-core.
   Phase phase = Phase::vacant;
   Stall reason = Stall::misc;  // The last that it was charged for.
   bool observed = false;
@@ -93,7 +93,7 @@ struct alignas(64) ResidentWarp {
   Cycle last_departure = 0;  // Of its instructions from their queues.
   Cycle passes_free = 0;     // When it can next take data from L1 or shared memory.
   uint32_t constant = 0;     // The operand that it last used, as in TimedOp.
-  uint16_t slot = 0;         // In the SM.
+  uint16_t slot = 0;         // In the SM; kernels read it as warpid.
   uint16_t unfinished = 0;   // Queued instructions.
   uint8_t sub_core_number = 0;
   uint8_t copy_group = 0;
@@ -121,6 +121,7 @@ struct alignas(64) ResidentWarp {
   }
   [[gnu::cold]] void tell_wait(Stall why, Cycle cycles) const;
 
+  // Brings into the host's cache the rest of this record, and the start of its tokens, its state and its predicates.
   void prefetch_state() const {
     memory::prefetch(&sub_core);
     memory::prefetch(tokens);

@@ -51,17 +51,18 @@ class Tokens {
   std::array<Token, Usual> first_{};
 };
 
-// One word, ordered so that the greatest of several is the one to wait for.
+// The state of a token. From the top of its one word: the results that it awaits, its cycle and its reason. So the
+// greatest of several is the one to wait for.
 class Readiness {
  public:
   Readiness() = default;
 
   [[nodiscard]] bool known() const { return bits_ < one_pending; }
-  [[nodiscard]] Cycle cycle() const { return bits_ >> 8U; }
-  [[nodiscard]] Stall reason() const { return static_cast<Stall>(bits_ & 0xffU); }
+  [[nodiscard]] Cycle cycle() const { return bits_ >> reason_bits; }
+  [[nodiscard]] Stall reason() const { return static_cast<Stall>(static_cast<uint8_t>(bits_)); }
 
   void raise(Cycle cycle, Stall reason) {
-    bits_ = std::max(bits_, (bits_ & ~(one_pending - 1)) | cycle << 8U | static_cast<uint64_t>(reason));
+    bits_ = std::max(bits_, (bits_ & ~(one_pending - 1)) | cycle << reason_bits | static_cast<uint64_t>(reason));
   }
   // For a result whose time is not known until `resolve`.
   void hold() { bits_ += one_pending; }
@@ -72,7 +73,8 @@ class Readiness {
   void include(Readiness other) { bits_ = std::max(bits_, other.bits_); }
 
  private:
-  static constexpr uint64_t one_pending = uint64_t{1} << 48U;
+  static constexpr unsigned reason_bits = 8;
+  static constexpr uint64_t one_pending = (never + 1) << reason_bits;
   uint64_t bits_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "sim/sm/sm.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/config/sm_parameters.h"
 #include "sim/sm/observer.h"
@@ -35,6 +36,7 @@ void Sm::add_block(const BlockStart& block) {
   next_cycle_ = std::min(next_cycle_, block.cycle);
 }
 
+// Before a window: collects its replies, and moves its counting to the host thread that runs it now.
 void Sm::open(memory::Window window, memory::Worker worker) {
   window_end_ = window.end;
   port_.open(worker);
@@ -45,8 +47,11 @@ void Sm::open(memory::Window window, memory::Worker worker) {
       }
     }
   }
+  prefetch(window);
+}
 
-  // The other SMs have pushed this one's state out of the host's cache. Asked for together, the misses overlap.
+// The other SMs have pushed this one's state out of the host's cache. Asked for together, the misses overlap.
+void Sm::prefetch(memory::Window window) {
   for (const SubCore& sub_core : sub_cores_) sub_core.prefetch();
   pipeline_.prefetch();
   constexpr uint32_t steps_worth_it = 40;
@@ -126,36 +131,11 @@ void Sm::start_block(const BlockStart& start) {
   block.age = ++blocks_started_;
   block.live_warps = launch.launch->warps_per_block();
   block.tokens.assign(block.live_warps * launch.code->tokens(), {});
-  block.warps.clear();
-  slots_.clear();
-  const auto step = [&] { next_sub_core_ = next_sub_core_ + 1 == sub_cores_.size() ? 0 : next_sub_core_ + 1; };
-  for (uint32_t i = 0; i < block.live_warps; ++i) {
-    // Warps are dealt round the sub-cores, past any that has more than its share.
-    const unsigned least = std::ranges::min_element(sub_cores_, {}, &SubCore::resident_warps)->resident_warps();
-    while (sub_cores_[next_sub_core_].resident_warps() != least) step();
-    block.warps.push_back(&sub_cores_[next_sub_core_].admit(++warps_started_));
-    slots_.push_back(block.warps.back()->slot);
-    step();
-  }
-  if (block.live_warps % sub_cores_.size() == 0) step();  // So that first warps do not all share a sub-core.
+  place_warps(block);
 
   // A rehearsal may repeat the grid.
   block.state = &core_.start_block(*launch.launch, start.index % launch.launch->request().grid.count(), slots_);
-  for (size_t i = 0; i < block.warps.size(); ++i) {
-    ResidentWarp& warp = *block.warps[i];
-    warp.state = &block.state->warps()[i];
-    warp.op = launch.code->at(0);
-    warp.launch = &launch;
-    warp.block = &block;
-    warp.rows = warp.state->registers.files[isa::Slot::warp_rows];
-    warp.tokens = &block.tokens[i * launch.code->tokens()];
-    warp.use_tally_of(worker_);
-    warp.start = warp.charged = std::max(start.cycle, next_warp_start_);
-    warp.code_line = memory::no_id;
-    warp.constant = warp.copy_group = 0;
-    next_warp_start_ = warp.start + warp_interval_;
-    warp.observed = !block.observers.empty();
-  }
+  for (size_t index = 0; index < block.warps.size(); ++index) start_warp(block, index);
   for (Observer* observer : block.observers) observer->block_started(block);
   for (ResidentWarp* warp : block.warps) {
     warp->sub_core->scheduler().on_start(*warp);
@@ -163,6 +143,38 @@ void Sm::start_block(const BlockStart& start) {
     prepare(*warp, start.cycle);
   }
   for (SubCore& sub_core : sub_cores_) sub_core.plan();
+}
+
+// Deals the block's warps round the sub-cores, past any that has more than its share.
+void Sm::place_warps(ResidentBlock& block) {
+  block.warps.clear();
+  slots_.clear();
+  const auto step = [&] { next_sub_core_ = next_sub_core_ + 1 == sub_cores_.size() ? 0 : next_sub_core_ + 1; };
+  for (uint32_t i = 0; i < block.live_warps; ++i) {
+    const unsigned least = std::ranges::min_element(sub_cores_, {}, &SubCore::resident_warps)->resident_warps();
+    while (sub_cores_[next_sub_core_].resident_warps() != least) step();
+    block.warps.push_back(&sub_cores_[next_sub_core_].admit(++warps_started_));
+    slots_.push_back(block.warps.back()->slot);
+    step();
+  }
+  if (block.live_warps % sub_cores_.size() == 0) step();  // So that first warps do not all share a sub-core.
+}
+
+void Sm::start_warp(ResidentBlock& block, size_t index) {
+  const TimedCode& code = *block.launch->code;
+  ResidentWarp& warp = *block.warps[index];
+  warp.state = &block.state->warps()[index];
+  warp.op = code.at(0);
+  warp.launch = block.launch;
+  warp.block = &block;
+  warp.rows = warp.state->registers.files[isa::Slot::warp_rows];
+  warp.tokens = &block.tokens[index * code.tokens()];
+  warp.use_tally_of(worker_);
+  warp.start = warp.charged = std::max(block.start, next_warp_start_);
+  warp.code_line = memory::no_id;
+  warp.constant = warp.copy_group = 0;
+  warp.observed = !block.observers.empty();
+  next_warp_start_ = warp.start + warp_interval_;
 }
 
 // L1 and the constant caches are not coherent, so a new launch starts with them empty.
@@ -196,6 +208,7 @@ void Sm::count_active(Presence& presence, Cycle until) const {
   presence.counted = std::max(until, presence.counted);
 }
 
+// The dispatcher counts the block until its `end`, which may be yet to come, but its places can be given out at once.
 void Sm::finish_block(ResidentBlock& block) {
   Presence& presence = presences_[block.launch->slot];
   count_active(presence, block.end);

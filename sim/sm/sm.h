@@ -9,6 +9,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "sim/exec/core.h"
@@ -70,17 +71,21 @@ class Sm {
   void prepare_in(SubCore& sub_core, ResidentWarp& warp, Cycle now);
   bool read_constant(ResidentWarp& warp, uint64_t address);
   static bool await_read_only(ResidentWarp& warp, Stall reason, Cycle ready);
+  void settle(ResidentWarp& warp, uint32_t released, Cycle now);
   void release_barrier(ResidentBlock& block, uint32_t warps, Cycle now);
   void wake(ResidentWarp& warp, Stall reason, Cycle cycle, Cycle now);
   void wake_memory_waiters(Cycle now);
 
   // sm.cpp: events, and the comings and goings of blocks.
   void open(memory::Window window, memory::Worker worker);
+  void prefetch(memory::Window window);
   void prefetch_all();
   [[nodiscard]] Cycle next_event() const;
   void handle_event(Cycle now);
   void receive(memory::Reply reply, Cycle now);
   void start_block(const BlockStart& start);
+  void place_warps(ResidentBlock& block);
+  void start_warp(ResidentBlock& block, size_t index);
   void begin_launch(RunningLaunch& launch);
   void count_active(Presence& presence, Cycle until) const;
   void finish_warp(ResidentWarp& warp, Cycle now);
@@ -108,7 +113,7 @@ class Sm {
   std::vector<std::unique_ptr<ResidentBlock>> blocks_;
   std::vector<ResidentBlock*> spare_blocks_;
   std::vector<Presence> presences_;  // By launch slot.
-  std::vector<uint16_t> slots_;
+  std::vector<uint16_t> slots_;      // Of the block that is starting.
   uint64_t newest_launch_ = 0;
   uint64_t blocks_started_ = 0;
   uint64_t warps_started_ = 0;

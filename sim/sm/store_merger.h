@@ -20,7 +20,7 @@ class StoreMerger {
       : most_lines_(config[config::l1::merge_lines]),
         reach_(config[config::l1::merge_reach]),
         window_(config[config::l1::merge_window]),
-        previous_(config[config::sm::sub_cores] * config[config::sm::warps_per_sub_core]) {}
+        previous_(config::warps_per_sm(config)) {}
 
   // Marks the lines that merge. `id` tells the store from the others in flight.
   void issue(uint32_t warp, uint32_t id, std::span<memory::LineAccess> lines, memory::Cycle now) {

@@ -58,9 +58,10 @@ void SubCore::prefetch() const {
 
 // Alternates between finding the warps that have been ready for longer than the limit, and ending their short spell.
 void SubCore::check_starvation(Cycle now) {
+  constexpr Cycle limit_per_spell = 16;  // As sm.starvation_limit says.
   const bool looking = starved_ == 0 && now >= starvation_limit_;
   starved_ = looking ? wake_list_.ready_before(now - starvation_limit_ + 1) : 0;
-  next_starvation_check_ = now + (starved_ != 0 ? starvation_limit_ / 16 + 1 : starvation_limit_);
+  next_starvation_check_ = now + (starved_ != 0 ? starvation_limit_ / limit_per_spell + 1 : starvation_limit_);
 }
 
 // Which of the ready warps the scheduler may pick. If none, it plans when to try again.
@@ -78,6 +79,7 @@ WarpSet SubCore::restrict_choice(WarpSet ready, Cycle now) {
   }
   if ((ready & scheduler_->allowed) != 0) return ready & scheduler_->allowed;
 
+  // Only throttled warps are ready. They wait, unless that could hang the kernel.
   bool can_progress = false;
   isa::for_each_bit(occupied_ & scheduler_->allowed, [&](unsigned place) {
     using enum ResidentWarp::Phase;

@@ -1,4 +1,5 @@
-// A quarter of an SM: its warps, their scheduler, the register banks and the units. It issues at most once a cycle.
+// A part of an SM, of which the H100's has four: its warps, their scheduler, the register banks and the units.
+// It issues at most once a cycle.
 #pragma once
 
 #include <array>
@@ -107,16 +108,16 @@ class SubCore {
   std::vector<ResidentWarp> warps_;
   std::array<Cycle, max_register_banks> bank_free_{};
   Cycle read_window_;
-  Cycle heavy_free_ = 0;  // The two halves of the FMA unit.
+  Cycle heavy_free_ = 0;  // The two FMA units.
   Cycle lite_free_ = 0;
   Cycle xu_free_ = 0;
-  Cycle xu_backlog_;
+  Cycle xu_backlog_;  // The work that its queue holds.
   WakeList wake_list_;
   Closures dispatch_closures_;
   std::array<Closures, unit_count> closures_;
-  std::array<uint64_t, 64> ages_{};
+  std::array<uint64_t, max_places> ages_{};
   WarpSet occupied_ = 0;
-  std::array<Queue, 3> queues_;
+  std::array<Queue, unit_count - static_cast<size_t>(Unit::short_queue)> queues_;
   memory::Resource queue_exit_;
   memory::Ticks register_time_;
   Cycle next_tick_ = 0;
@@ -135,8 +136,11 @@ class SubCore {
     ready = restrict_choice(ready, now);
     if (ready == 0) return nullptr;
   }
-  ResidentWarp& warp = warps_[scheduler_->pick({now, ready, warps_, ages_.data()})];
-  wake_list_.remove(warp.place);
+  const unsigned place = scheduler_->pick({now, ready, warps_, ages_.data()});
+  if (place >= max_places || (ready >> place & 1U) == 0)
+    config::broken_policy("sm.scheduler picked a warp that is not ready");
+  ResidentWarp& warp = warps_[place];
+  wake_list_.remove(place);
   if (warp.charged != now) charge_wait(warp, now);
   return &warp;
 }
@@ -154,13 +158,15 @@ class SubCore {
 [[gnu::always_inline]] inline Cycle SubCore::dispatch(const ResidentWarp& warp, const TimedOp& op, Cycle now) {
   const BankReads& reads = last_warp_ == &warp ? op.reads_in_a_run : op.reads;
   last_warp_ = &warp;
-  Cycle read = 0;
+  Cycle read = 0;  // When it has all its operands.
 #pragma GCC unroll 4
   for (size_t bank = 0; bank < max_register_banks; ++bank) {
     bank_free_[bank] = std::max(bank_free_[bank], now) + reads[bank];
     read = std::max(read, bank_free_[bank]);
   }
   slots_.take(now, memory::ticks_per_cycle * (1 + op.blocking) + op.borrowed);
+  // The next issue waits for the longest of three things: slots that were borrowed beyond the slack, reads that
+  // overrun their window, and an instruction that blocks.
   const Cycle owed = std::max(slots_.free(), now + 1 + slack_) - (now + 1 + slack_);
   const Cycle conflicts = std::max(read, now + read_window_) - (now + read_window_);
   const Cycle lost = std::max(std::max<Cycle>(conflicts, op.blocking), owed);
@@ -174,6 +180,7 @@ class SubCore {
 
 [[gnu::always_inline]] inline Cycle SubCore::book_unit(const TimedOp& op, Cycle now) {
   if (op.unit <= Unit::imad) {
+    // Single precision takes either FMA unit, and an integer multiply the heavy one.
     if (op.unit == Unit::fma && lite_free_ <= now) {
       lite_free_ = now + op.interval;
     } else {
@@ -181,7 +188,7 @@ class SubCore {
       close(Unit::imad, now, heavy_free_);
     }
     if (const Cycle either = std::min(heavy_free_, lite_free_); either > now + 1) close(Unit::fma, now, either);
-  } else if (op.unit == Unit::xu) {
+  } else if (op.unit == Unit::xu) {  // It has a queue, and closes only when that is full.
     const Cycle start = std::max(now, xu_free_);
     xu_free_ = start + op.interval;
     close(Unit::xu, now, std::max(xu_free_, xu_backlog_) - xu_backlog_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "isa/abi.h"
 #include "sim/config/sm_parameters.h"
@@ -23,6 +24,11 @@ Bundle bundle_at(const isa::Kernel& kernel, size_t pc) {
   return Bundle(kernel.code).subspan(pc, last - pc + 1);
 }
 
+uint32_t code_line_of(const isa::Cost& cost, uint32_t issue) {
+  return (cost.address + issue * isa::abi::instruction_bytes) / memory::line_bytes;
+}
+
+// As TimedOp::constant has it.
 uint32_t constant_operand(Bundle bundle) {
   for (const Instruction& instruction : bundle) {
     if (instruction.opcode == isa::Opcode::ld) continue;  // Its constant operand is an address.
@@ -33,6 +39,7 @@ uint32_t constant_operand(Bundle bundle) {
   return 0;
 }
 
+// The registers that are worth bringing into the host's cache before it issues.
 std::array<uint16_t, 4> rows_of(const isa::Op& op) {
   std::vector<uint16_t> rows;
   const auto add = [&](std::span<const Operand> operands, std::span<const isa::Slot> slots) {
@@ -77,7 +84,7 @@ class BankCounter {
  private:
   uint32_t banks_;
   bool reuse_;
-  std::array<std::array<uint32_t, max_register_banks>, 6> held_{};
+  std::array<std::array<uint32_t, max_register_banks>, 6> held_{};  // One more than the register; 0 if none.
 };
 
 // Appends the issues that come before the one that takes effect. Together they last as long as their longest chain.
@@ -94,22 +101,24 @@ void add_fillers(const Instruction& instruction, TimedOp& last, const config::Co
   for (unsigned i = 0; i < fillers; ++i) {
     const TimedOp& model = i < slow_fillers ? slow : usual;
     TimedOp filler{.pc = last.pc, .interval = model.interval, .kind = TimedOp::Kind::filler, .unit = model.unit};
-    filler.code_line = (cost.address + i * isa::abi::instruction_bytes) / memory::line_bytes;
-    filler.gap = std::clamp<uint64_t>(duration * (i + 1) / fillers - duration * i / fillers, 1, 60000);
+    filler.code_line = code_line_of(cost, i);
+    filler.gap = std::clamp<uint64_t>(duration * (i + 1) / fillers - duration * i / fillers, 1, UINT16_MAX);
     if (i == 0) filler.waits = std::exchange(last.waits, {});
     ops.push_back(filler);
   }
+}
+
+// Whether the kernel is machine code whose stall counts are right for this GPU.
+bool follows_stall_counts(const isa::Kernel& kernel, const config::Config& config) {
+  const auto has_count = [](const Instruction& each) { return each.cost.control || each.cost.issues == 0; };
+  return std::ranges::all_of(kernel.code, has_count) && has_compiler_latencies(config);
 }
 
 }  // namespace
 
 TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& config) {
   const isa::Kernel& kernel = loaded.kernel;
-  const bool stall_counts_apply = std::ranges::all_of(kernel.code,
-                                                      [](const Instruction& instruction) {
-                                                        return instruction.cost.control || instruction.cost.issues == 0;
-                                                      }) &&
-                                  has_compiler_latencies(config);
+  const bool stall_counts_apply = follows_stall_counts(kernel, config);
 
   std::vector<TimedOp> costs;
   BankCounter banks(config);
@@ -128,18 +137,17 @@ TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& con
     TimedOp op = costs[pc + bundle.size() - 1];
     op.helpers = bundle.size() - 1;
     op.pc = pc + op.helpers;
-    op.code_line =
-        (cost.address + (std::max<uint32_t>(cost.issues, 1) - 1) * isa::abi::instruction_bytes) / memory::line_bytes;
+    op.code_line = code_line_of(cost, std::max<uint32_t>(cost.issues, 1) - 1);
     op.constant = constant_operand(bundle);
     op.rows = rows_of(loaded.decoded.ops[op.pc]);
     op.waits = {dependences.waits(bundle), overflow_};
     op.results = {dependences.results(bundle), overflow_};
     op.sources = Dependences::sources(instruction);
     if (stall_counts_apply && cost.control) {
+      // A warp that yields cannot issue in the next cycle.
       op.gap = std::max<uint16_t>(cost.control->stall, cost.control->yield ? 2 : 1);
       op.variable = true;  // Only counters wait for it.
-    } else if (op.kind == TimedOp::Kind::arithmetic &&
-               std::ranges::any_of(instruction.destinations, &Operand::is_predicate) &&
+    } else if (op.kind == TimedOp::Kind::arithmetic && !instruction.destinations.empty() &&
                instruction.destinations.front().is_predicate()) {
       op.latency += config[config::sm::predicate_latency];
     }
@@ -153,9 +161,14 @@ TimedCode::TimedCode(const exec::LoadedKernel& loaded, const config::Config& con
   // Running past the end is a fault, which the executor reports.
   firsts.push_back(ops_.size());
   ops_.push_back({.pc = static_cast<uint32_t>(kernel.code.size()), .kind = TimedOp::Kind::control});
+  link(firsts);
+}
+
+// Once `ops_` has stopped growing. `firsts` has the position there of each instruction's first issue.
+void TimedCode::link(const std::vector<size_t>& firsts) {
   for (TimedOp& op : ops_) {
     op.has_waits = !op.waits.empty() || op.kind == TimedOp::Kind::copy_wait;
-    op.raises = op.unit < Unit::short_queue && (!op.results.empty() || op.sources != unwatched);
+    op.raises = !is_queue(op.unit) && (!op.results.empty() || op.sources != unwatched);
   }
   for (const size_t first : firsts) entries_.push_back(&ops_[first]);
   for (TimedOp& op : std::span(ops_).first(ops_.size() - 1)) {

@@ -77,8 +77,9 @@ class WakeList {
 
  private:
   static constexpr unsigned width = Offsets::size;
-  static constexpr uint16_t far = 0xffff;
+  static constexpr uint16_t far = 0xffff;  // The offset of anything that is too far off, or not scheduled.
 
+  // For each of `width` places: when its warp is ready, when its unit opens, and which unit that is.
   struct Group {
     Offsets ready{far};
     Offsets opens;
@@ -101,11 +102,11 @@ class WakeList {
   void rebase(Cycle now);
 
   unsigned group_count_;
-  Cycle epoch_ = 0;
+  Cycle epoch_ = 0;  // What the offsets count from.
   WarpSet scheduled_ = 0;
   std::array<Cycle, unit_count> opens_at_{};
-  std::array<Group, 64 / width> groups_;
-  std::array<Cycle, 64> ready_at_{};
+  std::array<Group, max_places / width> groups_;
+  std::array<Cycle, max_places> ready_at_{};
 };
 
 }  // namespace warpsim::sm

@@ -1,19 +1,22 @@
 // Chooses which warp of a sub-core issues. Each sub-core has an instance of its own.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <span>
 
 #include "isa/lanes.h"
+#include "sim/config/device_parameters.h"
 #include "sim/config/policy.h"
 #include "sim/memory/l1_cache.h"
 #include "sim/sm/resident.h"
 
 namespace warpsim::sm {
 
-// A bit for each place in a sub-core.
-using WarpSet = uint64_t;
+// A warp's place is its position in its sub-core, which it keeps for its life.
+inline constexpr unsigned max_places = config::sm::most_warps_per_sub_core;
+using WarpSet = uint64_t;  // A bit for each place.
 
 // A sub-core's warps, some of which can issue now.
 class ReadyWarps {
@@ -31,7 +34,7 @@ class ReadyWarps {
 
   [[nodiscard]] unsigned oldest() const { return least(ages_); }
   [[nodiscard]] unsigned youngest() const { return extreme(ages_, 0); }
-  // The ready warp with the least key. `keys` is by place.
+  // The ready warp with the least key. `keys` is by place; only their low 58 bits count, and the last place wins a tie.
   [[nodiscard]] unsigned least(const uint64_t* keys) const { return extreme(keys, ~uint64_t{0}); }
   // The first that is ready after `place`, going round.
   [[nodiscard]] unsigned after(unsigned place) const {
@@ -40,11 +43,13 @@ class ReadyWarps {
   }
 
  private:
+  // The greatest of the keys with the bits of `flip` inverted. Each carries its place along, below it.
   [[nodiscard]] unsigned extreme(const uint64_t* keys, uint64_t flip) const {
     if (std::has_single_bit(ready_)) return std::countr_zero(ready_);
     uint64_t best = 0;
-    isa::for_each_bit(ready_, [&](unsigned place) { best = std::max(best, (keys[place] ^ flip) << 6U | place); });
-    return best & 63U;
+    isa::for_each_bit(ready_,
+                      [&](unsigned place) { best = std::max(best, (keys[place] ^ flip) * max_places + place); });
+    return best % max_places;
   }
 
   Cycle now_;

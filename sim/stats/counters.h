@@ -9,14 +9,15 @@ inline const Counter sm_active_cycles{"sm_active_cycles_sum", "Cycles with a war
 inline const Counter branches{"branches", "Branch instructions executed."};
 inline const Counter divergent_branches{"divergent_branches", "Branches at which a warp's lanes went different ways."};
 inline const Counter register_bank_conflicts{"register_bank_conflicts", "Cycles lost waiting for a register bank."};
-inline const Counter instruction_cache_misses{"instruction_cache_misses", "Lines of code that an SM did not hold."};
+inline const Counter instruction_cache_misses{"instruction_cache_misses",
+                                              "Lines of code that an SM's instruction cache had to fetch."};
 
 inline const Counter global_load_requests{"global_load_requests", "Warp-wide loads from global memory."};
 inline const Counter global_load_sectors{"global_load_sectors", "Sectors that global loads touched."};
 inline const Counter global_store_requests{"global_store_requests", "Warp-wide stores to global memory."};
 inline const Counter global_store_sectors{"global_store_sectors", "Sectors that global stores touched."};
 inline const Counter global_ideal_sectors{"global_ideal_sectors",
-                                          "Sectors that those loads and stores would touch if perfectly coalesced."};
+                                          "Sectors that global loads and stores would touch if perfectly coalesced."};
 inline const Counter global_atomic_requests{"global_atomic_requests", "Warp-wide atomics on global memory."};
 inline const Counter global_atomic_sectors{"global_atomic_sectors", "Sectors that global atomics touched."};
 inline const Counter local_load_sectors{"local_load_sectors", "Sectors read from local memory: spills and arrays."};
@@ -28,18 +29,19 @@ inline const Counter shared_bank_conflicts{"shared_bank_conflicts", "Extra passe
 
 inline const Counter constant_requests{"constant_requests",
                                        "Constant operands, and distinct addresses in constant loads."};
-inline const Counter constant_misses{"constant_misses", "Those that missed a first-level cache."};
+inline const Counter constant_misses{"constant_misses", "Constant requests that missed a first-level cache."};
 inline const Counter texture_requests{"texture_requests", "Warp-wide texture and surface accesses."};
-inline const Counter texture_sectors{"texture_sectors", "Sectors that they touched."};
-inline const Counter texture_misses{"texture_misses", "Those sectors that the cache did not hold."};
+inline const Counter texture_sectors{
+    "texture_sectors", "Sectors that texture and surface accesses touched, counted for each group of four lanes."};
+inline const Counter texture_misses{"texture_misses", "Texture sectors that L1 did not hold."};
 
 inline const Counter l1_hits{"l1_hit_sectors", "Sectors that L1 held, or was already fetching."};
-inline const Counter l1_misses{"l1_miss_sectors", "Sectors that it did not."};
+inline const Counter l1_misses{"l1_miss_sectors", "Sectors that L1 neither held nor was fetching."};
 inline const Counter l2_hits{"l2_hit_sectors", "Sectors that L2 served without reading DRAM; writes are among them."};
-inline const Counter l2_misses{"l2_miss_sectors", "Sectors that it had to read from DRAM."};
-inline const Counter l2_write_sectors{"l2_write_sectors", "Those of L2's sectors that were stores or atomics."};
+inline const Counter l2_misses{"l2_miss_sectors", "Sectors that L2 had to read from DRAM."};
+inline const Counter l2_write_sectors{"l2_write_sectors", "Sectors of stores and atomics that reached L2."};
 inline const Counter l2_write_flits{"l2_write_flits",
-                                    "Flits that brought them: more than one each for parts of sectors."};
+                                    "Flits that brought stores and atomics to L2. Parts of sectors take extra ones."};
 inline const Counter dram_read_bytes{"dram_read_bytes", "Bytes read from DRAM."};
 inline const Counter dram_write_bytes{"dram_write_bytes", "Bytes written back to DRAM."};
 inline const Counter dram_row_hits{"dram_row_hits", "DRAM accesses to a row that was open."};

@@ -1,16 +1,8 @@
-// Evicts the line that was used least recently. Streaming data goes first.
-#include "sim/memory/cache_policy.h"
+// Least recently used, with nothing added.
+#include "sim/memory/lru.h"
 
 namespace warpsim::memory {
 namespace {
-
-class LeastRecentlyUsed final : public CachePolicy {
-  size_t on_hit(const CacheAccess& /*access*/, Set /*set*/, size_t /*position*/) override { return 0; }
-  size_t victim(const CacheAccess& /*access*/, Set set) override { return set.size() - 1; }
-  size_t on_fill(const CacheAccess& access, Set set, Way& /*way*/) override {
-    return access.streaming ? set.size() - 1 : 0;
-  }
-};
 
 const config::Registered<CachePolicy, LeastRecentlyUsed> registered{"lru"};
 

@@ -2,7 +2,7 @@
 // still kept, so that it sees if that changes. L2 knows no PCs, so there all loads count as one.
 #include <array>
 
-#include "sim/memory/cache_policy.h"
+#include "sim/memory/lru.h"
 
 namespace warpsim::memory {
 namespace {
@@ -13,12 +13,15 @@ const config::Integer threshold{
     {1, 65536},
     "A load is bypassed once this many more of its lines were evicted unused than were used.",
     16};
-const config::Integer sampling{
-    "l1.pc_bypass.sampling", config::Unit::count, {1, 65536}, "One in this many of its lines is still kept.", 32};
+const config::Integer sampling{"l1.pc_bypass.sampling",
+                               config::Unit::count,
+                               {1, 65536},
+                               "One in this many lines of a bypassed load is still kept.",
+                               32};
 
 const stats::Counter bypassed_lines{"pc_bypass_lines", "Lines that the pc_bypass policy read without keeping."};
 
-class PcBypass final : public CachePolicy {
+class PcBypass final : public LeastRecentlyUsed {
  public:
   explicit PcBypass(const config::Config& config) : threshold_(config[threshold]), sampling_(config[sampling]) {}
 
@@ -39,14 +42,12 @@ class PcBypass final : public CachePolicy {
       load.waste -= load.waste != 0 ? 1 : 0;
       way.note = settled;
     }
-    return 0;
+    return LeastRecentlyUsed::on_hit(access, set, position);
   }
-
-  size_t victim(const CacheAccess& /*access*/, Set set) override { return set.size() - 1; }
 
   size_t on_fill(const CacheAccess& access, Set set, Way& way) override {
     way.note = access.write ? settled : entry_of(access);
-    return access.streaming ? set.size() - 1 : 0;
+    return LeastRecentlyUsed::on_fill(access, set, way);
   }
 
   void on_evict(const CacheAccess& /*cause*/, const Way& way) override {

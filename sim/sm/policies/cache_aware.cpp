@@ -2,6 +2,7 @@
 // locality when it misses on a sector that it used not long ago. Fewer warps run while that is frequent, and more again
 // once it is rare.
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "sim/sm/warp_scheduler.h"
@@ -17,7 +18,7 @@ const config::Real threshold{"sm.cache_aware.threshold",
                              "The share of reads that may lose locality before fewer warps run.",
                              0.1};
 const config::Integer least_warps{
-    "sm.cache_aware.least_warps", config::Unit::count, {1, 64}, "A sub-core always runs this many.", 2};
+    "sm.cache_aware.least_warps", config::Unit::count, {1, max_places}, "Warps that a sub-core always lets run.", 2};
 const config::Integer history{
     "sm.cache_aware.history", config::Unit::count, {1, 4096}, "Lines that are remembered for each warp.", 128};
 
@@ -78,6 +79,7 @@ class CacheAware final : public WarpScheduler {
     }
     last_tick_ = now;
 
+    // As in congestion control: a quarter fewer warps after a bad period, and one more after a good one.
     const double tolerated = threshold_ * std::exchange(reads_, 0);
     const double lost = std::exchange(lost_, 0);
     if (lost > tolerated) limit_ = std::max(std::min(limit_, by_age_.size()) * 3 / 4, least_);
@@ -94,7 +96,7 @@ class CacheAware final : public WarpScheduler {
     }
   }
 
-  static constexpr size_t unlimited = 64;
+  static constexpr size_t unlimited = max_places;
   double threshold_;
   size_t least_;
   memory::Divisor history_;

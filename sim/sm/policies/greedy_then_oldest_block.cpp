@@ -21,7 +21,7 @@ class GreedyThenOldestBlock final : public WarpScheduler {
   unsigned current_ = 0;
   Cycle last_issue_ = 0;
   uint64_t turns_ = 0;
-  std::array<uint64_t, 64> ranks_{};  // Its block's age, then its last turn.
+  std::array<uint64_t, max_places> ranks_{};  // By place: the block's age, above the warp's last turn.
 };
 
 const config::Registered<WarpScheduler, GreedyThenOldestBlock> registered{"gtb"};

@@ -7,7 +7,7 @@ namespace {
 class LooseRoundRobin final : public WarpScheduler {
   unsigned pick(const ReadyWarps& ready) override { return last_ = ready.after(last_); }
 
-  unsigned last_ = 63;
+  unsigned last_ = max_places - 1;
 };
 
 const config::Registered<WarpScheduler, LooseRoundRobin> registered{"lrr"};

@@ -6,7 +6,7 @@ namespace warpsim::sm {
 namespace {
 
 const config::Integer group_size{
-    "sm.two_level.group", config::Unit::count, {1, 64}, "Warps of a sub-core that take turns as a group.", 4};
+    "sm.two_level.group", config::Unit::count, {1, max_places}, "Warps of a sub-core that take turns as a group.", 4};
 
 class TwoLevel final : public WarpScheduler {
  public:
@@ -14,12 +14,12 @@ class TwoLevel final : public WarpScheduler {
 
  private:
   unsigned pick(const ReadyWarps& ready) override {
-    const WarpSet group = ~WarpSet{0} >> (64 - size_) << (last_ - last_ % size_);
+    const WarpSet group = ~WarpSet{0} >> (max_places - size_) << (last_ - last_ % size_);
     return last_ = ((ready.set() & group) != 0 ? ready.among(group) : ready).after(last_);
   }
 
   unsigned size_;
-  unsigned last_ = 63;
+  unsigned last_ = max_places - 1;
 };
 
 const config::Registered<WarpScheduler, TwoLevel> registered{"two_level"};

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
+#include "sim/config/sm_parameters.h"
 #include "sim/gpu/divergence.h"
 #include "tests/scratch_folder.h"
 
@@ -34,10 +34,39 @@ TEST(Config, LoadsAPresetAndFallbacks) {
 }
 
 TEST(Config, ReadsSizesAsPeopleWriteThem) {
-  for (const char* text : {"65536", "64KB", "64 KiB", "64k", "64 kb", "0.0625MiB", "65536 B"}) {
+  for (const char* text :
+       {"65536", "64KB", "64 KiB", "64k", "64 kb", "0.0625MiB", "65536 B", "64\u00A0KiB", "64\u202FKB\u00A0"}) {
     EXPECT_EQ(parse_size(text), 65536) << text;
   }
   for (const char* text : {"", "KiB", "64 Kbit", "64x", "1,024", "nan"}) EXPECT_FALSE(parse_size(text)) << text;
+}
+
+TEST(Config, TakesChangesAsPeopleTypeThem) {
+  EXPECT_EQ(Config::load("H200").to_toml(), Config::load("h200").to_toml());
+  const Config config = Config::load("tiny", {"L2.Size\u00A0= 1.1 MiB", "sm.clock=1500 MHz", "l1.latency='25 cycles'",
+                                              "sm.divergence=“Stack”", "fma.lite=True"});
+  EXPECT_EQ(config[l2::size], 1153434);  // 1.1 * 2^20 is 1,153,433.6.
+  EXPECT_EQ(config[sm::clock], 1500);
+  EXPECT_EQ(config[l1::latency], 25);
+  EXPECT_EQ(config[gpu::divergence_policy], "stack");
+  EXPECT_TRUE(config[fma_lite]);
+}
+
+TEST(Config, SaysWhyALineIsNotToml) {
+  const ScratchFolder folder;
+  const std::pair<std::string, std::string> cases[] = {
+      {"l2.size = 50 MiB  # half, or so", "; text, or a number with a unit, goes in quotes"},
+      {"base = h200", "; text, or a number with a unit, goes in quotes"},
+      {"sm.count = 1,024", "; a number has no commas, and a list goes in brackets"},
+      {"base = “h200”", "; make its curly quotes straight"},
+      {"sm.count\u00A0= 4", "; make its no-break space a plain one"},
+  };
+  for (const auto& [line, hint] : cases) {
+    const std::string error = error_of(folder.write("gpu.toml", "name = 'mine'\r\n" + line + "\r\n"));
+    EXPECT_TRUE(error.ends_with(hint)) << error;
+  }
+  const std::string repeated = error_of(folder.write("gpu.toml", "fma.lite = true\r\nfma.lite = false\r\n"));
+  EXPECT_EQ(repeated.find("quotes"), std::string::npos) << repeated;
 }
 
 TEST(Config, LaysFilesOverTheirBasesAndChangesOverThose) {
@@ -75,6 +104,9 @@ TEST(Config, NamesThePlaceOfABadChange) {
   EXPECT_EQ(error_of("h100", {"l2.size=1"}), "--set l2.size=1: l2.size must be a size from 1 KiB to 4 GiB, not '1'");
   EXPECT_EQ(error_of("h100", {"sm.divergence=x"}),
             "--set sm.divergence=x: sm.divergence must be one of independent, stack, not 'x'");
+  EXPECT_TRUE(error_of("h100", {"sm.count=1,024"}).ends_with("not '1,024'; write one number, with no commas"));
+  EXPECT_TRUE(error_of("h100", {"sm.count=4,l2.ways=2"}).ends_with("each change needs a --set of its own"));
+  EXPECT_TRUE(error_of("h100", {"sm.clock=2 GHz"}).ends_with("MHz, not '2 GHz'"));
   EXPECT_TRUE(error_of("h100", {"sm.count"}).starts_with("--set sm.count: expected key=value"));
   EXPECT_TRUE(error_of("h1000").starts_with("--gpu: 'h1000' is neither a file nor a preset ("));
 }
@@ -85,6 +117,8 @@ TEST(Config, NamesThePlaceOfABadFile) {
       {"[sm]\ncount = 0", ":2: sm.count must be an integer from 1 to 4096, not '0'"},
       {"\nmax_blocks = 3", ":2: unknown key 'max_blocks'; did you mean 'sm.max_blocks'?"},
       {"[l2]\n\nsize = 50 MiB", ":3: "},
+      {"[l2]\nbase = 'tiny'", ":2: unknown key 'l2.base'; put 'base' above the first [section]"},
+      {"L2.ways = 4\nl2.ways = 8", ":2: l2.ways is set twice"},
       {"\n", ": is empty"},
       {"[sm]\rcount = 1\r", ": its lines end in a bare carriage return"},
       {"base = 'gpu.toml'", ":1: the files name each other as `base`"},

@@ -97,6 +97,20 @@ TEST(CachePolicies, BypassKeepsAStreamFromEvictingATable) {
   EXPECT_GT(hits("pc_bypass"), 39 * 64 / 2);
 }
 
+// L1 is one set of 4 lines. Streaming reads take one another's way, so a line that was read before them stays.
+TEST(CachePolicies, ThoseBuiltOnLruEvictStreamingDataFirst) {
+  for (const char* policy : {"lru", "next_line", "pc_bypass"}) {
+    const stats::Timing timing = Rig({"l1.size=66048", std::string("l1.policy=") + policy}).time(R"(
+        s2r r0, tid_x
+        mov.b64 r4:5, in
+        mad.wide.u32 r6:7, r0, 256, out
+        ld.global.b32 r2, [r4:5]
+        ld.global.cs.b32 r2, [r6:7]
+        ld.global.b32 r2, [r4:5])");
+    EXPECT_EQ(timing.counts[stats::l1_hits], 1) << policy;
+  }
+}
+
 // With 16 lines, 32 misses take two trips to L2 of 100 cycles, and not one.
 TEST(L1, ASmallOneHasFewerMissesInFlight) {
   const auto cycles = [](const std::string& size) {

@@ -138,6 +138,18 @@ TEST(AnyGpu, TooSlowForTheClockIsStopped) {
                exec::Fault);
 }
 
+// At a byte in 100,000 cycles, 16 MiB take 1.7e12 cycles.
+TEST(AnyGpu, ACopyTooSlowForTheClockIsStopped) {
+  Rig rig({"sm.clock=100000", "host.bandwidth=0.001"});
+  rig.device.enqueue(default_stream, {.path = Task::Path::to_host, .bytes = 16U << 20U});
+  try {
+    rig.device.synchronize();
+    FAIL();
+  } catch (const exec::Fault& fault) {
+    EXPECT_EQ(fault.kind, exec::Fault::Kind::limit);
+  }
+}
+
 TEST(AnyGpu, OfThePresets) {
   for (const auto& [name, text] : config::presets()) EXPECT_EQ(check(std::string(name), {}), programs().size());
 }

@@ -92,6 +92,13 @@ Changes other_values(const Parameter& parameter) {
   return changes;
 }
 
+TEST(Registry, NoNameIsDeclaredTwice) {
+  std::set<std::string_view> names;
+  for (const Parameter* each : Parameter::all()) EXPECT_TRUE(names.insert(each->key).second) << each->key;
+  for (const stats::Counter* each : stats::Counter::all()) EXPECT_TRUE(names.insert(each->name).second) << each->name;
+  for (const stats::Metric* each : stats::Metric::all()) EXPECT_TRUE(names.insert(each->name).second) << each->name;
+}
+
 TEST(Registry, EveryParameterChangesSomeOutcome) {
   // Only the runtimes read these. tests/sim/cli/presets_test.cpp has a program that sees them.
   const std::set<std::string_view> of_the_runtimes{"sm.compute_capability", "shared.default_limit"};

@@ -1,4 +1,4 @@
-// Cycle counts on `tiny`, each worked out by hand from configs/tiny.toml. An instruction issued in cycle t has its
+// Cycle counts on `tiny`, each derived from configs/tiny.toml. An instruction issued in cycle t has its
 // result in t + latency, and a warp whose `exit` issues in cycle t is gone at t + 1.
 #include <gtest/gtest.h>
 
@@ -49,6 +49,12 @@ TEST(Timing, OneInstructionCanCostSeveral) {
   const stats::Timing timing = Rig().time("add.s32 r0, r3, 1 {issues=3 depth=3}\n add.s32 r2, r0, 1");
   EXPECT_EQ(body_cycles(timing), 12 + 2);
   EXPECT_EQ(timing.stalls[Stall::selected], 5);
+}
+
+// The comparison's result is there at 4 + 70,000, which is more than 16 bits hold. Its user issues then.
+TEST(Timing, PredicateLatency) {
+  EXPECT_EQ(body_cycles(Rig({"sm.predicate_latency=70000"}).time("setp.eq.u32 p0, r0, 0\n @p0 mov.b32 r1, 1")),
+            70004 + 2);
 }
 
 // A unit that takes an instruction every 4 cycles: issues at 0, 4, 8 and 12, and exit at 13.

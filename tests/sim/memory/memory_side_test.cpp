@@ -1,4 +1,4 @@
-// L2 and DRAM alone, with times worked out by hand from configs/tiny.toml: a hit takes 100 cycles, a read of an open
+// L2 and DRAM alone, with times derived from configs/tiny.toml: a hit takes 100 cycles, a read of an open
 // row 200 more, closing and opening a row 20 each, and the bus carries a sector a cycle.
 #include <gtest/gtest.h>
 
