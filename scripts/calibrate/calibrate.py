@@ -36,7 +36,7 @@ def run_fit(args: argparse.Namespace) -> None:
         raise ValueError(f"no key that can be fitted starts with {unknown[0]!r}; they are {', '.join(keys)}")
     recorded = readings.load(args.readings)
     base = Path(args.gpu).resolve() if Path(args.gpu).is_file() else args.gpu
-    print(f"base = {json.dumps(str(base))}")
+    print(f"base = {json.dumps(str(base), ensure_ascii=False)}")
     for line in fit(simulator_of(args), recorded, args.names):
         print(line, flush=True)
 

@@ -128,20 +128,28 @@ def solve_rule(simulator: Simulator, rule: Rule, target: float) -> tuple[float, 
 
 
 def fit(simulator: Simulator, readings: Readings, prefixes: Sequence[str]) -> Iterator[str]:
-    """Yields a line of TOML for each key that starts with one of the prefixes (any, if none) and has its readings."""
+    """Yields a line of TOML for each key that starts with one of the prefixes (any, if none)."""
     wanted = tuple(prefixes) or ""
     for key, (reading, divisor) in PUBLISHED.items():
-        if key.startswith(wanted) and reading in readings:
-            published = round(readings[reading] / divisor)
-            simulator = with_setting(simulator, key, published)
-            yield f"{key} = {published}  # published: {reading}"
+        if not key.startswith(wanted):
+            continue
+        if reading not in readings:
+            yield f"# {key} was not fitted: there is no reading {reading}"
+            continue
+        published = round(readings[reading] / divisor)
+        simulator = with_setting(simulator, key, published)
+        yield f"{key} = {published}  # published: {reading}"
     for rule in RULES:
-        if rule.key.startswith(wanted) and all(name in readings for name in rule.names()):
-            target = rule.figure(readings)
-            value, reached = solve_rule(simulator, rule, target)
-            outcome = f"{' - '.join(rule.names())} is {number(target)}, simulated {number(reached)}"
-            if abs(reached - target) > WORST_FIT * abs(target):
-                yield f"# {rule.key} could not be fitted: {outcome} at best"
-            else:
-                simulator = with_setting(simulator, rule.key, value)
-                yield f"{rule.key} = {value}  # measured: {outcome}"
+        if not rule.key.startswith(wanted):
+            continue
+        if missing := [name for name in rule.names() if name not in readings]:
+            yield f"# {rule.key} was not fitted: there is no reading {missing[0]}"
+            continue
+        target = rule.figure(readings)
+        value, reached = solve_rule(simulator, rule, target)
+        outcome = f"{' - '.join(rule.names())} is {number(target)}, simulated {number(reached)}"
+        if abs(reached - target) > WORST_FIT * abs(target):
+            yield f"# {rule.key} could not be fitted: {outcome} at best"
+        else:
+            simulator = with_setting(simulator, rule.key, value)
+            yield f"{rule.key} = {value}  # measured: {outcome}"

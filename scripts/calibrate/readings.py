@@ -1,8 +1,8 @@
 """Readings as a file, with a line for each group of names that differ only in their last part, and compared."""
 
+import math
 import statistics
 from collections import defaultdict
-from fractions import Fraction
 from pathlib import Path
 
 Readings = dict[str, float]
@@ -22,18 +22,26 @@ def to_text(readings: Readings, heading: str) -> str:
     return f"# {heading}\n" + "".join(f"{group}: {' '.join(items)}\n" for group, items in groups.items())
 
 
+def finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
 def load(path: Path) -> Readings:
     readings = {}
-    for place, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
+    for place, line in enumerate(path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         try:
             group, items = line.split(":")
             for item in items.split():
                 last, value = item.split("=")
-                readings[f"{group.strip()}.{last}"] = float(Fraction(value))  # which refuses nan and inf
-        except (ValueError, ZeroDivisionError):
-            raise ValueError(f"{path}:{place}: expected `group: name=number ...`") from None
+                readings[f"{group.strip()}.{last}"] = finite(value)
+        except ValueError:
+            raise ValueError(f"{path}:{place}: expected `group: name=number ...`, in UTF-8") from None
+    if not readings:
+        raise ValueError(f"{path}: has no readings")
     return readings
 
 
