@@ -1,5 +1,5 @@
 // A step of the Adam optimiser: four arrays in and three out, with a square root and a division.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void update(float* weights, float* means, float* squares, const float* gradients, float rate, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 // Tomography: each pixel sums its ray in every projection, from a filtered texture, with the angles in constant memory.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kAngles = 60;
 __constant__ float2 directions[kAngles];

@@ -1,5 +1,5 @@
 // The sum and the sum of squares of each column of a table: partial sums in registers, then shared memory and atomics.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kRowsAtOnce = 16;
 

@@ -1,5 +1,5 @@
 // A 3 x 3 convolution layer, computed directly: each thread makes four channels of a pixel, with weights in shared.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kInputs = 12;
 

@@ -1,5 +1,5 @@
 // Counts triangles in a graph: a thread for each edge merges the sorted neighbours of its two ends.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void count(const int* sources, const int* starts, const int* targets, int* triangles, int edges) {
   const int edge = blockIdx.x * blockDim.x + threadIdx.x;

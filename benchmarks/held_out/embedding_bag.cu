@@ -1,5 +1,5 @@
 // Sums rows of a table that are chosen at random: a warp for each bag, and 512 bytes to a row.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void sum_bags(const float4* __restrict__ table, const int* __restrict__ rows, float4* out, int bag_size) {
   const int bag = blockIdx.x * blockDim.y + threadIdx.y;

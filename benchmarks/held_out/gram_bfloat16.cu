@@ -2,7 +2,7 @@
 #include <cuda_bf16.h>
 #include <mma.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 using namespace nvcuda;
 constexpr int kTile = 64, kDepth = 32, kPitch = kDepth + 8;

@@ -1,5 +1,5 @@
 // Counts and totals the rows of a table by key, for the rows that pass a filter: a 32-bit and a 64-bit atomic each.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void aggregate(const int* keys, const unsigned short* dates, const int* prices, unsigned* counts,
                           unsigned long long* totals, int n) {

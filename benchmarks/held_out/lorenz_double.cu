@@ -1,5 +1,5 @@
 // Follows many paths of the Lorenz system by fourth-order Runge-Kutta steps in double precision.
-#include "workload.h"
+#include "../workload.h"
 
 __device__ double3 slope(double3 p) { return {10 * (p.y - p.x), p.x * (28 - p.z) - p.y, p.x * p.y - 8.0 / 3 * p.z}; }
 __device__ double3 moved(double3 p, double3 way, double t) {

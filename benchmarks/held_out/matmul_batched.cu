@@ -1,5 +1,5 @@
 // Many 32 x 32 matrix products, a block for each: both factors in shared memory, and a 4 x 2 patch for each thread.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kSide = 32;
 

@@ -1,5 +1,5 @@
 // Sorts short lists of keys with their values by odd-even transposition in shared memory, a block for each list.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kLength = 128;
 

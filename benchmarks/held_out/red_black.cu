@@ -1,5 +1,5 @@
 // Successive over-relaxation of Poisson's equation, in place: the red cells, and then the black.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void relax(float* grid, const float* __restrict__ source, int side, int colour) {
   const int y = blockIdx.y * blockDim.y + threadIdx.y + 1;

@@ -1,5 +1,5 @@
 // Running sums that start again at each flag, within tiles: shuffles in each warp, and then across the warps.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kWarps = 16;
 

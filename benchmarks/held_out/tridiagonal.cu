@@ -1,5 +1,5 @@
 // Each thread solves a tridiagonal system by Thomas's algorithm, keeping the forward sweep in local memory.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kMaxSize = 48;
 

@@ -1,5 +1,5 @@
 // The greatest element and its place in one launch: the last block to finish reduces the others' results.
-#include "workload.h"
+#include "../workload.h"
 
 using Entry = unsigned long long;  // a value above its index
 constexpr int kThreads = 512;

@@ -2,7 +2,7 @@
 // shared memory in half precision.
 #include <cuda_fp16.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kPairs = 16;  // of dimensions
 constexpr int kTile = 64;

@@ -1,5 +1,5 @@
 // Base64: three bytes in and four out for each thread, through a table in shared memory.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void encode(const unsigned char* in, const char* alphabet, char* out, int groups) {
   __shared__ char table[64];

@@ -1,5 +1,5 @@
 // Finds many 64-bit keys in a sorted array: dependent loads that are shared at first and scattered at last.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void lower_bounds(const uint64_t* sorted, int n, const uint64_t* keys, int* places, int count) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 // The temperature of a chip under a map of power: several steps in one launch, on overlapping tiles in shared memory.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kSide = 16;
 constexpr int kSteps = 2;

@@ -1,5 +1,5 @@
 // Keeps the positive elements in order: counts by block, scans the counts with Blelloch's tree, and scatters.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kThreads = 1024;
 constexpr int kMaxBlocks = 2048;

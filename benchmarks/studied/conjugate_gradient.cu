@@ -1,5 +1,5 @@
 // Half an iteration of conjugate gradients in double precision, on a banded matrix stored by diagonals.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kThreads = 128;
 constexpr int kDiagonals = 7;

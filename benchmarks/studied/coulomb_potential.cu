@@ -1,5 +1,5 @@
 // The potential of point charges on a plane: atoms from constant memory, and four grid points for each thread.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kMaxAtoms = 400;
 constexpr int kPoints = 4;

@@ -1,5 +1,5 @@
 // Histograms of text: into 7 bins by global atomics, and into 256 by a shared histogram for each warp.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kWarps = 6;
 

@@ -2,7 +2,7 @@
 #include <cuda_fp16.h>
 #include <mma.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 using namespace nvcuda;
 constexpr int kWarps = 4;

@@ -1,5 +1,5 @@
 // Particles in cells: each adds its charge to the four nearest points of a grid, with floating-point atomics.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void deposit(const float2* positions, float* grid, int side, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,6 +1,6 @@
 // A dot product that ends in floating-point atomics on one word: from every warp, and then from every block of a
 // grid-stride loop.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kThreads = 256;
 

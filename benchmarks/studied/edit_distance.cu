@@ -1,5 +1,5 @@
 // The edit distance from a query to each word of a dictionary: a thread keeps one row of the table in local memory.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kLongest = 24;
 constexpr int kQueryLength = 12;

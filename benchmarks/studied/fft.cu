@@ -1,5 +1,5 @@
 // A batch of 512-point complex FFTs, one to a block: radix-2 Stockham passes through shared memory.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kPoints = 512;
 

@@ -1,5 +1,5 @@
 // A 1D filter whose taps are in constant memory and whose length is an argument.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kMaxTaps = 64;
 __constant__ float taps[kMaxTaps];

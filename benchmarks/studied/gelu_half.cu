@@ -1,7 +1,7 @@
 // Adds a bias and applies GELU to rows of half-precision values, eight to a thread.
 #include <cuda_fp16.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 struct alignas(16) Eight {
   half2 pairs[4];

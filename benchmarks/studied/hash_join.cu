@@ -1,5 +1,5 @@
 // Joins two tables through an open-addressing hash table: compare-and-swap to build it, linear probing to search it.
-#include "workload.h"
+#include "../workload.h"
 
 __device__ uint32_t first_slot(uint32_t key, uint32_t mask) {
   key *= 0x9e3779b1u;

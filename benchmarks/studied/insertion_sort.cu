@@ -1,5 +1,5 @@
 // Each thread sorts a short list by insertion in local memory, and keeps its quartiles.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kLength = 20;
 

@@ -1,5 +1,5 @@
 // Solves Kepler's equation by Newton's method in double precision: sines, divisions and loops of differing length.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void solve(const float2* orbits, double* radii, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 // Conway's game of life on a torus of bytes, straight from global memory.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void generation(const unsigned char* in, unsigned char* out, int side) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;

@@ -1,6 +1,6 @@
 // The first steps of a blocked LU factorisation without pivoting, in double precision: a serial diagonal tile,
 // triangular solves along its row and column, and a rank-16 update of the rest.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kTile = 16;
 

@@ -1,5 +1,5 @@
 // A matrix times another's transpose in double precision: 32 x 32 tiles, 2 x 2 results for each thread.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kTile = 32;
 constexpr int kDepth = 16;

@@ -1,7 +1,7 @@
 // An 8-bit integer matrix product on tensor cores: 64 x 64 tiles through shared memory, 32 x 32 for each warp.
 #include <mma.h>
 
-#include "workload.h"
+#include "../workload.h"
 
 using namespace nvcuda;
 constexpr int kTile = 64;

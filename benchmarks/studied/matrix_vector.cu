@@ -1,6 +1,6 @@
 // A matrix times a vector, and then its transpose times the result, a thread for each output: one walks along a row,
 // and the other down a column.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void times_matrix(const float* matrix, const float* x, float* y, int rows, int cols) {
   const int row = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 // A 3 x 3 median of an RGB image of bytes, with clamped edges: narrow loads and a network of comparisons.
-#include "workload.h"
+#include "../workload.h"
 
 __device__ int middle(int a, int b, int c) { return max(min(a, b), min(max(a, b), c)); }
 

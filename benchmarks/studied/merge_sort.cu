@@ -1,6 +1,6 @@
 // The first stages of a merge sort: each key finds its place by searching the neighbouring run, within a tile in
 // shared memory, and then across tiles.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kTile = 256;
 

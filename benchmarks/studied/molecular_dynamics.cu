@@ -1,5 +1,5 @@
 // A step of Lennard-Jones dynamics: forces from neighbour lists, with a cut-off, and then the integration.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kNeighbours = 26;
 

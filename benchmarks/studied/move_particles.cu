@@ -1,5 +1,5 @@
 // Moves particles that are kept as an array of 28-byte structures, and bounces them off the walls of a box.
-#include "workload.h"
+#include "../workload.h"
 
 struct Particle {
   float position[3];

@@ -1,6 +1,6 @@
 // The 8 nearest of many 64-byte descriptors to each query: byte dot products, an insertion list in each lane's
 // registers, and a merge across the warp.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kVectors = 4;  // of 16 bytes, in a descriptor
 constexpr int kNearest = 8;

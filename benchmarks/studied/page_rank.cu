@@ -1,5 +1,5 @@
 // An iteration of PageRank on a graph with a few popular pages: each page pulls from those that link to it.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void share_out(const float* ranks, const int* out_degrees, float* shares, int n) {
   const int page = blockIdx.x * blockDim.x + threadIdx.x;

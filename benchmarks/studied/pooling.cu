@@ -1,5 +1,5 @@
 // Max pooling, 3 x 3 with a stride of 2, and its gradient: index arithmetic by division, and overlapping windows.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void pool(const float* in, float* out, int* sources, int side, int pooled_side, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;

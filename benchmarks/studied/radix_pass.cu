@@ -1,7 +1,7 @@
 // One stable pass of a radix sort on 4 bits: each warp counts its keys' digits, and later places them by matching.
 #include <utility>
 
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kDigits = 16;
 constexpr int kChunk = 512;  // keys of a warp

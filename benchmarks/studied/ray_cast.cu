@@ -1,5 +1,5 @@
 // Casts a ray for each pixel into a field of spheres, with a shadow ray and up to two reflections.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kSpheres = 24;
 __constant__ float4 spheres[kSpheres];  // centre and radius

@@ -1,5 +1,5 @@
 // A round of Bellman-Ford over a list of edges that is sorted by source, with atomic minima.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void relax(const int2* edges, const short* weights, const int* distances, int* next, int* changed, int n) {
   const int e = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,5 +1,5 @@
 // Enlarges an RGBA image by a half with the texture unit's bilinear filter.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void enlarge(cudaTextureObject_t image, float4* out, int side, float step) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;

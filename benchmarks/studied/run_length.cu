@@ -1,5 +1,5 @@
 // Run-length codes chunks of bytes, a warp to a chunk, with votes to place the runs; then decodes them.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kChunk = 1024;
 

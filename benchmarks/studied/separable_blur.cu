@@ -1,5 +1,5 @@
 // A 17-tap blur as two passes: along rows through shared memory, and down columns straight from global memory.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kRadius = 8;
 constexpr int kThreads = 128;

@@ -1,5 +1,5 @@
 // Sobel edges of a grey image of bytes, read through a texture that clamps at the border.
-#include "workload.h"
+#include "../workload.h"
 
 __global__ void edges(cudaTextureObject_t image, unsigned char* out, int width) {
   const int y = blockIdx.x;

@@ -1,6 +1,6 @@
 // Squares a sparse integer matrix: a warp gathers a row of the product in a hash table in shared memory, and leaves
 // the row's length and a checksum.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kWarps = 4;
 constexpr int kSlots = 512;  // more than a row of the product can have

@@ -1,5 +1,5 @@
 // A summed-area table: a Hillis-Steele scan along each row, and then a running sum down each column.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kThreads = 256;
 

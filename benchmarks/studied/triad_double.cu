@@ -1,5 +1,5 @@
 // STREAM's triad and scale in double precision, four elements a thread.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kThreads = 256;
 constexpr int kEach = 4;

@@ -1,7 +1,7 @@
 // A third size, `./name warm`: many launches, timed by CUDA events with warm caches and no profiler.
 #pragma once
 
-#include "workload.h"
+#include "../workload.h"
 
 inline bool is_warm(int argc, char** argv) { return argc > 1 && std::strcmp(argv[1], "warm") == 0; }
 

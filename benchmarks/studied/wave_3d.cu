@@ -1,6 +1,6 @@
 // A step of the wave equation with a 13-point stencil: each thread marches along z with its column in registers,
 // and takes its neighbours in the plane from shared memory.
-#include "workload.h"
+#include "../workload.h"
 
 constexpr int kWide = 32, kHigh = 8, kDeep = 16;
 
