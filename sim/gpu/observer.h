@@ -39,6 +39,7 @@ struct QueuedWork {
   StreamId stream = default_stream;
   std::optional<size_t> launch;  // In Device::launches().
   std::vector<uint64_t> after;   // The work, not yet retired, that the rules of streams make it wait for.
+  bool awaits_host = false;      // It waits for a marker that no stream will reach, so the caller has to set it.
 };
 
 class Observer {

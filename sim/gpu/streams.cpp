@@ -41,14 +41,14 @@ QueuedWork Streams::describe(const Item& item) const {
   if (const auto* job = std::get_if<Job>(&item.work)) work.launch = job->record;
   const auto* wait = std::get_if<Wait>(&item.work);
   const bool awaits_marker = wait != nullptr && wait->marker && !wait->marker->cycle;
+  work.awaits_host = awaits_marker;
   for (const auto& [id, stream] : streams_) {
-    if (!stream.items.empty() && are_ordered(item.stream, id)) {
-      work.after.push_back(stream.items.back().order);
-    } else if (awaits_marker) {
-      const auto reaches = [&](const Item& each) { return each.reached == wait->marker; };
-      const auto found = std::ranges::find_if(stream.items, reaches);
-      if (found != stream.items.end()) work.after.push_back(found->order);
-    }
+    if (!stream.items.empty() && are_ordered(item.stream, id)) work.after.push_back(stream.items.back().order);
+    if (!work.awaits_host) continue;
+    const auto found = std::ranges::find(stream.items, wait->marker, &Item::reached);
+    if (found == stream.items.end()) continue;
+    work.after.push_back(found->order);
+    work.awaits_host = false;
   }
   return work;
 }
