@@ -12,7 +12,11 @@ bool Work::precedes(const Work& later) const {
 }
 
 void StreamOrder::queued(const gpu::QueuedWork& queued) {
-  const auto work = std::make_shared<Work>(Work{queued.number, queued.stream, queued.launch, now_});
+  const auto work = std::make_shared<Work>(Work{.number = queued.number,
+                                                .stream = queued.stream,
+                                                .launch = queued.launch,
+                                                .since = now_,
+                                                .signals = queued.awaits_host});
   const auto follow = [&](gpu::StreamId stream, uint64_t number) {
     if (pending_.contains(number)) work->after[stream] = std::max(work->after[stream], number);
   };
@@ -25,7 +29,7 @@ void StreamOrder::queued(const gpu::QueuedWork& queued) {
   if (queued.launch) launches_[*queued.launch] = work;
 }
 
-// A launch that signals may have learnt of the end of anything, and told anyone.
+// Work that signals may have learnt of the end of anything, and told anyone.
 void StreamOrder::retired(uint64_t number) {
   const std::shared_ptr<Work> work = std::move(acting_);
   work->retired = ++now_;

@@ -24,7 +24,7 @@ struct Work {
   uint64_t since = 0;                       // It comes after all that had retired by then,
   std::map<gpu::StreamId, uint64_t> after;  // and after these streams' work, up to these numbers.
   uint64_t retired = UINT64_MAX;
-  // It has fences or reads flags, so it may order other work in ways that streams do not show.
+  // It has fences, reads flags or waits for the host, so it may order other work in ways that streams do not show.
   bool signals = false;
 };
 

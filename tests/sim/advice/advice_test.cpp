@@ -35,8 +35,8 @@ class Advice : public cli::CommandLine {
   // Empty without nvcc.
   [[nodiscard]] std::string compile(const std::string& source) const {
     if (run_program({"nvcc", "--version"}).status != 0) return "";
-    const Outcome outcome = run_program({"nvcc", "-arch=sm_90", "-lineinfo", "-cudart", "shared", "-Ibenchmarks",
-                                         source, "-o", folder.path("program")});
+    const Outcome outcome =
+        run_program({"nvcc", "-arch=sm_90", "-lineinfo", "-cudart", "shared", source, "-o", folder.path("program")});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     return "@program";
   }

@@ -1,4 +1,4 @@
-warpsim_tests(checks USES config)
+warpsim_tests(checks USES checks config)
 find_package(nlohmann_json REQUIRED)
 target_link_libraries(checks_test PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(checks_test PRIVATE WARPSIM_PROGRAM="$<TARGET_FILE:warpsim>"

@@ -70,6 +70,41 @@ CORRECT(choice_of_two_arrays) {
   out[global_thread()] = low[in[5]] + high[in[6]];
 }
 
+// Where the arrays adjoin, both sides of this choice come to the same address.
+CORRECT(choice_of_equal_addresses) {
+  __shared__ int low[32];
+  __shared__ int high[32];
+  *(threadIdx.x < 32 ? low + threadIdx.x : high + threadIdx.x - 32) = in[threadIdx.x];
+  __syncthreads();
+  out[global_thread()] = low[in[5]] + high[in[6]];
+}
+
+CORRECT(table_of_two_arrays) {
+  __shared__ int low[32];
+  __shared__ int high[32];
+  int* const halves[] = {low, high};
+  halves[threadIdx.x / 32][threadIdx.x % 32] = in[threadIdx.x];
+  __syncthreads();
+  out[global_thread()] = low[in[5]] + high[in[6]];
+}
+
+CORRECT(arrays_that_swap) {
+  __shared__ int ping[64];
+  __shared__ int pong[64];
+  int* from = ping;
+  int* to = pong;
+  from[threadIdx.x] = in[threadIdx.x];
+#pragma unroll 1
+  for (int round = 0; round < in[3]; ++round) {
+    __syncthreads();
+    to[threadIdx.x] = from[(threadIdx.x + 1) % 64];
+    int* const spare = from;
+    from = to;
+    to = spare;
+  }
+  out[global_thread()] = from[threadIdx.x];
+}
+
 TWINS(half_a_local_array) {
   int values[16];
   for (int i = 0; i < in[fixed ? 16 : 8]; ++i) values[i] = in[i] * threadIdx.x;
