@@ -172,7 +172,9 @@ bool Divergence::mark_values() {
 bool Divergence::splits(BlockId id) const {
   const Block& block = function_.blocks[id];
   const auto goes_on = [&](BlockId target) { return !function_.blocks[target].only_exits(); };
-  return std::ranges::count_if(block.successors, goes_on) > 1 && varies(block.end().sources[0][0]);
+  const auto first = std::ranges::find_if(block.successors, goes_on);
+  return first != block.successors.end() && std::any_of(first + 1, block.successors.end(), goes_on) &&
+         varies(block.end().sources[0][0]);
 }
 
 void Divergence::mark_splits() {

@@ -13,17 +13,21 @@ bool only_jumps(const Block& block) {
   return block.nodes.size() == 1 && block.end().opcode == Opcode::bra && block.successors.size() == 1;
 }
 
+// Where a jump to the block ends up. The empty blocks on the way then go straight there too.
+BlockId past_empty_blocks(std::vector<Block>& blocks, BlockId target) {
+  std::vector<BlockId> skipped;
+  // The bound ends a cycle of empty blocks.
+  while (skipped.size() < blocks.size() && only_jumps(blocks[target]) && blocks[target].successors[0] != target) {
+    skipped.push_back(std::exchange(target, blocks[target].successors[0]));
+    blocks[target].take_hints(blocks[skipped.back()]);
+  }
+  for (const BlockId id : skipped) blocks[id].successors[0] = target;
+  return target;
+}
+
 void skip_empty_blocks(Function& function) {
-  std::vector<Block>& blocks = function.blocks;
-  for (Block& block : blocks) {
-    for (BlockId& target : block.successors) {
-      // The bound ends a cycle of empty blocks.
-      for (size_t hops = 0; hops < blocks.size() && only_jumps(blocks[target]); ++hops) {
-        const Block& skipped = blocks[target];
-        target = skipped.successors[0];
-        blocks[target].take_hints(skipped);
-      }
-    }
+  for (Block& block : function.blocks) {
+    for (BlockId& target : block.successors) target = past_empty_blocks(function.blocks, target);
   }
 }
 

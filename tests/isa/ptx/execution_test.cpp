@@ -49,6 +49,11 @@ TEST(Flow, ALoopMayHaveTwoWaysIn) {
                  [](uint32_t t) { return std::max(t / 2, 1U) * 101 - t % 2 * 100; });
 }
 
+TEST(Flow, EmptyBlocksMayFormChainsAndCycles) {
+  expect_results("", "setp.gt.u32 %p1, %t, 99; @%p1 bra X; bra A; X: Y: bra Z; Z: bra X; A: B: C: mov.u32 %v, %t;",
+                 [](uint32_t t) { return t; });
+}
+
 TEST(Flow, AJumpTableReachesEachTarget) {
   expect_results("", R"(T: .branchtargets A, B, A, END; and.b32 %r1, %t, 3; brx.idx %r1, T;
     A: add.u32 %v, %t, 10; B: add.u32 %v, %v, 1;)",
