@@ -28,9 +28,20 @@ class CalibrateTest(unittest.TestCase):
         self.assertEqual(readings.load(self.file(text)), values)
 
     def test_a_bad_line_is_named(self) -> None:
-        for line in ("pipe.ffma latency=4", "pipe.ffma: latency=four", "pipe.ffma: latency=nan"):
+        for line in ("pipe.ffma latency=4", "pipe.ffma: latency=four", "pipe.ffma: latency=nan", "a: b=1e999"):
             with self.subTest(line), self.assertRaisesRegex(ValueError, r"readings\.txt:2: expected"):
                 readings.load(self.file(f"# a GPU\n{line}\n"))
+
+    def test_missing_readings_are_not_passed_over(self) -> None:
+        with self.assertRaisesRegex(ValueError, "has no readings"):
+            readings.load(self.file("# a GPU\n"))
+        self.assertEqual(
+            list(fit.fit(suite.Simulator(WARPSIM), {"device.sms": 4}, ["sm.count", "xu.latency"])),
+            [
+                "sm.count = 4  # published: device.sms",
+                "# xu.latency was not fitted: there is no reading pipe.mufu_ex2.latency",
+            ],
+        )
 
     def test_comparison_puts_the_worst_first(self) -> None:
         table = readings.comparison({"a.x": 100, "a.y": 100, "a.z": 1}, {"a.x": 105, "a.y": 50}).splitlines()
