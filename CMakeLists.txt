@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(warpsim VERSION 0.2.0 LANGUAGES C CXX)
+project(warpsim VERSION 0.3.0 LANGUAGES C CXX)
 
 option(WARPSIM_TESTS "Build the tests" ON)
 option(WARPSIM_FUZZ "Add the libFuzzer programs, for scripts/fuzz" OFF)

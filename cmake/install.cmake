@@ -24,7 +24,7 @@ install(FILES ${PROJECT_BINARY_DIR}/warpsim.1 DESTINATION share/man/man1)
 install(FILES packaging/warpsim.bash DESTINATION share/bash-completion/completions RENAME warpsim)
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(warpsim-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(warpsim-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(TARGETS warpsim_library EXPORT warpsim DESTINATION lib)
 install(EXPORT warpsim NAMESPACE warpsim:: FILE warpsim-config.cmake DESTINATION lib/cmake/warpsim)
 install(FILES ${PROJECT_BINARY_DIR}/warpsim-config-version.cmake DESTINATION lib/cmake/warpsim)

@@ -2,6 +2,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(compare_schedulers LANGUAGES CXX)
 
-find_package(warpsim 0.2 REQUIRED)
+find_package(warpsim 0.3 REQUIRED)
 add_executable(compare_schedulers main.cpp furthest_behind.cpp)
 target_link_libraries(compare_schedulers PRIVATE warpsim::warpsim)

@@ -53,7 +53,7 @@ TEST_F(Careless, WhatPassesALimitIsRefusedUnderACapOnMemory) {
   folder.write("deep.ptx", ptx_head + ".entry k() { .reg .b32 a; mov.u32 a, " + deep + "1; }");
   folder.write("dotted.toml", dotted + " = 1");
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"disasm deep.ptx", "deep.ptx:4: this expression is nested too deeply"},
+      {"disasm deep.ptx", "deep.ptx:4: expressions may be nested at most 64 deep"},
       {"run dotted.toml", "dotted.toml:1: a key has more than 256 parts"},
       {"config --gpu /dev/zero", "/dev/zero: is larger than the limit of 256 MiB"},
       {"run empty.ptx --grid 1 --block 1 --arg f64x1=1e999", "f64 cannot hold 1e999"},
