@@ -134,6 +134,7 @@ Thread Stop::thread() const {
   if (warp == nullptr) return moment.thread;
   return {moment.thread.memory,
           moment.thread.allocations,
+          moment.thread.macros,
           warp->block().launch().request(),
           position.warp.launch,
           position.cycle,

@@ -206,23 +206,7 @@ std::optional<std::string> Declarations::formula_of(const Declarator& declarator
   return fmt::format("({}{})({})", type, declarator.pointer ? "*" : "", text_of(value));
 }
 
-// One that another directive tests or defines again may have had another value, and the like of `4 + 4` mixes with
-// the operators around it.
-std::optional<std::string> Declarations::macro(std::string_view name) const {
-  std::optional<std::string> value;
-  for (const Tokens words : file_.directives) {
-    const bool defines = words.size() > 2 && words[0] == "define";
-    if (defines ? words[1] != name : !has_any(words, {name}) || words[0] == "pragma") continue;
-    if (!defines || value) return std::nullopt;
-    const bool in_parentheses = words.back() == ")" && opener_before(words, words.size() - 1) == 2;
-    if (!in_parentheses && has_any(words, {"+", "-", "*", "/", "%", "<<", ">>", "&", "|", "^", "?"}))
-      return std::nullopt;
-    value = text_of(words.subspan(2));
-  }
-  return value;
-}
-
-std::optional<std::string> Declarations::formula(const std::string& name) const {
+std::optional<std::string> Declarations::formula(const std::string& name, const Macros& macros) const {
   std::vector<Declarator> locals;
   std::vector<Declarator> constants;
   for (const Declarator& each : file_.declarators(name)) {
@@ -240,7 +224,7 @@ std::optional<std::string> Declarations::formula(const std::string& name) const 
     throw std::invalid_argument("it is not an integer or pointer that follows from the thread and the arguments");
   }
   if (const auto found = template_arguments_.find(name); found != template_arguments_.end()) return found->second;
-  return constants.size() == 1 ? formula_of(constants.front()) : macro(name);
+  return constants.size() == 1 ? formula_of(constants.front()) : macros.value_of(name, file_);
 }
 
 std::optional<std::pair<uint32_t, uint32_t>> Declarations::lines_of_function(std::string_view name) const {

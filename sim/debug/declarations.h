@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "isa/program.h"
+#include "sim/debug/macros.h"
 #include "sim/debug/source_tokens.h"
 #include "sim/session/element.h"
 
@@ -40,7 +41,7 @@ class Declarations {
   [[nodiscard]] std::vector<std::string> locals() const;
   // An expression that a name is equal to throughout the kernel: that of a macro, a constant, a template's parameter,
   // or an integer or pointer that is set once from such things. Throws std::invalid_argument for any other local.
-  [[nodiscard]] std::optional<std::string> formula(const std::string& name) const;
+  [[nodiscard]] std::optional<std::string> formula(const std::string& name, const Macros& macros) const;
 
   [[nodiscard]] const std::string& path() const { return path_; }
   // The first and last lines of a function's definition.
@@ -57,7 +58,6 @@ class Declarations {
   [[nodiscard]] bool changes(std::string_view name) const;
   [[nodiscard]] bool used_by_a_callee(std::string_view name) const;
   [[nodiscard]] std::optional<std::string> formula_of(const Declarator& declarator) const;
-  [[nodiscard]] std::optional<std::string> macro(std::string_view name) const;
 
   const isa::Kernel& kernel_;
   std::string path_;

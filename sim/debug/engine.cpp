@@ -20,7 +20,8 @@ using Kind = Moment::Kind;
 
 class Engine final : public session::Tool, exec::Observer, gpu::Observer {
  public:
-  Engine(std::string socket, gpu::Device& device) : socket_(std::move(socket)), memory_(device.environment().memory) {
+  Engine(std::string socket, const session::Arguments& arguments, gpu::Device& device)
+      : socket_(std::move(socket)), memory_(device.environment().memory), macros_(arguments) {
     device.environment().observers.push_back(this);
     device.observe(*this);
   }
@@ -110,7 +111,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
                     std::span<const stats::InstructionRecord> /*instructions*/) override {
     if (!launch.record.finished) return;
     pass({.kind = Kind::launch_end,
-          .thread = {memory_, allocations_, launch.request, launch.index},
+          .thread = {memory_, allocations_, macros_, launch.request, launch.index},
           .number = ++moments_,
           .digest = digest_,
           .last_warp = last_warp_,
@@ -121,7 +122,8 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
   void fold(uint64_t value) { digest_ = (digest_ ^ value) * 0x9e37'79b9'7f4a'7c15 + 1; }
 
   [[nodiscard]] Thread thread_of(const exec::Warp& warp) const {
-    return {memory_, allocations_, warp.block().launch().request(), id_of(warp).launch, warp.core().cycle(), &warp};
+    return {memory_, allocations_, macros_, warp.block().launch().request(), id_of(warp).launch, warp.core().cycle(),
+            &warp};
   }
 
   Moment moment_of(Kind kind, const exec::Warp& warp, uint32_t pc, isa::LaneMask lanes) {
@@ -188,6 +190,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
 
   std::string socket_;
   const exec::Memory& memory_;
+  Macros macros_;
   Allocations allocations_;
   Residents residents_;
   std::optional<Channel> channel_;
@@ -203,7 +206,7 @@ class Engine final : public session::Tool, exec::Observer, gpu::Observer {
 
 std::unique_ptr<session::Tool> attach(const session::Settings& settings, gpu::Device& device) {
   const std::optional<std::string> socket = settings.arguments.text(socket_option);
-  return socket ? std::make_unique<Engine>(*socket, device) : nullptr;
+  return socket ? std::make_unique<Engine>(*socket, settings.arguments, device) : nullptr;
 }
 
 const session::Feature debugger{90, {.attach = attach}};

@@ -120,7 +120,7 @@ std::optional<Expression> program_variable(const std::string& name, const Thread
 
 std::optional<Expression> defined_value(const std::string& name, const Thread& thread, const Declarations& source,
                                         unsigned depth) try {
-  const std::optional<std::string> formula = source.formula(name);
+  const std::optional<std::string> formula = source.formula(name, thread.macros);
   return formula ? std::optional(parse_expression(*formula, thread, depth + 1)) : std::nullopt;
 } catch (const std::invalid_argument& error) {
   throw std::invalid_argument(

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "sim/debug/macros.h"
 #include "sim/debug/protocol.h"
 #include "sim/exec/core.h"
 #include "sim/session/element.h"
@@ -28,6 +29,7 @@ WarpId id_of(const exec::Warp& warp);
 struct Thread {
   const exec::Memory& memory;
   const Allocations& allocations;
+  const Macros& macros;
   const exec::LaunchRequest& request;
   uint64_t launch = 0;
   uint64_t cycle = 0;

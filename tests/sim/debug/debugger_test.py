@@ -328,6 +328,7 @@ SOURCE_NAMES = [
     ("p lane", "it changes"),
     ("p loaded", "it comes from memory"),
     ("p optional", "it depends on OPTIONAL"),
+    ("p OPTIONAL", "only a default"),
     ("p HUNDRED", "= 100"),
     ("p TOO_LONG + TOO_LONG", "too long"),
 ]
@@ -350,6 +351,11 @@ class Cuda(DebuggerTest):
                 next(each for each in answers if f"{verb} by thread" in each) for verb in ("written", "read")
             )
             self.assertLess(cycle_of(read), cycle_of(written))
+
+    def test_a_macro_has_its_default_unless_it_is_given(self) -> None:
+        line = "tests/sim/debug/program.cu --kernel names --grid 1 --block 32 --arg f32x32=0 --arg 3 --code ptx"
+        for option, value in (("", 1), ("-D OPTIONAL=7", 7)):
+            self.talk(f"{line} {option}", [("p optional", f"= {value}")])
 
     def test_check_stops_at_the_race(self) -> None:
         unset = "totals.cu:8: unset value ... warp 0"
