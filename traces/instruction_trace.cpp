@@ -20,6 +20,7 @@ namespace {
 
 constexpr std::string_view spool_kind = "trace";
 constexpr std::string_view heading = "#launch     cycle  sm   block warp    pc   active  enabled  instruction\n";
+constexpr report::OutputFormat trace_output{"a trace", ".trace .txt", heading};
 
 uint64_t line_limit(const session::Settings& settings) {
   return settings.arguments.integer("--trace-limit", 1, UINT64_MAX).value_or(1'000'000);
@@ -173,7 +174,7 @@ const session::Feature feature(
                      {{.name = "--trace",
                        .value = "FILE",
                        .meaning = "Write a line of text for each instruction of each warp, with its lanes",
-                       .output = true},
+                       .output = &trace_output},
                       {"--trace-limit", "N", "End the trace after this many lines (default: 1000000)"}}},
          .check = check,
          .attach = attach,

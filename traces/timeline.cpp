@@ -216,7 +216,7 @@ const session::Feature feature(
                      {{.name = "--timeline",
                        .value = "FILE",
                        .meaning = "Write streams, kernels, blocks, warps and counters for ui.perfetto.dev",
-                       .output = true}}},
+                       .output = &report::json_output}}},
          .check = check,
          .attach = attach,
          .conclude = conclude});

@@ -65,7 +65,7 @@ std::unique_ptr<Program> DeviceCode::parse_ptx() const {
   }
   std::vector<ptx::Source> sources;
   sources.reserve(ptx_.size());
-  for (const Entry& entry : ptx_) sources.push_back({text_of(entry), name_});
+  for (const Entry& entry : ptx_) sources.push_back({text_of(entry), name_ + " (its PTX)"});
   ptx::Options options;
   if (cubin_) {
     for (size_t index = 0; index < cubin_->kernels().size(); ++index) {

@@ -38,7 +38,7 @@ std::array<diff::Choice, 2> read_choices(const Arguments& arguments) {
 int compare(const Arguments& arguments) {
   const auto [before, after] = read_choices(arguments);
   const std::optional<std::string> page = arguments.text("--html");
-  if (page) report::check_output_path(*page, arguments.operands);
+  if (page) report::check_output_path(*page, report::html_output, arguments.operands);
 
   const diff::Comparison comparison = diff::compare(before, after);
   if (page) report::write_output(*page, [&](std::ostream& out) { out << diff::to_html(comparison); });

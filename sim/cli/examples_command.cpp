@@ -25,7 +25,8 @@ int run(const Arguments& arguments) {
   }
   fs::copy(source, target, fs::copy_options::recursive, error);
   if (error) throw std::invalid_argument(fmt::format("{}: cannot write: {}", target, error.message()));
-  fmt::print("The commands in {0}/README.md and {0}/examples/lessons now work from {0}.\n", target);
+  fmt::print("The warpsim commands of the manual now work from {0}. Start with {0}/examples/lessons/README.md.\n",
+             target);
   return 0;
 }
 

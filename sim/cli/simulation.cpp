@@ -4,11 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <exception>
 #include <stdexcept>
 
-#include "sim/cli/source/source.h"
 #include "sim/config/presets.h"
 #include "sim/report/output_file.h"
 #include "sim/report/text.h"
@@ -19,7 +17,7 @@ namespace {
 
 OptionGroup report_options() {
   return {"The report",
-          {{"--json", "FILE", "Write it as JSON too; - is standard output", false, true},
+          {{"--json", "FILE", "Write it as JSON too; - is standard output", false, &report::json_output},
            {"--require", "TEST", "Fail unless a field is as required, as in 'cycles<=9000'", true},
            {"--quiet", "", "Print no report and no progress"}}};
 }
@@ -33,28 +31,15 @@ std::vector<std::string> inputs_of(const Arguments& arguments) {
   return inputs;
 }
 
-// In `run --json kernel.ptx`, the output's own name was forgotten. The file is an input that no other word names.
-void refuse_to_replace_source(std::string_view option, const std::string& path) {
-  constexpr std::array extensions{".ptx", ".isa",  ".cu",   ".cuh", ".h",       ".cl",  ".comp",  ".glsl",
-                                  ".spv", ".hlsl", ".toml", ".npy", ".capture", ".cpp", ".fatbin"};
-  const std::string extension = extension_of(path);
-  if (std::ranges::count(extensions, extension) == 0 || access(path.c_str(), F_OK) != 0) return;
-  throw report::BadOutputPath(
-      fmt::format("{0} {1}: that is a {2} file, and this run would overwrite it; {0} takes the output's own name",
-                  option, path, extension));
-}
-
-std::vector<std::string> outputs_of(const Arguments& arguments) {
-  std::vector<std::string> outputs;
+std::vector<Simulation::Output> outputs_of(const Arguments& arguments) {
+  std::vector<Simulation::Output> outputs;
   for (const OptionGroup& group : simulation_options()) {
     for (const Option& option : group.options) {
-      const std::optional<std::string> path = arguments.text(option.name);
-      if (!path || !option.output) continue;
-      refuse_to_replace_source(option.name, *path);
-      outputs.push_back(*path);
+      if (const std::optional<std::string> path = arguments.text(option.name); path && option.output != nullptr)
+        outputs.push_back({*path, *option.output});
     }
   }
-  if (std::ranges::count(outputs, report::standard_output) > 1)
+  if (std::ranges::count(outputs, report::standard_output, &Simulation::Output::path) > 1)
     throw report::BadOutputPath("only one output can go to - (standard output)");
   return outputs;
 }
@@ -97,25 +82,25 @@ Simulation::Simulation(const Arguments& arguments) try
 } catch (const std::invalid_argument& error) {
   // An earlier run's JSON must not pass for this one's. The error then goes on to the caller.
   if (const std::optional<std::string> path = arguments.text("--json")) {
-    report::check_output_path(*path, inputs_of(arguments));
+    report::check_output_path(*path, report::json_output, inputs_of(arguments));
     report::Report report;
     report.fail(error);
     report.write(*path);
   }
 }
 
-void Simulation::check_outputs(std::vector<std::string> inputs, std::vector<std::string> more_outputs) const {
+void Simulation::check_outputs(std::vector<std::string> inputs, std::vector<Output> more_outputs) const {
   std::vector<std::string> keep = std::move(inputs);
   std::ranges::move(inputs_of(settings.arguments), std::back_inserter(keep));
   std::ranges::copy(outputs, std::back_inserter(more_outputs));
-  for (std::string& path : more_outputs) {
-    report::check_output_path(path, keep);
-    keep.push_back(std::move(path));
+  for (const auto& [path, format] : more_outputs) {
+    report::check_output_path(path, format, keep);
+    keep.push_back(path);
   }
 }
 
 std::FILE* Simulation::text_stream(std::FILE* usual) const {
-  return std::ranges::count(outputs, report::standard_output) != 0 ? stderr : usual;
+  return std::ranges::count(outputs, report::standard_output, &Output::path) != 0 ? stderr : usual;
 }
 
 int Simulation::conclude(report::Report& report, std::FILE* out) const {
@@ -123,7 +108,7 @@ int Simulation::conclude(report::Report& report, std::FILE* out) const {
   if (report.failure().empty()) {
     for (const report::Requirement& requirement : requirements) requirement.test(report);
   }
-  // Files go first, in case the text's reader has gone. If one cannot be written, the rest is still done.
+  // If one file cannot be written, the rest is still done.
   std::exception_ptr unwritten;
   const auto attempt = [&](const auto& write) {
     try {
@@ -136,10 +121,15 @@ int Simulation::conclude(report::Report& report, std::FILE* out) const {
     if (feature->conclude != nullptr) attempt([&] { feature->conclude(settings, report); });
   }
   if (const std::optional<std::string> json = settings.arguments.text("--json")) attempt([&] { report.write(*json); });
-  const bool with_text = !settings.quiet && report.has_useful_figures();
-  if (with_text) fmt::print(text_stream(out), "{}", report::to_text(report, report::Style::of(text_stream(out))));
+  // The notes outlast the figures, as a call that failed unseen is often why a kernel faults.
+  const report::Style style = report::Style::of(text_stream(out));
+  const std::string text = settings.quiet                ? ""
+                           : report.has_useful_figures() ? report::to_text(report, style)
+                                                         : report::notes_text(report);
+  report::say(report.has_useful_figures() ? text_stream(out) : stderr, text);
   std::fflush(stdout);
-  if (!report.failure().empty()) fmt::print(stderr, "{}warpsim: {}\n", with_text ? "\n" : "", report.failure());
+  if (!report.failure().empty())
+    report::say(stderr, fmt::format("{}warpsim: {}\n", text.empty() ? "" : "\n", report.failure()));
   if (unwritten) std::rethrow_exception(unwritten);
   return report.exit_status();
 }

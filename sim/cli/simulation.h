@@ -23,11 +23,16 @@ std::vector<OptionGroup> simulation_options();
 // These options, read and checked. The outputs are known to be writable, and the JSON gets the error if another option
 // is bad.
 struct Simulation {
+  struct Output {
+    std::string path;
+    report::OutputFormat format;
+  };
+
   explicit Simulation(const Arguments& arguments);
 
   // Throws if an output, or one of `more_outputs`, would overwrite another, one of `inputs` or a file that the command
   // line names.
-  void check_outputs(std::vector<std::string> inputs, std::vector<std::string> more_outputs = {}) const;
+  void check_outputs(std::vector<std::string> inputs, std::vector<Output> more_outputs = {}) const;
 
   // Tests the requirements, writes the outputs, prints the text report to `out` and any failure to stderr.
   // Returns the report's exit status.
@@ -37,7 +42,7 @@ struct Simulation {
   [[nodiscard]] std::FILE* text_stream(std::FILE* usual) const;
 
   session::TemporaryFolder folder;
-  std::vector<std::string> outputs;
+  std::vector<Output> outputs;
   session::Settings settings;
   std::vector<report::Requirement> requirements;
 };

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <ostream>
 #include <stdexcept>
@@ -188,15 +189,18 @@ struct Outputs {
 
   // Makes the folder.
   void prepare(Words keep) const {
-    for (const std::string& path : named) {
-      if (!sweep::is_within(absolute(path), absolute(folder))) report::check_output_path(path, keep);
+    constexpr report::OutputFormat csv_output{"CSV", ".csv", "workload,"};
+    const std::array<std::pair<std::string, report::OutputFormat>, 4> files{
+        {{csv, csv_output}, {totals, csv_output}, {html, report::html_output}, {json, report::json_output}}};
+    for (const auto& [path, format] : files) {
+      if (!sweep::is_within(absolute(path), absolute(folder))) report::check_output_path(path, format, keep);
     }
     std::error_code error;
     fs::create_directories(fs::path(folder) / "plots", error);
     if (error)
       throw std::invalid_argument(fmt::format("{}: cannot make the sweep's folder: {}", folder, error.message()));
-    for (const std::string& path : {csv, totals, html, json}) {
-      report::check_output_path(path, keep);
+    for (const auto& [path, format] : files) {
+      report::check_output_path(path, format, keep);
       keep.push_back(path);
     }
   }

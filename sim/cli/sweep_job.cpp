@@ -195,7 +195,7 @@ class JobMaker::Draft {
     if (arguments_.has("--capture")) add("--capture-to=", folder.empty() ? "" : folder.front());
     for (const OptionGroup& group : simulation_options()) {
       for (const Option& option : group.options) {
-        if (option.output && arguments_.has(option.name))
+        if (option.output != nullptr && arguments_.has(option.name))
           add(std::string(option.name) + "=", take(arguments_, std::string(option.name)).front());
       }
     }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "sim/cli/launch/launch_file.h"
+#include "sim/cli/launch/npy.h"
 #include "sim/cli/launch/options.h"
 #include "sim/cli/launch/runner.h"
 #include "sim/cli/source/nvcc.h"
@@ -26,8 +27,8 @@ void check_outputs(const Plan& plan, const Simulation& simulation) {
   for (const Expectation& expectation : plan.expectations) {
     if (!expectation.data.file.empty()) inputs.push_back(expectation.data.file);
   }
-  std::vector<std::string> saved;
-  for (const Saving& saving : plan.savings) saved.push_back(saving.path);
+  std::vector<Simulation::Output> saved;
+  for (const Saving& saving : plan.savings) saved.push_back({saving.path, npy_output});
   simulation.check_outputs(inputs, saved);
 }
 
@@ -115,7 +116,6 @@ int Workload::run(const Simulation& simulation, report::Report& report) {
 
 int simulate(const Arguments& arguments, std::FILE* out) {
   const Simulation simulation(arguments);
-  simulation.folder.remove_on_broken_pipe();
   report::Report report(simulation.settings.config);
   int program_status = 0;
   try {

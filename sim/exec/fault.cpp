@@ -101,6 +101,8 @@ std::string_view fix_for(const isa::Instruction& instruction, const isa::Violati
   if (instruction.has(isa::Modifier::free)) return "In a kernel, free only what malloc returned in a kernel.";
   if (violation.what.ends_with("null pointer"))
     return "See that the pointer is set, and that its allocation succeeded.";
+  if (violation.what.find("the block's shared memory") != std::string::npos)
+    return "Guard the index. An `extern __shared__` array has only the bytes that the launch gives it.";
   return usual_fix(violation.kind);
 }
 

@@ -89,7 +89,7 @@ class LaunchText {
     if (launch_.at("code") == "machine") origin = "machine code";
     if (launch_.at("code") == "ptx") origin = "lowered from PTX";
     if (launch_.at("code") == "spirv") origin = "lowered from SPIR-V";
-    const std::string text = row("Code", "{}; {} a thread, {} of shared memory a block", origin,
+    const std::string text = row("Code", "{}; {} a thread, {} of shared memory a block, with what is reserved", origin,
                                  counted(integer("registers_per_thread"), "register"),
                                  config::format_size(integer("shared_bytes_per_block")));
     const std::string reason = launch_.at("code_reason");

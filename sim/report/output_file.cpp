@@ -5,13 +5,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 #include <ostream>
 #include <random>
 #include <system_error>
+
+#include "sim/config/input.h"
 
 namespace warpsim::report {
 namespace {
@@ -85,9 +89,18 @@ std::FILE* create_like(const fs::path& path, const fs::path& replaced) {
   return fdopen(file, "w");
 }
 
+bool holds_another_kind(const std::string& path, const OutputFormat& format) {
+  const std::string extension = config::lower_case(fs::path(path).extension().string());
+  if (std::ranges::count(config::split(format.extensions, ' '), extension) != 0) return false;
+  std::string start(format.start.size(), '\0');
+  std::ifstream file(path);
+  file.read(start.data(), std::ssize(start));
+  return fs::file_size(path) != 0 && start != format.start;
+}
+
 }  // namespace
 
-void check_output_path(const std::string& path, const std::vector<std::string>& keep) {
+void check_output_path(const std::string& path, const OutputFormat& format, const std::vector<std::string>& keep) {
   if (path == standard_output || is_stream(path)) return;
   const fs::path target = behind_links(path);
   if (fs::is_directory(target)) cannot_write(path, EISDIR);
@@ -97,6 +110,10 @@ void check_output_path(const std::string& path, const std::vector<std::string>& 
     if (behind_links(other) == target) {
       throw BadOutputPath(path + ": this run already uses that file, and would overwrite it");
     }
+  }
+  if (fs::exists(target) && holds_another_kind(path, format)) {
+    throw BadOutputPath(fmt::format("{}: this run would overwrite it, and it is not {}; give the output another name",
+                                    path, format.name));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "sim/report/kernel_name.h"
+#include "sim/report/output_file.h"
 #include "sim/report/wording.h"
 
 namespace warpsim::report {
@@ -22,10 +23,10 @@ void ProgressLine::show(const gpu::Progress& progress) {
                   fitted(short_name(progress.launch->kernel), 24), with_commas(progress.blocks_done),
                   counted(progress.blocks, "block"), static_cast<double>(progress.warp_instructions) / 1e6);
   if (terminal) {
-    fmt::print(stderr, "\r{}\x1b[K", fitted(line, 79));
+    say(stderr, "\r" + fitted(line, 79) + "\x1b[K");
     on_screen_ = true;
   } else {
-    fmt::print(stderr, "warpsim: {}\n", line);
+    say(stderr, "warpsim: " + line + "\n");
     logged_ = now;
   }
 }

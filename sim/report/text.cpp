@@ -124,7 +124,11 @@ std::string launches_text(const Document& document, Style style) {
 }  // namespace
 
 std::string to_text(const Report& report, Style style) {
-  std::string text = launches_text(report.document(), style);
+  return launches_text(report.document(), style) + notes_text(report);
+}
+
+std::string notes_text(const Report& report) {
+  std::string text;
   for (const Json& note : report.document().head.at("notes"))
     text += fmt::format("Note: {}\n", note.get<std::string>());
   return text;

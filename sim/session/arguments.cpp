@@ -31,6 +31,10 @@ std::string Arguments::first_given(const OptionGroup& group) const {
 
 const std::string& Arguments::file() const {
   if (operands.empty()) throw std::invalid_argument("no file is named; --help has examples");
+  if (operands.size() > 1 && operands[0].ends_with(".cu") && operands[1].ends_with(".cu")) {
+    throw std::invalid_argument(
+        "a program of several files must be built first, with `nvcc -cudart shared`, and run with `warpsim exec`");
+  }
   if (operands.size() > 1) {
     throw std::invalid_argument(
         fmt::format("unexpected '{}' after the file '{}'; each value needs its own option, such as --arg", operands[1],

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/report/output_file.h"
+
 namespace warpsim::session {
 
 struct Option {
@@ -15,7 +17,7 @@ struct Option {
   std::string_view value;  // What --help calls its value. Empty for a switch.
   std::string_view meaning;
   bool repeatable = false;
-  bool output = false;  // Its value is a file that the run writes, which is checked before the run starts.
+  const report::OutputFormat* output = nullptr;  // If its value is a file to write, which is checked before the run.
 };
 
 struct OptionGroup {

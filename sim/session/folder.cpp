@@ -45,12 +45,13 @@ std::string command_line() {
   return std::string(config::trim(words));
 }
 
-// An option and its value, each ended by a zero, which no word of a command line can hold.
+// An option and its value, each ended by a zero, which no word of a command line can hold. An operand has no name.
 std::string pack(const Arguments& arguments) {
   std::string text;
   for (const auto& [name, values] : arguments.values) {
     for (const std::string& value : values) text += fmt::format("{1}{0}{2}{0}", '\0', name, value);
   }
+  for (const std::string& operand : arguments.operands) text += fmt::format("{0}{1}{0}", '\0', operand);
   return text;
 }
 
@@ -58,7 +59,7 @@ Arguments unpack(const std::string& text) {
   Arguments arguments;
   std::istringstream words(text);
   for (std::string name, value; std::getline(words, name, '\0') && std::getline(words, value, '\0');) {
-    arguments.values[name].push_back(value);
+    (name.empty() ? arguments.operands : arguments.values[name]).push_back(value);
   }
   return arguments;
 }

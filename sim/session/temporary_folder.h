@@ -14,8 +14,6 @@ class TemporaryFolder {
 
   // Absolute.
   [[nodiscard]] const std::string& path() const { return path_; }
-  // From now on, removes it also if the process dies for want of a reader, as under `| head`. For one at a time.
-  void remove_on_broken_pipe() const;
 
  private:
   std::string path_;

@@ -81,10 +81,11 @@ Variant variant_at(size_t number, const Design& design) {
   for (size_t i = 0; i < dimensions.size(); ++i) {
     const Axis& axis = dimensions[i];
     const size_t at = variant.coordinates[i];
-    lay_over(i == 0 && !design.study.configurations.empty()
-                 ? design.study.configurations[at].settings
-                 : std::vector<Setting>{{axis.place, axis.key, axis.values[at]}},
-             variant);
+    if (i == 0 && !design.study.configurations.empty()) {
+      lay_over(design.study.configurations[at].settings, variant);
+    } else {
+      lay_over({{axis.place, axis.key, axis.values[at]}}, variant);
+    }
   }
   return variant;
 }

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 
+#include "sim/report/output_file.h"
 #include "sim/report/wording.h"
 
 namespace warpsim::sweep {
@@ -21,7 +22,7 @@ std::string clock_text(int64_t seconds) {
 
 void Progress::say(const std::string& text) {
   clear();
-  if (!quiet_) fmt::print(stderr, "{}\n", text);
+  if (!quiet_) report::say(stderr, text + "\n");
 }
 
 void Progress::begin(size_t steps, const std::string& text) {
@@ -42,7 +43,7 @@ void Progress::step(const std::string& text) {
       fmt::format("[{}/{}] {} gone, about {} left: {}", done_, steps_, clock_text((now - start_) / 1s),
                   clock_text(static_cast<int64_t>(left / 1s)), text);
   on_screen_ = terminal;
-  fmt::print(stderr, "{}", terminal ? "\r" + report::fitted(line, 79) + "\x1b[K" : report::fitted(line, 200) + "\n");
+  report::say(stderr, terminal ? "\r" + report::fitted(line, 79) + "\x1b[K" : report::fitted(line, 200) + "\n");
 }
 
 void Progress::clear() {

@@ -119,6 +119,8 @@ class Recorder final : public session::Tool, gpu::Observer {
   std::map<const exec::LoadedKernel*, std::optional<isa::Kernel>> other_routes_;
 };
 
+constexpr report::OutputFormat capture_output{"a capture", file_extension, "\x28\xb5\x2f\xfd"};  // zstd's magic.
+
 void check(const Settings& settings) {
   const session::Arguments& arguments = settings.arguments;
   if (session::Selection(arguments, "--capture").empty()) {
@@ -129,7 +131,8 @@ void check(const Settings& settings) {
   // A folder that is not there yet is made.
   const fs::path destination = (fs::path(destination_of(settings)) / "").parent_path();
   const bool is_folder = !is_capture_file(destination.string()) && fs::exists(destination);
-  report::check_output_path(is_folder ? destination / file_extension : destination, arguments.operands);
+  const fs::path first = is_folder ? destination / fmt::format("0-KERNEL{}", file_extension) : destination;
+  report::check_output_path(first, capture_output, arguments.operands);
 }
 
 std::unique_ptr<session::Tool> attach(const Settings& settings, gpu::Device& device) {
@@ -163,13 +166,13 @@ void conclude(const Settings& settings, report::Report& report) {
   const std::map<fs::path, fs::path> moves = moves_for(settings);
   if (moves.empty()) {
     return report.fail(
-        std::invalid_argument(fmt::format("--capture {}: there was no such launch; they are counted from 0",
+        std::invalid_argument(fmt::format("--capture {}: no launch had that number, counted from 0, or that kernel",
                                           fmt::join(settings.arguments.all("--capture"), ", "))));
   }
   for (const auto& [from, to] : moves) {
     std::error_code found_when_written;
     fs::create_directory(to.parent_path(), found_when_written);
-    report::check_output_path(to, settings.arguments.operands);
+    report::check_output_path(to, capture_output, settings.arguments.operands);
     report::write_output(to, [&from = from](std::ostream& out) { out << std::ifstream(from).rdbuf(); });
   }
   report.note(moves.size() == 1 ? fmt::format("Captured a launch as {}.", moves.begin()->second.string())

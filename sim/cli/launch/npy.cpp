@@ -17,7 +17,7 @@
 namespace warpsim::cli {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
+constexpr std::string_view magic = npy_output.start;
 constexpr int newest_version = 3;
 constexpr size_t header_alignment = 64;
 constexpr uint32_t longest_header = 1U << 20U;  // Only a structured type needs more than a line.

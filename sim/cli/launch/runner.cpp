@@ -15,6 +15,7 @@
 #include "sim/config/input.h"
 #include "sim/gpu/launch_check.h"
 #include "sim/opencl/compiler/launch.h"
+#include "sim/report/output_file.h"
 #include "sim/report/wording.h"
 #include "sim/session/gpu.h"
 #include "sim/session/parameters.h"
@@ -30,12 +31,12 @@ void print(std::FILE* out, const Object& object, std::span<const std::byte> byte
   const Layout& layout = object.layout;
   const uint64_t row = layout.shape.empty() ? 1 : layout.shape.back();
   const uint64_t count = std::min(layout.count(), most);
-  fmt::print(out, "{} ({}):", object.name, layout.text());
-  for (uint64_t i = 0; i < count; ++i) {
-    if (i % row % values_per_line == 0 && !layout.shape.empty()) fmt::print(out, "\n  {}", index_text(layout, i));
-    fmt::print(out, " {}", layout.element->format(layout.element->load(&bytes[i * layout.element->bytes])));
+  report::say(out, fmt::format("{} ({}):", object.name, layout.text()));
+  for (uint64_t i = 0; i < count && std::ferror(out) == 0; ++i) {
+    if (i % row % values_per_line == 0 && !layout.shape.empty()) report::say(out, "\n  " + index_text(layout, i));
+    report::say(out, " " + layout.element->format(layout.element->load(&bytes[i * layout.element->bytes])));
   }
-  fmt::print(out, "{}\n\n", count < layout.count() ? " ..." : "");
+  report::say(out, count < layout.count() ? " ...\n\n" : "\n\n");
 }
 
 class Runner {
@@ -165,7 +166,7 @@ class Runner {
       const std::string wrong =
           mismatches(object.layout, storage_.contents(object), expectation.data, expectation.tolerance);
       if (!wrong.empty()) report_.fail_check(fmt::format("{}: {}: {}", expectation.place, object.name, wrong));
-      if (wrong.empty() && !gpu_.settings.quiet) fmt::print(out_, "{} is as expected.\n\n", object.name);
+      if (wrong.empty() && !gpu_.settings.quiet) report::say(out_, object.name + " is as expected.\n\n");
     }
   }
 

@@ -74,7 +74,8 @@ void compile(const Source& source, const session::TemporaryFolder& folder, const
     throw std::invalid_argument(
         "TMPDIR: nvcc cannot work in a folder whose path has a quote, a comma, $, ` or \\; set it to another");
   }
-  Words argv{find_nvcc(source), "-lineinfo"};
+  Words argv{find_nvcc(source)};
+  if (std::ranges::count(source.compiler_flags, "-G") == 0) argv.emplace_back("-lineinfo");  // -G has its own.
   if (std::ranges::none_of(source.compiler_flags, names_target)) argv.emplace_back("-arch=sm_90");
   if (source.max_registers != 0) argv.push_back(fmt::format("-maxrregcount={}", source.max_registers));
   for (const Words& words : {output_flags, input_words(source, folder)})

@@ -137,7 +137,7 @@ const session::Feature feature{50,
                                             {{.name = "--html",
                                               .value = "FILE",
                                               .meaning = "Write it as a page too, with source, timeline and charts",
-                                              .output = true}}},
+                                              .output = &report::html_output}}},
                                 .conclude = write_page}};
 
 }  // namespace

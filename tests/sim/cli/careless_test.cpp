@@ -1,5 +1,8 @@
 // What a careless user meets: files as other systems save them, absurd sizes, full disks and kernels that never end.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
+
+#include <map>
 
 #include "tests/sim/cli/command_line.h"
 
@@ -7,6 +10,7 @@ namespace warpsim::cli {
 namespace {
 
 using testing::HasSubstr;
+using namespace std::string_literals;
 
 const std::string ptx_head = ".version 8.0\n.target sm_90\n.address_size 64\n";
 
@@ -70,13 +74,14 @@ TEST_F(Careless, WhatPassesALimitIsRefusedUnderACapOnMemory) {
 
 TEST_F(Careless, AnOutputThatCannotBeFinishedLeavesTheOldOne) {
   folder.write("k.ptx", ptx_head + ".entry k() { ret; }");
-  folder.write("old", "precious");
-  for (const std::string option : {"--json", "--html", "--timeline", "--trace"}) {
-    const Outcome outcome = shell("(ulimit -f 1; \"$0\" run k.ptx --grid 99 --block 32 --quiet " + option +
-                                  " old) 2>&1 | cat; echo; ls -A");
+  for (const auto& [option, old] : std::map<std::string, std::string>{
+           {"--json", "old.json"}, {"--html", "old.html"}, {"--timeline", "old.json"}, {"--trace", "old.txt"}}) {
+    const Outcome outcome = shell(
+        fmt::format("echo precious >{1}; (ulimit -f 1; \"$0\" run k.ptx --grid 99 --block 32 --quiet {0} {1}) 2>&1 "
+                    "| cat; cat {1}; rm {1}; ls -A",
+                    option, old));
     EXPECT_THAT(outcome.out, HasSubstr("cannot write: File too large")) << option;
-    EXPECT_THAT(outcome.out, testing::EndsWith("\nk.ptx\nold\n")) << option;
-    EXPECT_EQ(read("old"), "precious");
+    EXPECT_THAT(outcome.out, testing::EndsWith("\nprecious\nk.ptx\n")) << option;
   }
 }
 
@@ -89,14 +94,29 @@ TEST_F(Careless, ARecordingThatOnlyPartlyFitsIsAnError) {
   EXPECT_THAT(outcome.err, HasSubstr("/dev/fd/3: cannot write: File too large"));
 }
 
-TEST_F(Careless, AnOutputWhoseNameIsForgottenLeavesTheInputAlone) {
-  for (const std::string words : {"--json k.ptx --grid 1", "--html K.CU", "--set no=1 --json data.npy --arg data.npy",
-                                  "k.ptx --grid 1 --block 1 --timeline launch.toml"}) {
-    for (const char* input : {"k.ptx", "K.CU", "data.npy", "launch.toml"}) folder.write(input, "precious");
-    const Outcome outcome = shell("\"$0\" run " + words + "; echo $?; cat k.ptx K.CU data.npy launch.toml");
+TEST_F(Careless, NoOutputReplacesAFileOfAnotherKind) {
+  folder.write("good.ptx", ptx_head + ".entry k(.param .u64 p) { ret; }");
+  const std::string launch = " good.ptx --grid 1 --block 1 --arg u8x4=0 ";
+  ASSERT_EQ(shell("\"$0\" run" + launch + "--json a.json").status, 0);
+  for (const std::string& words :
+       {"run --json k.ptx --grid 1"s, "run --html K.CU"s, "run --set no=1 --json data.npy --arg data.npy"s,
+        "run" + launch + "--timeline Makefile", "run" + launch + "--save 0=K.CU", "exec --trace Makefile -- true"s,
+        "sweep --vary sm.count=1,2" + launch + "--csv k.ptx", "diff a.json a.json --html K.CU"s}) {
+    for (const char* input : {"k.ptx", "K.CU", "data.npy", "Makefile"}) folder.write(input, "precious");
+    const Outcome outcome = shell("\"$0\" " + words + "; echo $?; cat k.ptx K.CU data.npy Makefile");
     EXPECT_THAT(outcome.err, HasSubstr("would overwrite")) << words;
     EXPECT_EQ(outcome.out, "2\npreciouspreciouspreciousprecious") << words;
   }
+}
+
+TEST_F(Careless, AnOutputReplacesAnEarlierOneOfAnyName) {
+  folder.write("k.ptx", ptx_head + ".entry k(.param .u64 p) { ret; }");
+  const std::string launch = " k.ptx --grid 1 --block 1 --arg u8x4=0 --quiet ";
+  const Outcome outcome =
+      shell("set -e; for twice in 1 2; do \"$0\" run" + launch +
+            "--json a --html b --timeline c --trace d --save 0=e; \"$0\" sweep --vary sm.count=1,2" + launch +
+            "--csv f --totals g --json h --html i; done");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
 TEST_F(Careless, APrivateOutputStaysPrivate) {
@@ -107,13 +127,14 @@ TEST_F(Careless, APrivateOutputStaysPrivate) {
   EXPECT_EQ(outcome.out, "600\n644\n");
 }
 
-TEST_F(Careless, AReaderThatLeavesEarlyLeavesNoTemporaryFolder) {
+TEST_F(Careless, AReaderThatLeavesEarlyCostsNoOutputAndLeavesNothingBehind) {
   folder.write("k.ptx", ptx_head + ".entry k(.param .u64 p) { ret; }");
   const Outcome outcome = shell(
-      "TMPDIR=. env --default-signal \"$0\" run k.ptx --grid 1 --block 1 --arg i32x100000=iota --print 0 | head -c 0; "
+      "TMPDIR=. \"$0\" run k.ptx --grid 1 --block 1 --arg i32x100000=iota --print 0 --json r.json | head -c 0; "
       "echo ${PIPESTATUS[0]}; ls");
-  EXPECT_EQ(outcome.out, "141\nk.ptx\n");
+  EXPECT_EQ(outcome.out, "141\nk.ptx\nr.json\n");
   EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(read("r.json"), HasSubstr(R"("status": "ok")"));
 }
 
 TEST_F(Careless, CtrlCStopsAnEndlessKernelAndSaysWhereItWas) {

@@ -90,6 +90,7 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
       {"misaligned", 1, 1, "sticky\n", "misaligned"},
       {"assertion", 1, 1, "sticky\n", "endings.cu:19: assertion: `value == 0`"},
       {"fault_at_exit", 1, 1, "", "append_digit"},
+      {"fault_after_ignored_error", 1, 1, "", "Note: cudaMalloc returned cudaErrorMemoryAllocation"},
       {"print_at_exit", 0, 1, "hello from the device\n", "say_hello"},
       {"endless", 1, 1, "", "in block (0, 0, 0), the first still running\n  warp 0, at "},
       {"host_dereference", 1, 1, "", "host code dereferenced the device pointer"},

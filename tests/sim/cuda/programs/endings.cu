@@ -67,6 +67,12 @@ const Case blocking("blocking_launch", [] {
 
 const Case unseen("fault_at_exit", [] { append_digit<<<1, 1>>>(nullptr, 1); });
 
+const Case unchecked("fault_after_ignored_error", [] {
+  int* values = nullptr;
+  cudaMalloc(&values, size_t{1} << 50U);
+  append_digit<<<1, 1>>>(values, 1);
+});
+
 const Case print("print_at_exit", [] { say_hello<<<1, 1>>>(); });
 
 const Case endless("endless", [] {
