@@ -2,14 +2,51 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "sim/exec/fault.h"
 #include "sim/exec/successors.h"
 
 namespace warpsim::exec {
 
 using isa::Instruction;
 using isa::Opcode;
+
+namespace {
+
+// The last jump over the instruction at `pc`, or what sets its guard.
+std::optional<uint32_t> last_choice_before(const std::vector<Instruction>& code, uint32_t pc) {
+  const isa::Operand& guard = code[pc].guard;
+  const auto is_guard = [&](const isa::Operand& each) { return each.kind == guard.kind && each.index == guard.index; };
+  for (uint32_t earlier = pc; earlier-- > 0;) {
+    const Instruction& instruction = code[earlier];
+    if (is_guarded(code[pc]) ? std::ranges::any_of(instruction.destinations, is_guard)
+                             : instruction.opcode == Opcode::bra && target_of(instruction) > pc) {
+      return earlier;
+    }
+  }
+  return std::nullopt;
+}
+
+// Compilers merge the store of `if (idle) { out[i] = 0; return; }` with the kernel's last. The code is then that of a
+// sync within an `if`, and only the source tells the two apart. With no source, the kernel is taken to be correct.
+bool may_follow_return(const isa::Kernel& kernel, uint32_t sync) {
+  constexpr uint32_t most_lines = 10;  // From an `if` to its `return`.
+  const std::optional<uint32_t> choice = last_choice_before(kernel.code, sync);
+  if (!choice) return false;
+  const auto [file, first] = kernel.code[*choice].source;
+  if (quoted_line(kernel, kernel.code[*choice]).empty()) return true;
+  const isa::SourceLine& own = kernel.code[sync].source;
+  const uint32_t last = own.file == file && own.line >= first ? std::min(own.line, first + most_lines) : first;
+  for (uint32_t line = first; line <= last; ++line) {
+    const std::string text = quoted_line(kernel.files[file], line);
+    if (text.find("return;") < text.find("//")) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 bool Flow::leads(uint32_t from, uint32_t to) {
   const auto [answer, added] = leads_.try_emplace({from, to});
@@ -19,7 +56,8 @@ bool Flow::leads(uint32_t from, uint32_t to) {
 
 bool Flow::went_round(uint32_t sync, uint32_t exit) {
   const auto [answer, added] = went_round_.try_emplace({sync, exit});
-  if (added) answer->second = follows_work(exit) && leads(sync, exit) && !leads(exit, sync);
+  if (added)
+    answer->second = follows_work(exit) && leads(sync, exit) && !leads(exit, sync) && !may_follow_return(kernel_, sync);
   return answer->second;
 }
 

@@ -123,7 +123,7 @@ TEST_F(Captures, AReplayTakesWhatARunTakes) {
 }
 
 TEST_F(Captures, ALaunchThatFaultsIsSavedAndFaultsAgain) {
-  const Outcome original = warpsim(vec_add + "--arg i32=1024 --capture 0 --capture-to @bad.capture");
+  const Outcome original = warpsim(vec_add + "--arg i32=1024 --quiet --capture 0 --capture-to @bad.capture");
   const Outcome again = warpsim("run @bad.capture");
   EXPECT_EQ(original.status, 1);
   EXPECT_EQ(again.status, 1);

@@ -108,6 +108,18 @@ CORRECT(return_before_barrier) {
   out[global_thread()] = tile[threadIdx.x ^ 1];
 }
 
+// The compiler merges the two stores.
+CORRECT(store_and_return_before_barrier) {
+  __shared__ int tile[64];
+  if (threadIdx.x >= 40) {
+    out[global_thread()] = 0;
+    return;
+  }
+  tile[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  out[global_thread()] = tile[threadIdx.x ^ 1];
+}
+
 TWINS(barrier_counts_too_many) {
   if (threadIdx.x < 32) asm volatile("bar.sync 1, %0;" ::"n"(fixed ? 32 : 64));  // <- deadlock: 32 of its 64 threads
   __syncthreads();
