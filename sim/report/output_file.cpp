@@ -39,7 +39,7 @@ bool is_stream(const std::string& path) {
 // Even one that leads to a file that is not there yet.
 fs::path behind_links(const std::string& path, int links_left = most_links) {
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  fs::path target = fs::weakly_canonical(fs::absolute(path), error);
   if (error) cannot_write(path, error.value());
   const fs::path further = fs::read_symlink(target, error);
   if (error) return target;
