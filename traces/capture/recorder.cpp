@@ -173,7 +173,7 @@ void conclude(const Settings& settings, report::Report& report) {
     std::error_code found_when_written;
     fs::create_directory(to.parent_path(), found_when_written);
     report::check_output_path(to, capture_output, settings.arguments.operands);
-    report::write_output(to, [&from = from](std::ostream& out) { out << std::ifstream(from).rdbuf(); });
+    report::write_output(to, [&staged = from](std::ostream& out) { out << std::ifstream(staged).rdbuf(); });
   }
   report.note(moves.size() == 1 ? fmt::format("Captured a launch as {}.", moves.begin()->second.string())
                                 : fmt::format("Captured {} in {}.", report::counted(moves.size(), "launch"),
