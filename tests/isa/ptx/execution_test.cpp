@@ -24,19 +24,19 @@ TEST(Flow, UnrolledLoopsRunEveryRoundOnce) {
     int32_t step;
     int32_t margin;  // From the counter's value in the last round to the bound.
   };
-  for (const auto& [relation, start, step, margin] : std::vector<Counting>{{"lt.s32", -5, 1, 0},
-                                                                           {"ne.s32", INT32_MAX - 20, 3, 0},
-                                                                           {"le.u32", 0, 2, -1},
-                                                                           {"gt.s32", 7, -1, 0},
-                                                                           {"ge.u32", -1, -4, 1},
-                                                                           {"lt.s32", INT32_MIN, 1, 0}}) {
-    const auto loop = [&, relation = relation, start = start, step = step, margin = margin](const char* rounds) {
+  for (const Counting& each : std::vector<Counting>{{"lt.s32", -5, 1, 0},
+                                                    {"ne.s32", INT32_MAX - 20, 3, 0},
+                                                    {"le.u32", 0, 2, -1},
+                                                    {"gt.s32", 7, -1, 0},
+                                                    {"ge.u32", -1, -4, 1},
+                                                    {"lt.s32", INT32_MIN, 1, 0}}) {
+    const auto loop = [&](const char* rounds) {
       return fmt::format(
           "mov.u32 %r1, {0}; mad.lo.s32 %r2, {4}, {1}, {0} + {1} + {2};"
           "L: add.u32 %v, %v, 1; add.s32 %r1, %r1, {1}; setp.{3} %p1, %r1, %r2; @%p1 bra L;",
-          start, step, margin, relation, rounds);
+          each.start, each.step, each.margin, each.relation, rounds);
     };
-    SCOPED_TRACE(relation);
+    SCOPED_TRACE(each.relation);
     expect_results("", loop("%t"), [](uint32_t t) { return t + 1; });
     expect_results("", loop("9"), [](uint32_t) { return 10; });
     expect_results("", loop("1000"), [](uint32_t) { return 1001; });
