@@ -38,8 +38,11 @@ class Policies {
   }
 
  private:
-  static std::map<std::string, Factory>& factories() {
-    static std::map<std::string, Factory> by_name;
+  // A program and the library must share one. GCC and Clang would give a bare std::map different symbols.
+  struct Table : std::map<std::string, Factory> {};
+
+  static Table& factories() {
+    static Table by_name;
     return by_name;
   }
 };
