@@ -77,7 +77,7 @@ class Outcome:
     stdout: str
     launches: list[Json]
     seconds: float
-    peak_mib: float
+    peak_mib: float  # Never less than this script's own, which Linux counts until the child has started warpsim.
 
     def seconds_in_launches(self) -> float:
         return float(sum(launch["host"]["seconds"] for launch in self.launches))
