@@ -43,6 +43,7 @@ PROGRAMS = {
     "merge": "merge",
     "clock": "clock",
     "carveout": "carveout",
+    "bulk": "bulk",
 }
 # The programs whose launches are timed from outside, with cold caches, and what is kept of each launch.
 PROFILED = {
