@@ -15,7 +15,8 @@ struct Copies {
   u32 bytes;
   u32 count;  // in a round
   u32 span = 64 * kibi;
-  u32 skew = 0;  // from the start of a line
+  u32 skew = 0;   // from the start of a line
+  u32 warps = 1;  // whose first lanes each make them all
 
   template <class Copy>
   __device__ void round(char* memory, u32& position, Copy copy) const {
@@ -27,7 +28,9 @@ struct Copies {
 };
 
 __global__ void load(Stopwatch watch, Copies copies, char* memory) {
-  __shared__ uint64_t barrier;
+  __shared__ uint64_t barriers[warp_size];
+  if (threadIdx.x % warp_size != 0) return;
+  uint64_t& barrier = barriers[threadIdx.x / warp_size];
   ptx::mbarrier_init(&barrier, 1);
   ptx::fence_proxy_async(ptx::space_shared);
   u32 position = 0;
@@ -46,6 +49,7 @@ __global__ void load(Stopwatch watch, Copies copies, char* memory) {
 
 template <bool UntilWritten>
 __global__ void store(Stopwatch watch, Copies copies, char* memory) {
+  if (threadIdx.x % warp_size != 0) return;
   u32 position = 0;
   watch.time([&] {
     copies.round(memory, position, [&](const char* shared, char* global) {
@@ -66,7 +70,7 @@ double cycles(Kernel kernel, Copies copies, int rounds, int blocks = 1, int shar
   const Buffer<char> memory(2 * size_t{copies.span} * blocks + line_bytes);
   const Buffer<u32> times(blocks);
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-  kernel<<<blocks, 1, shared_bytes>>>(Stopwatch{times, rounds, 0}, copies, memory);
+  kernel<<<blocks, copies.warps * warp_size, shared_bytes>>>(Stopwatch{times, rounds, 0}, copies, memory);
   return mean(times.read()) / rounds;
 }
 
@@ -76,6 +80,9 @@ void by_size(const char* name, Kernel kernel) {
   for (const u32 bytes : {16, 128, 1024, 4096, 16384}) {
     probe({"bulk.%s.bytes_%u.one", name, bytes}, [&] { return cycles(kernel, {bytes, 1}, 512); });
     probe({"bulk.%s.bytes_%u.of_32", name, bytes}, [&] { return cycles(kernel, {bytes, 32}, 16); });
+  }
+  for (const u32 bytes : {16, 256}) {
+    probe({"bulk.%s.bytes_%u.warps_32", name, bytes}, [&] { return cycles(kernel, {bytes, 32, 64 * kibi, 0, 32}, 4); });
   }
   probe({"bulk.%s.skewed.of_32", name}, [&] { return cycles(kernel, {4096, 32, 64 * kibi, 16}, 16); });
   probe({"bulk.%s.all_sms.of_32", name}, [&] { return cycles(kernel, {4096, 32}, 2, sm_count()); });
