@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <stdexcept>
 
 #include "sim/config/input.h"
 #include "sim/exec/fault.h"
+#include "sim/exec/host_memory.h"
 #include "sim/report/kernel_name.h"
 #include "sim/report/wording.h"
 
@@ -153,12 +153,10 @@ void Storage::write_texels(const exec::Image& image, const Data& data) {
 
 // Linux would grant the memory, and kill the process while it was being filled.
 void Storage::claim_host_memory(uint64_t bytes) {
-  struct sysinfo host{};
-  sysinfo(&host);
-  const uint64_t most = (uint64_t{host.totalram} + host.totalswap) * host.mem_unit;
+  static const uint64_t most = exec::host_memory_bytes();
   filled_bytes_ += bytes;
   if (filled_bytes_ > most) {
-    throw std::invalid_argument(fmt::format("the data so far needs {}, and this computer's memory has {}",
+    throw std::invalid_argument(fmt::format("the data so far needs {}, and this process can have {} of memory",
                                             report::counted(filled_bytes_, "byte"), report::with_commas(most)));
   }
 }

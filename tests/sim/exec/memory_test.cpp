@@ -4,6 +4,10 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <sstream>
+
+#include "sim/exec/host_memory.h"
+#include "tests/scratch_folder.h"
 
 namespace warpsim::exec {
 namespace {
@@ -21,6 +25,22 @@ TEST(Memory, AddressesRepeatFromDeviceToDevice) {
     EXPECT_TRUE(first.bytes(address, size + 1).empty());
     EXPECT_EQ(first.find(address + size), nullptr);
   }
+}
+
+TEST(HostMemory, TheLowestCapAboveAGroupHolds) {
+  const ScratchFolder mount;
+  for (const char* group : {"job/step", "memory/job"}) std::filesystem::create_directories(mount.path(group));
+  mount.write("job/memory.max", "5000\n");
+  mount.write("job/step/memory.max", "max\n");
+  mount.write("memory/memory.limit_in_bytes", "7000\n");
+  mount.write("memory/job/memory.limit_in_bytes", "9223372036854771712\n");
+  const auto cap_of = [&](const char* groups) {
+    std::istringstream lines(groups);
+    return control_group_cap(lines, mount.path(""));
+  };
+  EXPECT_EQ(cap_of("0::/job/step\n"), 5000);
+  EXPECT_EQ(cap_of("5:cpu:/job\n4:memory:/job\n0::/\n"), 7000);
+  EXPECT_EQ(cap_of("0::/other\n"), UINT64_MAX);
 }
 
 TEST(Memory, CapacityCountsWhatIsOnTheDevice) {
