@@ -13,7 +13,6 @@
 #include "sim/config/input.h"
 #include "sim/report/output_file.h"
 #include "sim/session/folder.h"
-#include "sim/session/interrupt.h"
 #include "sim/session/process.h"
 #include "traces/capture/file.h"
 
@@ -104,7 +103,6 @@ void Workload::read_kernels(const Simulation& simulation) {
 int Workload::run(const Simulation& simulation, report::Report& report) {
   try {
     if (!plan_ || !source_) return execute(simulation, argv_, report);
-    session::interrupt_kernels_on_signals();
     run_plan(*plan_, std::move(source_->program()), simulation, report);
   } catch (const report::BadOutputPath&) {
     throw;

@@ -3,8 +3,8 @@
 
 namespace warpsim::session {
 
-// For the rest of the process's life. A second signal, or one that comes while no kernel runs, acts as it would have.
-// A process that ignores or handles SIGINT or SIGTERM itself is left to do so.
+// For the rest of the process's life. A second SIGINT or SIGTERM, one that comes while no kernel runs, or a SIGHUP
+// removes its temporary folders and ends it. A process that ignores or handles a signal itself is left to do so.
 void interrupt_kernels_on_signals();
 
 }  // namespace warpsim::session

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "sim/cli/command.h"
+#include "sim/session/interrupt.h"
 
 namespace {
 
@@ -19,6 +20,7 @@ int main(int argc, char** argv) {
   // These writes then fail, and the run can finish its other files. Unlike SIG_IGN, children inherit neither.
   std::signal(SIGXFSZ, [](int) {});
   std::signal(SIGPIPE, [](int) { reader_has_gone = 1; });
+  warpsim::session::interrupt_kernels_on_signals();
   try {
     const int status = warpsim::cli::dispatch({argv + 1, argv + argc});
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;

@@ -137,6 +137,17 @@ TEST_F(Careless, AReaderThatLeavesEarlyCostsNoOutputAndLeavesNothingBehind) {
   EXPECT_THAT(read("r.json"), HasSubstr(R"("status": "ok")"));
 }
 
+// Opening the pipe shows that it has started, and it then waits for a kernel's text that never comes.
+TEST_F(Careless, ASignalBeforeTheKernelLeavesNothingBehind) {
+  for (const auto& [signal, status] : std::map<std::string, int>{{"INT", 130}, {"TERM", 143}, {"HUP", 129}}) {
+    const Outcome outcome = shell(
+        fmt::format("mkfifo k.ptx; TMPDIR=. env --default-signal \"$0\" run k.ptx --grid 1 --block 1 & exec 3>k.ptx; "
+                    "ls | wc -l; kill -{} $!; wait $!; echo $?; rm k.ptx; ls",
+                    signal));
+    EXPECT_EQ(outcome.out, fmt::format("2\n{}\n", status)) << signal;
+  }
+}
+
 TEST_F(Careless, CtrlCStopsAnEndlessKernelAndSaysWhereItWas) {
   folder.write("endless.ptx",
                ptx_head + R"(.extern .func (.param .b32 r) vprintf(.param .b64 format, .param .b64 values);
