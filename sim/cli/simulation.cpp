@@ -121,12 +121,14 @@ int Simulation::conclude(report::Report& report, std::FILE* out) const {
     if (feature->conclude != nullptr) attempt([&] { feature->conclude(settings, report); });
   }
   if (const std::optional<std::string> json = settings.arguments.text("--json")) attempt([&] { report.write(*json); });
-  // The notes outlast the figures, as a call that failed unseen is often why a kernel faults.
+  // The notes outlast the figures, as a call that failed unseen is often why a kernel faults, or is never checked.
   const report::Style style = report::Style::of(text_stream(out));
-  const std::string text = settings.quiet                ? ""
-                           : report.has_useful_figures() ? report::to_text(report, style)
-                                                         : report::notes_text(report);
-  report::say(report.has_useful_figures() ? text_stream(out) : stderr, text);
+  const bool shows_figures = !settings.quiet && report.has_useful_figures();
+  const bool shows_notes = !settings.quiet || settings.arguments.has("--check");
+  const std::string text = shows_figures ? report::to_text(report, style)
+                           : shows_notes ? report::notes_text(report)
+                                         : "";
+  report::say(shows_figures ? text_stream(out) : stderr, text);
   std::fflush(stdout);
   if (!report.failure().empty())
     report::say(stderr, fmt::format("{}warpsim: {}\n", text.empty() ? "" : "\n", report.failure()));

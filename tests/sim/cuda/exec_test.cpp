@@ -112,6 +112,11 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
   }
 }
 
+TEST_F(ExecCuda, AQuietCheckSaysThatALaunchWasRefused) {
+  EXPECT_PRED2(has, exec({"--check", "--quiet"}, {program("endings"), "ignored_error"}).err, "(2000, 1, 1)");
+  EXPECT_EQ(exec({"--quiet"}, {program("endings"), "ignored_error"}).err, "");
+}
+
 TEST_F(ExecCuda, HonoursLaunchBlocking) {
   EXPECT_EQ(exec({}, {program("endings"), "blocking_launch"}).out, "cudaSuccess\n");
   EXPECT_EQ(exec({}, {"env", "CUDA_LAUNCH_BLOCKING=1", program("endings"), "blocking_launch"}).out,
