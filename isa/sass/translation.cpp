@@ -43,7 +43,7 @@ Translation::Translation(const Statement& statement, const PlacedFunction& funct
   // Commas separate operands, but for the targets of RET, CALL and BRX, which follow a register and a space.
   while (!(rest = trim(rest)).empty()) {
     std::string_view operand = trim(take_until(rest, ','));
-    if (operand.starts_with('R') && operand.find(' ') != std::string_view::npos) {
+    if ((operand.starts_with('R') || operand.starts_with("UR")) && operand.find(' ') != std::string_view::npos) {
       operands_.emplace_back(take_until(operand, ' '));
     }
     std::erase(operands_.emplace_back(operand), ' ');

@@ -158,6 +158,12 @@ TEST(Sass, AJumpLandsOnTheFirstHelperAndLinesAreKept) {
   EXPECT_EQ(kernel.code[3].source.line, 12U);
 }
 
+// Its table holds addresses in the function, and the offset takes away that of the next instruction.
+TEST(Sass, AnIndirectJumpTakesEitherKindOfRegister) {
+  EXPECT_EQ(meaning_of(translated({{"BRX R4 -0x10"}})), meaning_of("brx r4"));
+  EXPECT_EQ(meaning_of(translated({{"BRXU UR12 -0x10"}})), meaning_of("brx ur12"));
+}
+
 // The escaped paths are as nvdisasm 13.0 prints them.
 TEST(Sass, APathGetsItsAccentsBack) {
   const Kernel kernel = translated({{R"(//## File "/d\303\251/240.cu", line 1)"},
