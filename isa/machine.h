@@ -57,6 +57,16 @@ struct Place {
   bool deferred = false;        // The transfer must go through Machine::defer.
 };
 
+// One thread's bulk copy.
+struct BulkCopy {
+  enum class Kind : uint8_t { from_global, to_global, within_shared };
+
+  Kind kind = Kind::from_global;
+  uint64_t global = 0;  // The address of the side that is in global memory.
+  uint32_t bytes = 0;
+  uint32_t barrier = 0;  // The shared address of the mbarrier that tells of its end, unless it is to global memory.
+};
+
 enum class Geometry : uint8_t { d1, d2, d3, a1d, a2d, cube, acube };
 
 constexpr bool has_layer(Geometry geometry) {
@@ -123,6 +133,10 @@ class Machine {
                      Row* results) = 0;
   // Holds the warp until everything deferred has been done; with `retry`, it then repeats this instruction.
   virtual void drain(bool retry) = 0;
+  // The data has moved, through `locate`.
+  virtual void note(const BulkCopy& copy) = 0;
+  // Whether anything looks at which lanes make each access.
+  [[nodiscard]] virtual bool observed() const = 0;
   // A constant bank's copy in global memory, for generic pointers into it.
   struct Window {
     uint64_t start = 0;

@@ -21,8 +21,8 @@ enum class Opcode : uint8_t {
   // Across the lanes that are active.
   shfl, vote, match, redux, mma, movmatrix,
   // Memory.
-  ld, st, atom, ldmatrix, stmatrix, cp_async, cp_commit, cp_wait, mbarrier, prefetch, fence, cvta, isspacep,
-  tex, tld4, txq, suld, sust, suatom,
+  ld, st, atom, ldmatrix, stmatrix, cp_async, cp_bulk, cp_commit, cp_wait, mbarrier, prefetch, fence, cvta,
+  isspacep, tex, tld4, txq, suld, sust, suatom,
   // Control.
   bra, brx, call, ret, exit, bssy, bsync, break_, warpsync, yield, nanosleep, bar, syscall, trap, nop,
 };

@@ -1,4 +1,7 @@
 // What moves tiles through shared memory: matrix loads and stores, asynchronous copies, and mbarriers.
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <cstring>
 
 #include "isa/ops/access.h"
@@ -129,6 +132,70 @@ Handler select_copy(const Instruction& instruction, Op& op) {
       sources.size() > 4 && (sources[4].kind != Operand::Kind::immediate || sources[4].value < bytes);
   op.detail = std::bit_cast<uint32_t>(AddressForm{.variant = static_cast<uint8_t>(may_be_short), .bytes = bytes});
   return copy_async;
+}
+
+constexpr uint8_t bulk_piece_bytes = 16;
+
+BulkCopy::Kind kind_of_bulk(const Instruction& instruction) {
+  if (!instruction.has(global)) return BulkCopy::Kind::within_shared;
+  return instruction.has(to) ? BulkCopy::Kind::to_global : BulkCopy::Kind::from_global;
+}
+
+// Moves one lane's bytes. The whole warp lends a hand, unless an observer would then blame the wrong thread.
+bool move_in_bulk(Machine& machine, Addresses target, Addresses source, uint32_t bytes, unsigned lane) try {
+  if (bytes % bulk_piece_bytes != 0) {
+    throw Violation{Violation::Kind::misaligned, lane,
+                    fmt::format("a bulk copy of {} bytes, which is not a multiple of {}", bytes, bulk_piece_bytes)};
+  }
+  const bool alone = machine.observed();
+  const Row zeros{};
+  Row offsets{};
+  for (unsigned each = 0; each < warp_size && !alone; ++each) offsets.lane[each] = each * bulk_piece_bytes;
+  target.low = source.low = &offsets;
+  target.high = source.high = &zeros;
+  const Moves moves = moves_of(bulk_piece_bytes);
+  std::array<Row, words_for(bulk_piece_bytes)> data;
+  while (bytes != 0) {
+    const uint32_t pieces = alone ? 1 : std::min<uint32_t>(bytes / bulk_piece_bytes, warp_size);
+    const LaneMask lanes = alone ? 1U << lane : all_lanes >> (warp_size - pieces);
+    if (!access(machine, source, lanes, {Footprint::Kind::load, moves.load, {}, data.data(), true})) return false;
+    access(machine, target, lanes, {Footprint::Kind::store, moves.store, data});
+    const uint32_t moved = pieces * bulk_piece_bytes;
+    source.displacement += moved;
+    target.displacement += moved;
+    bytes -= moved;
+  }
+  return true;
+} catch (Violation& violation) {
+  violation.lane = lane;
+  throw;
+}
+
+// As with cp_async, the data moves at once.
+void copy_in_bulk(Registers& registers, const Op& op, LaneMask lanes) {
+  const BulkCopy::Kind kind = kind_of_bulk(*op.instruction);
+  const auto start_of = [&](size_t source, bool is_global, unsigned lane) {
+    const Row* const rows = registers.row(op.sources[source]);
+    return Addresses{.displacement = is_global ? wide_value(rows, lane) : rows->lane[lane],
+                     .form = {.space = is_global ? Space::global : Space::shared, .bytes = bulk_piece_bytes}};
+  };
+  for (LaneMask rest = lanes; rest != 0; rest &= rest - 1) {
+    const unsigned lane = first_lane(rest);
+    const Addresses target = start_of(0, kind == BulkCopy::Kind::to_global, lane);
+    const Addresses source = start_of(1, kind == BulkCopy::Kind::from_global, lane);
+    const uint32_t bytes = registers.row(op.sources[2])->lane[lane];
+    if (!move_in_bulk(*registers.machine, target, source, bytes, lane)) return;
+    const Addresses& far_side = kind == BulkCopy::Kind::to_global ? target : source;
+    registers.machine->note({kind, far_side.displacement, bytes, registers.row(op.sources[3])->lane[lane]});
+  }
+}
+
+Handler select_bulk(const Instruction& instruction, Op& /*op*/) {
+  if (instruction.has(to) && !instruction.has(global)) return nullptr;
+  const BulkCopy::Kind kind = kind_of_bulk(instruction);
+  expect_widths(instruction, {},
+                {kind == BulkCopy::Kind::to_global ? 2U : 1U, kind == BulkCopy::Kind::from_global ? 2U : 1U, 1, 1});
+  return copy_in_bulk;
 }
 
 // An mbarrier's word, laid out as sm_90's code builds and reads it. Counts are kept negated, and rise to zero.
@@ -271,6 +338,13 @@ const Family family{
          {shared, global, cg},
          on<Pipe::lsu>,
          select_copy},
+        {Opcode::cp_bulk,
+         "<- target, source, bytes [mbarrier]",
+         "Starts a copy of a multiple of 16 bytes within shared memory, from `.global` memory, or `.to.global` memory. "
+         "A test of the mbarrier at that shared address waits for the first two, and `cp_wait` for the last.",
+         {to, global},
+         on<Pipe::lsu>,
+         select_bulk},
         {Opcode::cp_commit, "", "Closes a group of copies.", {}, on<Pipe::lsu>, select_nothing},
         {Opcode::cp_wait,
          "<- n",

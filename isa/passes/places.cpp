@@ -38,6 +38,7 @@ Place place_of(const Function& function, const Node& node, size_t index) {
     case Opcode::mma:
       return index == 4 ? Place::field : Place::registers;
     case Opcode::movmatrix:
+    case Opcode::cp_bulk:
       return Place::registers;
     case Opcode::call:
       return index < 2 && function[node.sources[index][0]].kind != Operand::Kind::label ? Place::registers

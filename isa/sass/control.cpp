@@ -140,8 +140,6 @@ void sleep(Translation& t) {
   t.read({t.value()});
 }
 
-void drop_operand(Translation& t) { t.text(); }
-
 }  // namespace
 
 Forms control_forms() {
@@ -165,10 +163,10 @@ Forms control_forms() {
       {"BAR.ARV", Pipe::branch, Opcode::bar, none, block_barrier, {arrive}},
       {"BAR.RED", Pipe::branch, Opcode::bar, none, reducing_barrier, {red}},
       {"B2R.RESULT", Pipe::special, Opcode::mov, b32, barrier_result},
-      {"BPT.TRAP", Pipe::branch, Opcode::trap, none, drop_operand},
+      {"BPT.TRAP", Pipe::branch, Opcode::trap, none, drop_operands},
       {"NOP", Pipe::none, Opcode::nop, none, no_operands},
       // A profiler's event, and the marks that let a kernel overlap the one before it, which here has always finished.
-      {"PMTRIG", Pipe::none, Opcode::nop, none, drop_operand},
+      {"PMTRIG", Pipe::none, Opcode::nop, none, drop_operands},
       {"ACQBULK", Pipe::none, Opcode::nop, none, no_operands},
       {"PREEXIT", Pipe::none, Opcode::nop, none, no_operands},
   };

@@ -37,7 +37,12 @@ void same_operands(Translation& t);
 // The remaining operands, likewise, as sources.
 void same_sources(Translation& t);
 inline void no_operands(Translation& /*t*/) {}
+inline void drop_operands(Translation& t) {
+  while (t.operands_left() != 0) t.text();
+}
 
+// A scratch register with its number.
+Operand first_active_lane(Translation& t);
 // The comparison, and how it combines with a predicate.
 void pass_comparison(Translation& t);
 // These give the result the type that a load or store, or an atomic, names. The second returns its words.

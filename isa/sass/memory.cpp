@@ -163,6 +163,30 @@ void copy_to_shared(Translation& t) {
   if (t.at_predicate()) t.read({t.predicate()});
 }
 
+// The first modifier and operand are the target's. A shared one is followed by the register of its mbarrier, and the
+// size counts 16 bytes. The warp makes one copy, however many lanes are active.
+void copy_in_bulk(Translation& t) {
+  const bool to_global = t.result.has(to);
+  const bool from_global = !to_global && t.take("G");
+  require(from_global || t.take("S"));
+  if (from_global) t.result.modifiers.add(global);
+  const auto register_in = [&](bool wide) {
+    const Address address = t.address(wide);
+    require(address.offset.value == 0 && is_zero(address.second));
+    return address.base;
+  };
+  const Operand target = register_in(true);
+  const Operand source = register_in(from_global);
+  const Operand bytes = t.compute(Opcode::shl, {}, b32, {t.value(), Operand::immediate(4)});
+  if (t.operands_left() != 0) require(t.text().starts_with("desc["));  // A hint for L2.
+  const Operand lane = t.compute(Opcode::s2r, {}, u32, {Operand::special(Special::laneid)});
+  t.narrow_guard(t.compute(Opcode::setp, {eq}, u32, {first_active_lane(t), lane}));
+  if (to_global) return t.read({target, source, bytes});
+  const Operand barrier = word_of(target, 1);
+  t.read({word_of(target, 0), source, bytes, barrier});
+  t.after({Opcode::mbarrier, {shared, complete}, {b64}, {}, {barrier, Operand::zero(), Operand::immediate(0), bytes}});
+}
+
 // Waits until a counter falls to a threshold, and those in a list such as {3,2} to zero. Groups of copies count on the
 // first counter. Results that count on another are waited for through their registers, unless the threshold is zero.
 void wait_for_counter(Translation& t) {
@@ -292,6 +316,10 @@ Forms memory_forms() {
       {"STSM.16", Pipe::lsu, Opcode::stmatrix, b16, store_matrices, {shared}},
       {"LDGSTS", Pipe::lsu, Opcode::cp_async, none, copy_to_shared},
       {"LDGDEPBAR", {}, Opcode::cp_commit, none, no_operands},
+      {"UBLKCP.S", Pipe::lsu, Opcode::cp_bulk, none, copy_in_bulk},
+      {"UBLKCP.G", Pipe::lsu, Opcode::cp_bulk, none, copy_in_bulk, {to, global}},
+      {"UBLKPF.L2", Pipe::none, Opcode::nop, none, drop_operands},
+      {"UTMACMDFLUSH", {}, Opcode::cp_commit, none, no_operands},
       {"DEPBAR.LE", Pipe::none, Opcode::cp_wait, none, wait_for_counter},
       {"MEMBAR", Pipe::lsu, Opcode::fence, none, fence},
       {"FENCE.VIEW", Pipe::none, Opcode::nop, none, proxy_fence},

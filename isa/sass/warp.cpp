@@ -48,8 +48,7 @@ void elect(Translation& t) {
   const Operand leader = t.value();
   const std::string_view candidates = t.text();
   require(candidates == "PT" || candidates == "~URZ");
-  const Operand active = t.compute(Opcode::vote, {any}, b32, {Operand::always()});
-  const Operand first = t.compute(Opcode::clz, {}, b32, {t.compute(Opcode::brev, {}, b32, {active})});
+  const Operand first = first_active_lane(t);
   t.before({Opcode::mov, {}, {b32}, {leader}, {first}});
   t.read({first, t.compute(Opcode::s2r, {}, u32, {Operand::special(Special::laneid)})});
 }
@@ -120,6 +119,11 @@ void transpose(Translation& t) {
 }
 
 }  // namespace
+
+Operand first_active_lane(Translation& t) {
+  const Operand active = t.compute(Opcode::vote, {any}, b32, {Operand::always()});
+  return t.compute(Opcode::clz, {}, b32, {t.compute(Opcode::brev, {}, b32, {active})});
+}
 
 Forms warp_forms() {
   return {

@@ -217,7 +217,7 @@ Origin UnsetValues::origin_of(const Access& access, unsigned lane, ByteMask unse
 // Takes what a lane has loaded to its destination: registers, or the store that ends an asynchronous copy.
 void UnsetValues::deliver(const Access& access, unsigned lane, const Cargo& cargo) {
   const isa::Instruction& instruction = *access.execution.op.instruction;
-  if (instruction.opcode == Opcode::cp_async) {
+  if (instruction.opcode == Opcode::cp_async || instruction.opcode == Opcode::cp_bulk) {
     cargo_[lane] = cargo;
     laden_ |= 1U << lane;
     return;

@@ -204,6 +204,15 @@ inline const Real line_interval{"texture.line_interval", Unit::cycles, any_delay
     "How long the texture unit takes for each line that each group of four lanes touches."};
 }  // namespace texture
 
+namespace bulk {
+inline const Real interval{"bulk.interval", Unit::cycles, any_delay,
+    "Between the starts of an SM's bulk copies."};
+inline const Integer latency{"bulk.latency", Unit::cycles, any_delay,
+    "From the arrival or departure of a bulk copy's last line until a wait for it ends."};
+inline const Integer max_reads{"bulk.max_reads", Unit::count, {1, 16384},
+    "Lines that an SM's bulk copies may be reading at once. They take no room in L1."};
+}  // namespace bulk
+
 namespace launch {
 inline const Integer start{"launch.start", Unit::cycles, {0, 1e7},
     "From a launch's turn to its first block."};

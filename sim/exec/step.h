@@ -38,14 +38,18 @@ struct Step {
   uint32_t access_count = 0;
   uint32_t released_warps = 0;  // Warps of the block, a bit each, that a barrier let go: the stepped one too.
   uint32_t sleep_nanoseconds = 0;
+  uint8_t bulk_count = 0;
   bool yielded = false;   // The warp is probably waiting for another.
   bool deferred = false;  // The destination is written only when the log is applied.
   // One for most instructions. A generic access has one for each space that it reaches, an asynchronous copy its
   // global load and then its shared store, and a filtered texture fetch one for each texel of the footprint.
   std::array<Access, 16> accesses;
+  // These stand for the instruction's accesses, if there are any. Their global addresses are physical.
+  std::array<isa::BulkCopy, isa::warp_size> bulk_copies;
 
   void clear() {
     access_count = released_warps = sleep_nanoseconds = 0;
+    bulk_count = 0;
     yielded = deferred = false;
   }
   // An instruction's footprints of one space and kind become one access. `shift` is added to the addresses.

@@ -65,6 +65,8 @@ class alignas(64) Warp final : public isa::Machine {
   void defer(std::byte* memory, const isa::Footprint& footprint, isa::Transfer transfer,
              std::span<const isa::Row> operands, isa::Row* results) override;
   void drain(bool retry) override;
+  void note(const isa::BulkCopy& copy) override;
+  [[nodiscard]] bool observed() const override;
   [[nodiscard]] Window constant_window(uint32_t bank) const override;
 
   void sample(const isa::TextureFetch& fetch, isa::LaneMask lanes, std::array<isa::Row, 4>& components) override;

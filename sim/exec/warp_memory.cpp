@@ -174,6 +174,17 @@ void Warp::drain(bool retry) {
   if (retry) --pc;
 }
 
+void Warp::note(const isa::BulkCopy& copy) {
+  if (!core_->timed() || copy.bytes == 0) return;
+  Step& step = core_->record();
+  isa::BulkCopy& noted = step.bulk_copies.at(step.bulk_count++) = copy;
+  if (copy.kind == isa::BulkCopy::Kind::within_shared) return;
+  const Allocation& allocation = *core_->environment().memory.find(copy.global);
+  noted.global += allocation.physical - allocation.address;
+}
+
+bool Warp::observed() const { return core_->observed(); }
+
 isa::Machine::Window Warp::constant_window(uint32_t bank) const {
   const Module::Symbol window = block_->launch().bank_window(bank);
   return {window.address, window.size};

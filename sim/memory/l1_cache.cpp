@@ -81,9 +81,19 @@ std::optional<L1Cache::Outcome> L1Cache::write(const L1Access& access, const Lin
     port_.post(request);
     return Outcome{.accepted = now, .missed_sectors = count(missing)};
   }
+  return Outcome{.accepted = send_write(request), .missed_sectors = count(missing), .writes = 1};
+}
+
+std::optional<Cycle> L1Cache::write_past(const LineAccess& line, LaunchSlot launch, Cycle now) {
+  if (write_flits_ >= max_writes_) return std::nullopt;
+  return send_write(
+      {.time = now, .access = line, .kind = Request::Kind::write, .launch = launch, .client = Client::l1_write});
+}
+
+inline Cycle L1Cache::send_write(Request request) {
   write_flits_ += request.flits();
-  request.id = request.flits() << launch_bits | access.launch;
-  return Outcome{.accepted = port_.send(request), .missed_sectors = count(missing), .writes = 1};
+  request.id = request.flits() << launch_bits | request.launch;
+  return port_.send(request);
 }
 
 // `kept` are the sectors that later reads may wait for too.

@@ -51,6 +51,9 @@ class L1Cache {
   // Nothing if it has to wait for a credit.
   std::optional<Outcome> access(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
 
+  // A write that leaves the cache as it is, though it needs a credit. Returns when it is accepted.
+  std::optional<Cycle> write_past(const LineAccess& line, LaunchSlot launch, Cycle now);
+
   // Calls `visit` with each waiter that the reply serves.
   template <class Visit>
   void receive_read(Reply reply, Visit&& visit) {
@@ -84,6 +87,7 @@ class L1Cache {
 
   std::optional<Outcome> read(const L1Access& access, const LineAccess& line, Cycle now, uint32_t waiter);
   std::optional<Outcome> write(const L1Access& access, const LineAccess& line, Cycle now);
+  Cycle send_write(Request request);
   Outcome fetch(const L1Access& access, const LineAccess& line, Sectors kept, Cycle now, uint32_t waiter);
   void fetch_ahead(const L1Access& access, Line line, Cycle now);
   Set set_of(Line line) { return tags_.set(tags_.even_set_number(line)); }

@@ -28,7 +28,7 @@ constexpr uint32_t count(Sectors sectors) { return (0x4332322132212110ULL >> (4U
 using LaunchSlot = uint8_t;
 
 // Who in an SM gets the reply.
-enum class Client : uint8_t { l1_read, l1_write, read_only };
+enum class Client : uint8_t { l1_read, l1_write, read_only, bulk_read };
 
 // The part of a warp's access that falls in one line.
 struct LineAccess {

@@ -39,7 +39,9 @@ MemoryPipeline::MemoryPipeline(const config::Config& config, memory::Port& port,
       first_warp_(port.sm() * config::warps_per_sm(config)),
       merger_(config),
       constants_(constants),
-      l1_(config, port) {}
+      l1_(config, port),
+      port_(port),
+      bulk_(config) {}
 
 void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::Step& step, Cycle now) {
   const uint32_t id = flights_.add();
@@ -62,7 +64,11 @@ void MemoryPipeline::accept(ResidentWarp& warp, const TimedOp& op, const exec::S
     depart(id, scalar_unit_.take(flight.time, uniform ? uniform_special_time_ : special_time_));
   } else if (step.access_count == 1 && step.accesses[0].space == exec::Space::constant && !flight.holds_warp) {
     load_constants(id, step.accesses[0], counts);
+  } else if (step.bulk_count != 0 && !flight.holds_warp) [[unlikely]] {
+    accept_bulk(id, std::span(step.bulk_copies).first(step.bulk_count), now);
   } else {
+    if (op.kind == TimedOp::Kind::barrier_test && step.access_count != 0) [[unlikely]]
+      await_bulk(id, step.accesses[0]);
     Pipe& pipe = op.unit == Unit::texture_queue ? texture_ : load_store_;
     describe(flight, step, pipe, counts);
     if (flight.request != Request::Kind::read) {
@@ -209,6 +215,7 @@ memory::LaunchSlot MemoryPipeline::receive_write(memory::Reply reply, Cycle now)
   for (; !fences_.empty() && fences_.front().writes <= writes_acknowledged_; fences_.pop_front())
     arrive(fences_.front().id, now);
   resume(now);
+  if (!bulk_.waiting.empty()) advance_bulk(now);
   return launch;
 }
 

@@ -1,6 +1,7 @@
 // The units that an SM's sub-cores share: the load-store unit with shared memory and L1 behind it, the texture unit,
-// the constant cache and the special registers. They take instructions in order. An instruction's time is worked out
-// as soon as it can be: at issue, unless it misses or stands behind one that waits for a credit.
+// the engine for bulk copies, the constant cache and the special registers. They take instructions in order. An
+// instruction's time is worked out as soon as it can be: at issue, unless it misses or stands behind one that waits for
+// a credit.
 #pragma once
 
 #include <cstdint>
@@ -39,6 +40,7 @@ class MemoryPipeline {
 
   void receive_read(memory::Reply reply, Cycle now);
   memory::LaunchSlot receive_write(memory::Reply reply, Cycle now);
+  void receive_bulk(memory::Reply reply, Cycle now);
   void receive_constant(uint32_t waiter, Cycle cycle);
 
   // Warps that were waiting for something whose time is now known, and that time. The SM empties it.
@@ -90,6 +92,36 @@ class MemoryPipeline {
     void drop_used_lines();
   };
 
+  // It takes copies in order, and sends their lines past L1.
+  struct BulkEngine {
+    struct Copy {
+      isa::BulkCopy rest;   // What is still to be sent.
+      uint32_t flight = 0;  // Its instruction, which leaves its queue when its `last` copy starts.
+      Cycle ready = 0;
+      bool last = false;
+      bool started = false;
+      uint32_t awaited = 1;  // Replies, and the sending of its last line.
+      Cycle end = 0;
+    };
+
+    explicit BulkEngine(const config::Config& config);
+
+    memory::Ticks interval;
+    uint32_t latency;
+    uint32_t read_credits;
+    memory::Resource starts;
+    Cycle sent = 0;  // When the crossbar took the last line.
+    memory::Pool<Copy> copies;
+    std::deque<uint32_t> waiting;
+  };
+
+  // bulk_copies.cpp
+  void accept_bulk(uint32_t id, std::span<const isa::BulkCopy> copies, Cycle now);
+  void await_bulk(uint32_t id, const exec::Access& barriers);
+  void advance_bulk(Cycle now);
+  bool send_line(uint32_t number);
+  void arrive_in_bulk(uint32_t number, Cycle cycle);
+
   // memory_work.cpp
   void describe(InFlight& flight, const exec::Step& step, Pipe& pipe, stats::Counts& counts);
   void describe_shared(InFlight& flight, const exec::Access& access, stats::Counts& counts) const;
@@ -140,6 +172,8 @@ class MemoryPipeline {
   StoreMerger merger_;
   ReadOnlyCaches& constants_;
   memory::L1Cache l1_;
+  memory::Port& port_;
+  BulkEngine bulk_;
 };
 
 }  // namespace warpsim::sm

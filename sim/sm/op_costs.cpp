@@ -123,6 +123,14 @@ void classify(TimedOp& op, const Instruction& instruction) {
     case Opcode::cp_async:
       op.kind = Kind::copy;
       return;
+    case Opcode::cp_bulk:
+      op.kind = Kind::bulk_copy;
+      op.unit = Unit::short_queue;
+      return;
+    case Opcode::mbarrier:
+      if (instruction.has(Modifier::test) && is_queue(op.unit)) op.kind = Kind::barrier_test;
+      if (op.kind == Kind::arithmetic) op.kind = Kind::control;
+      return;
     case Opcode::cp_commit:
       return unqueued(Kind::copy_commit);
     case Opcode::cp_wait:

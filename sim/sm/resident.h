@@ -45,6 +45,14 @@ struct RunningLaunch {
 class Observer;
 struct ResidentWarp;
 
+// The bulk copies that tell one mbarrier of their end.
+struct Landing {
+  uint32_t barrier = 0;           // Its shared address.
+  uint32_t pending = 0;           // Copies whose end is not yet known,
+  Cycle end = 0;                  // and the latest of those that are.
+  std::vector<uint32_t> waiters;  // Tests of the barrier, by their ids in the memory pipeline.
+};
+
 struct ResidentBlock {
   exec::Block* state = nullptr;
   RunningLaunch* launch = nullptr;
@@ -57,6 +65,7 @@ struct ResidentBlock {
   Cycle last_arrival = 0;  // At a barrier.
   Cycle start = 0;
   Cycle end = 0;
+  std::vector<Landing> landings;
 };
 
 class SubCore;

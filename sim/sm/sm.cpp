@@ -104,6 +104,9 @@ void Sm::receive(memory::Reply reply, Cycle now) {
       if (presence.blocks == 0) count_active(presence, now);
       break;
     }
+    case memory::Client::bulk_read:
+      pipeline_.receive_bulk(reply, now);
+      break;
     case memory::Client::read_only:
       read_only_.receive(reply, now, [&](uint32_t waiter, Cycle cycle) {
         if ((waiter & MemoryPipeline::waiter_bit) != 0) return pipeline_.receive_constant(waiter, cycle);
@@ -126,6 +129,7 @@ void Sm::start_block(const BlockStart& start) {
   block.launch = &launch;
   block.index = start.index;
   block.start = start.cycle;
+  block.landings.clear();
   block.observers.clear();
   find_observers_(block);
   block.age = ++blocks_started_;

@@ -51,6 +51,8 @@ struct alignas(64) TimedOp {
     special,
     uniform_special,
     copy,
+    bulk_copy,
+    barrier_test,  // Of an mbarrier.
     copy_commit,
     copy_wait,
     fence,

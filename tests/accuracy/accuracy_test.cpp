@@ -6,19 +6,27 @@
 namespace warpsim {
 namespace {
 
-void expect_mean_cycle_error_within(const std::string& percent, const std::string& code) {
+using Words = std::vector<std::string>;
+
+const Words tuned{"--only",        "black_scholes", "convolution_constant", "histogram", "matmul_tiled",
+                  "pointer_chase", "spmv_csr",      "texture_rotate",       "transpose"};
+const Words bulk{"--recording", "benchmarks/bulk/h100.json"};
+
+void expect_mean_cycle_error_within(const std::string& percent, const Words& programs, const std::string& code) {
   if (run_program({"nvcc", "--version"}).status != 0 || run_program({"nvdisasm", "--version"}).status != 0) {
     GTEST_SKIP() << "nvcc or nvdisasm is not on PATH";
   }
-  const Outcome outcome =
-      run_program({"scripts/validate", "--sizes", "small", "--max-error", percent, "--only", "black_scholes",
-                   "convolution_constant", "histogram", "matmul_tiled", "pointer_chase", "spmv_csr", "texture_rotate",
-                   "transpose", "--", "--code", code});
+  Words words{"scripts/validate", "--sizes", "small", "--max-error", percent};
+  words.insert(words.end(), programs.begin(), programs.end());
+  words.insert(words.end(), {"--", "--code", code});
+  const Outcome outcome = run_program(words);
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
-TEST(Accuracy, FromMachineCode) { expect_mean_cycle_error_within("6.7", "machine"); }
-TEST(Accuracy, FromPtx) { expect_mean_cycle_error_within("15", "ptx"); }
+TEST(Accuracy, FromMachineCode) { expect_mean_cycle_error_within("6.7", tuned, "machine"); }
+TEST(Accuracy, FromPtx) { expect_mean_cycle_error_within("15", tuned, "ptx"); }
+TEST(Accuracy, BulkCopiesFromMachineCode) { expect_mean_cycle_error_within("6.7", bulk, "machine"); }
+TEST(Accuracy, BulkCopiesFromPtx) { expect_mean_cycle_error_within("15", bulk, "ptx"); }
 
 }  // namespace
 }  // namespace warpsim

@@ -30,6 +30,12 @@ void commit(Translator& t) { t.emit({.opcode = Opcode::cp_commit}); }
 
 void wait_for_groups(Translator& t) { t.emit({.opcode = Opcode::cp_wait, .sources = {t.number(t.read_literal(0))}}); }
 
+// On the H100, waiting for the writes takes no longer than waiting for the reads.
+void wait_for_bulk_groups(Translator& t) {
+  t.take("read");
+  wait_for_groups(t);
+}
+
 void wait_for_all(Translator& t) {
   commit(t);
   t.emit({.opcode = Opcode::cp_wait, .sources = {zero}});
@@ -52,7 +58,6 @@ Arg on_barrier(Translator& t, Modifiers operation, Type result_type, const std::
   return on_barrier(t, address, operation, result_type, values);
 }
 
-// With no copy engine to hand it to, the thread does a bulk copy itself, 16 bytes at a time, and it is over at once.
 void copy_in_bulk(Translator& t) {
   if (t.has("multicast::cluster")) t.fail(fmt::format("it is not supported: {}", refusal::clusters));
   const bool signals = t.take("mbarrier::complete_tx::bytes");
@@ -65,25 +70,14 @@ void copy_in_bulk(Translator& t) {
   const Address to = read_address(t, 0, signals ? Space::shared : Space::global);
   const Address from = read_address(t, 1, from_global ? Space::global : Space::shared);
   const Arg size = t.read(2, Type::u32);
-
-  const Arg done = t.fresh(Type::u32);
-  const BlockId loop = t.function().add_block();
-  const BlockId after = t.function().add_block();
-  const auto at = [&](const Address& start) { return t.add(start.base, t.extend(done, 32, false, start.base.width)); };
-  t.copy(done, zero);
-  t.end_block({.opcode = Opcode::bra, .sources = {t.compare(Modifier::eq, Type::u32, size, zero)}}, {after}, true);
-  t.continue_in(loop);
-  if (from_global) {
-    t.emit({Opcode::cp_async, {Modifier::cg}, {Type::b128}, {}, {at(to), zero, at(from), zero}});
-  } else {
-    const Arg piece = t.compute(Opcode::ld, Type::b128, {at(from), zero, zero}, from.space);
-    t.emit({Opcode::st, to.space, {Type::b128}, {}, {at(to), zero, zero, piece}});
+  if (!signals) {
+    t.emit({Opcode::cp_bulk, {Modifier::to, Modifier::global}, {}, {}, {to.base, from.base, size}});
+    return;
   }
-  t.copy(done, t.add(done, t.number(16)));
-  t.end_block({.opcode = Opcode::bra, .sources = {t.compare(Modifier::lt, Type::u32, done, size)}}, {loop}, true);
-  t.continue_in(after);
-  if (from_global) wait_for_all(t);
-  if (signals) on_barrier(t, read_address(t, 3, Space::shared), {Modifier::complete}, Type::none, {size});
+  const Address barrier = read_address(t, 3, Space::shared);
+  const Modifiers source = from_global ? Modifiers{Modifier::global} : Modifiers{};
+  t.emit({Opcode::cp_bulk, source, {}, {}, {to.base, from.base, size, barrier.base}});
+  on_barrier(t, barrier, {Modifier::complete}, Type::none, {size});
 }
 
 // Without .noinc, the copies add to the barrier's count what they later take from it.
@@ -135,6 +129,8 @@ const Rules rules("Asynchronous copies", {
                                              {"cp.async.wait_all", wait_for_all},
                                              {"cp.async.mbarrier.arrive", arrive_after_copies},
                                              {"cp.async.bulk", copy_in_bulk},
+                                             {"cp.async.bulk.commit_group", commit},
+                                             {"cp.async.bulk.wait_group", wait_for_bulk_groups},
                                              {"mbarrier.init", update<Modifier::init>},
                                              {"mbarrier.inval", invalidate},
                                              {"mbarrier.expect_tx", update<Modifier::expect>},

@@ -163,8 +163,6 @@ const Rules ignored("Accepted, with no effect", {
                                                     {"fence.proxy", ignore},
                                                     {"membar.proxy", ignore},
                                                     {"cp.async.bulk.prefetch", ignore},
-                                                    {"cp.async.bulk.commit_group", ignore},
-                                                    {"cp.async.bulk.wait_group", ignore},
                                                     {"barrier.cluster.arrive", ignore},
                                                     {"applypriority", ignore},
                                                     {"discard", ignore},

@@ -242,6 +242,34 @@ TEST_P(Accesses, AShortCopyIsFilledWithZerosAndSeesEarlierAtomics) {
   EXPECT_EQ(copied, (Words{0, 0x11, 0, 0x332211, 0x44332211}));
 }
 
+// Each of two threads moves 33 pieces of 16 bytes, one more than a warp moves at once, in all three directions.
+TEST_P(Accesses, BulkCopiesMoveEachThreadsOwnBytes) {
+  const Address data = upload(words_of(600, [](uint32_t i) { return i < 264 ? pattern_word(i) : 0; }));
+  run(R"(mad.wide.u32 r2:3, r0, 528, r2:3
+    atom.global.or.b32 rz, [r2:3 + 524], 0
+    mad.lo.u32 r6, r0, 528, 0x400
+    add.u32 r7, r6, 2048
+    add.u64 r8:9, r2:3, 1072
+    cp_bulk.global r6, r2:3, 528
+    cp_bulk r7, r6, 528
+    cp_bulk.to.global r8:9, r7, 528)",
+      {{2}}, data);
+  EXPECT_EQ(download(data), words_of(600, [](uint32_t i) {
+              return i < 264 ? pattern_word(i) : i >= 268 && i < 532 ? pattern_word(i - 268) : 0;
+            }));
+}
+
+TEST_P(Accesses, ABulkCopyThatGoesWrongBlamesItsOwnThread) {
+  const auto fault_copying = [&](int bytes) {
+    const std::string copy = fmt::format("setp.eq.u32 p0, r0, 3\n @p0 cp_bulk.global 0x400, r2:3, {}", bytes);
+    return fault_of(copy, {}, upload(Words(64))).value_or(Fault(Fault::Kind::limit, "none"));
+  };
+  EXPECT_EQ(fault_copying(256).kind, Fault::Kind::limit);
+  EXPECT_EQ(fault_copying(24).kind, Fault::Kind::misaligned);
+  EXPECT_EQ(fault_copying(272).kind, Fault::Kind::out_of_bounds);
+  EXPECT_EQ(fault_copying(272).thread, (isa::Dim3{3, 0, 0}));
+}
+
 TEST_P(Accesses, AnMbarrierPhaseNeedsAllArrivalsAndBytes) {
   const Words states = run(R"(
     mbarrier.shared.init [0x400], 3

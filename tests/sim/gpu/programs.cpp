@@ -164,6 +164,26 @@ void textures(Rig& rig) {
   rig.run(rig.request(framed(body), 128, 4));
 }
 
+// Each thread copies 48 bytes into shared memory, within it and out again. A warp's copies all signal one mbarrier.
+void bulk_copies(Rig& rig) {
+  fill_input(rig);
+  rig.run(rig.request(framed(R"(
+        mad.wide.u32 r6:7, r1, 112, in
+        mad.u32 r3, r0, 48, 0x410
+        mad.u32 r10, r0, 48, 0xa10
+        cp_bulk.global r3, r6:7, 48, 0x400
+        cp_bulk r10, r3, 48, 0x408
+        mbarrier.shared.test.parity p0 <- [0x400], 1
+        mbarrier.shared.test.parity p1 <- [0x408], 1
+        @p0 ld.shared.b32 r2, [r10 + 44]
+        mad.wide.u32 r6:7, r1, 48, out
+        add.u64 r6:7, r6:7, 0x10000
+        @p1 cp_bulk.to.global r6:7, r10, 48
+        cp_commit
+        cp_wait 0)"),
+                      32, 12));
+}
+
 // Launches of several shapes that share the GPU, after a copy, while the host polls.
 void streams(Rig& rig) {
   rig.device.enqueue(default_stream,
@@ -181,8 +201,9 @@ void streams(Rig& rig) {
 
 const std::vector<Program>& programs() {
   static const std::vector<Program> all{
-      {"streams", streams}, {"lone_stores", lone_stores}, {"on_chip", on_chip}, {"arithmetic", arithmetic},
-      {"contend", contend}, {"textures", textures},       {"gather", gather},   {"thrash", thrash}};
+      {"streams", streams},       {"lone_stores", lone_stores}, {"on_chip", on_chip},
+      {"arithmetic", arithmetic}, {"contend", contend},         {"textures", textures},
+      {"gather", gather},         {"thrash", thrash},           {"bulk_copies", bulk_copies}};
   return all;
 }
 

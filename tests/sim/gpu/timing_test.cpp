@@ -110,6 +110,29 @@ TEST(Timing, CreditsHoldBackMisses) {
   EXPECT_EQ(body_cycles(Rig({"l1.max_reads=1"}).time_warm(load_with_stride(128))), 8 + 32 * 100 + 2);
 }
 
+// The copy issues at 0 and asks for a line a cycle. The test of its barrier ends 10 after the last has come.
+TEST(Timing, BulkCopyFromGlobalMemory) {
+  const auto wait_at = [](const std::string& barrier, int lines, const std::vector<std::string>& changes = {}) {
+    return Rig(changes).time_warm("cp_bulk.global 0x480, in, " + to_string(128 * lines) +
+                                      ", 0x400\n mbarrier.shared.test.parity p0 <- [" + barrier +
+                                      "], 1\n selp.b32 r0, 1, 0, p0",
+                                  1);
+  };
+  EXPECT_EQ(body_cycles(wait_at("0x400", 1)), 100 + 10 + 2);
+  EXPECT_EQ(body_cycles(wait_at("0x400", 16)), 15 + 100 + 10 + 2);
+  EXPECT_EQ(body_cycles(wait_at("0x400", 16, {"bulk.max_reads=1"})), 16 * 100 + 10 + 2);
+  EXPECT_EQ(body_cycles(wait_at("0x400", 16, {"l1.max_reads=1"})), 15 + 100 + 10 + 2);
+  EXPECT_EQ(wait_at("0x408", 16).stalls[Stall::long_scoreboard], 0);
+}
+
+// Of 32 lines, the last leaves at 31 and is in the crossbar's buffer 16 sooner. The wait, ready at 2, ends 10 later.
+// The launch lasts until L2 has answered.
+TEST(Timing, BulkCopyToGlobalMemory) {
+  const stats::Timing timing = Rig().time_warm("cp_bulk.to.global out, 0x400, 4096\n cp_commit\n cp_wait 0", 1);
+  EXPECT_EQ(timing.stalls[Stall::long_scoreboard], 31 - 16 + 10 - 2);
+  EXPECT_EQ(body_cycles(timing), 31 + 100);
+}
+
 // Each thread writes two members of a structure. Alone, each store sends the same 8 sectors.
 TEST(Timing, NeighbouringStoresMerge) {
   const std::string stores =

@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cuda/barrier>
+#include <cuda/ptx>
 
 namespace cg = cooperative_groups;
 
@@ -189,6 +190,32 @@ extern "C" __global__ void copies(uint32_t* words) {
   barrier.arrive_and_wait();
   cg::wait(block);
   own(words)[0] = staged[0][threadIdx.x * 3] + staged[1][255 - threadIdx.x];
+}
+
+// Machine code loops over the lanes that copy, unless they all make the same store.
+extern "C" __global__ void bulk_copies(uint32_t* words) {
+  using namespace cuda::ptx;
+  __shared__ alignas(16) uint32_t staged[2][512];
+  __shared__ uint64_t barrier;
+  const auto wait = [&](uint32_t bytes, uint32_t parity) {
+    mbarrier_arrive_expect_tx(sem_release, scope_cta, space_shared, &barrier, bytes);
+    while (!mbarrier_try_wait_parity(&barrier, parity)) {
+    }
+  };
+  if (threadIdx.x == 0) mbarrier_init(&barrier, blockDim.x);
+  __syncthreads();
+  const uint32_t bytes = threadIdx.x % 3 == 0 ? 16 : 32;
+  uint32_t* const mine = &staged[0][8 * threadIdx.x];
+  mine[7] = mine[6] = mine[5] = mine[4] = 7;
+  fence_proxy_async();
+  cp_async_bulk(space_cluster, space_global, mine, own(words), bytes, &barrier);
+  wait(bytes, 0);
+  if (threadIdx.x == 5) cp_async_bulk(space_cluster, space_shared, staged[1], staged[0], sizeof staged[0], &barrier);
+  wait(threadIdx.x == 5 ? sizeof staged[0] : 0, 1);
+  cp_async_bulk(space_global, space_shared, own(words) + 8, &staged[1][8 * (63 - threadIdx.x)], 32);
+  cp_async_bulk(space_global, space_shared, words + blockIdx.x * 2048 + 16, staged[1], 64);
+  cp_async_bulk_commit_group();
+  cp_async_bulk_wait_group(n32_t<0>{});
 }
 
 extern "C" __global__ void matrices(uint32_t* words) {

@@ -4,6 +4,7 @@
 
 #include <cuda/atomic>
 #include <cuda/barrier>
+#include <cuda/ptx>
 
 #include "cases.h"
 
@@ -287,6 +288,18 @@ TWINS(copy_that_is_not_waited_for) {
   __syncthreads();
   out[global_thread()] = tiles[fixed ? 0 : 1][63 - threadIdx.x];  // <- data_race: has not been waited for
   __pipeline_wait_prior(0);
+}
+
+TWINS(bulk_copy_of_an_unfinished_tile) {
+  __shared__ alignas(16) int tile[block_threads];
+  tile[threadIdx.x] = in[threadIdx.x];
+  cuda::ptx::fence_proxy_async(cuda::ptx::space_shared);
+  if (fixed) __syncthreads();
+  if (threadIdx.x != 0) return;
+  using namespace cuda::ptx;
+  cp_async_bulk(space_global, space_shared, &out[global_thread()], tile, sizeof tile);  // <- data_race: of shared
+  cp_async_bulk_commit_group();
+  cp_async_bulk_wait_group(n32_t<0>{});
 }
 
 CORRECT(all_store_the_same) {
