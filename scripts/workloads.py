@@ -77,26 +77,26 @@ class Outcome:
     stdout: str
     launches: list[Json]
     seconds: float
-    peak_mib: float  # Never less than this script's own, which Linux counts until the child has started warpsim.
+    peak_mib: float = 0
 
     def seconds_in_launches(self) -> float:
         return float(sum(launch["host"]["seconds"] for launch in self.launches))
 
 
-def simulate(command: str, arguments: Sequence[str]) -> Outcome:
+def simulate(command: str, arguments: Sequence[str], through: Sequence[str] = ()) -> Outcome:
+    """`through` is a command that runs warpsim."""
     with tempfile.TemporaryDirectory() as folder:
         report, out, err = (Path(folder, name) for name in ("report.json", "out", "err"))
         with out.open("w") as stdout, err.open("w") as stderr:
             start = time.perf_counter()
-            child = subprocess.Popen([WARPSIM, command, "--json", report, *arguments], stdout=stdout, stderr=stderr)
-            _, status, usage = os.wait4(child.pid, 0)
+            words = [*through, str(WARPSIM), command, "--json", str(report), *arguments]
+            child = subprocess.run(words, stdout=stdout, stderr=stderr)
             seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
         document = json.loads(report.read_text()) if report.exists() else {}
         message = document.get("error", {}).get("message") or err.read_text(errors="replace")
         problem = f"exit {child.returncode}: {''.join(message.splitlines()[:1])}" if child.returncode else ""
         launches = document.get("launches", [])
-        return Outcome(problem, out.read_text(errors="replace"), launches, seconds, usage.ru_maxrss / 1024)
+        return Outcome(problem, out.read_text(errors="replace"), launches, seconds)
 
 
 def digests(stdout: str) -> list[str]:
