@@ -46,7 +46,7 @@ bool Grids::precedes(uint32_t earlier, uint32_t later) const {
 void Order::start_block(uint32_t block, uint32_t first_of_grid, size_t warps) {
   block_ = block;
   first_of_grid_ = first_of_grid;
-  settled_ = ++now_;
+  started_ = settled_ = ++now_;
   if (!block_releases_.empty()) block_releases_.clear();
   warps_.resize(warps);
   for (Warp& warp : warps_) warp = {.synced = settled_, .lanes = std::move(warp.lanes)};
@@ -60,6 +60,7 @@ bool Order::precedes_by_sync(const Stamp& earlier, unsigned thread) const {
       return true;
   }
   if (earlier.block < first_of_grid_ && grids_.precedes(earlier.block, block_)) return true;
+  if (!earlier.writes() && earlier.time < warp.known_reads.time_of(actor(earlier.block, whole_block))) return true;
   if (warp.known.empty()) return false;
   const uint32_t block_time = warp.known.time_of(actor(earlier.block, whole_block));
   // The atomic that announces a release comes after its fence, but is no less certain to have happened.
@@ -88,9 +89,11 @@ void Order::sync_lanes(unsigned warp, isa::LaneMask lanes, isa::LaneMask alive) 
 bool Order::open_barrier(uint32_t arrived, uint32_t waiting, uint32_t live) {
   const bool of_all = (live & ~waiting) == 0 && arrived == waiting;
   Knowledge known;
+  Knowledge known_reads;
   Knowledge for_device;
   isa::for_each_bit(arrived, [&](unsigned warp) {
     known.join(warps_[warp].known);
+    known_reads.join(warps_[warp].known_reads);
     for_device.join(warps_[warp].for_device);
     if (!of_all) known.raise(actor(block_, warp), warps_[warp].arrived);
   });
@@ -100,6 +103,7 @@ bool Order::open_barrier(uint32_t arrived, uint32_t waiting, uint32_t live) {
     Warp& warp = warps_[index];
     warp.synced = now_;
     warp.known = known;
+    warp.known_reads = known_reads;
     warp.for_device = for_device;
     warp.for_block.join(for_device);
   });
@@ -116,13 +120,23 @@ void Order::fence(unsigned warp, bool of_device) {
 
 void Order::release(unsigned warp, uint64_t address, bool to_device) {
   const Warp& state = warps_[warp];
-  block_releases_[address].join(state.for_block);
-  if (to_device && !state.for_device.empty()) device_releases_[address].join(state.for_device);
+  block_releases_[address].all.join(state.for_block);
+  if (to_device && !state.for_device.empty()) device_releases_[address].all.join(state.for_device);
+}
+
+void Order::release_reads(unsigned warp, uint64_t address) {
+  if (settled_ == started_) return;
+  Knowledge& own = warps_[warp].known_reads;
+  own.raise(actor(block_, whole_block), settled_);
+  device_releases_[address].reads.join(own);
 }
 
 void Order::acquire(unsigned warp, uint64_t address) {
   for (const Releases* releases : {&device_releases_, &block_releases_}) {
-    if (const auto found = releases->find(address); found != releases->end()) warps_[warp].known.join(found->second);
+    const auto found = releases->find(address);
+    if (found == releases->end()) continue;
+    warps_[warp].known.join(found->second.all);
+    warps_[warp].known_reads.join(found->second.reads);
   }
 }
 

@@ -83,7 +83,11 @@ class Grids {
 };
 
 // What was released at each address.
-using Releases = std::unordered_map<uint64_t, Knowledge>;
+struct Release {
+  Knowledge all;
+  Knowledge reads;  // For each block, the time before which its reads are over, though its writes may not be.
+};
+using Releases = std::unordered_map<uint64_t, Release>;
 
 // Of one block at a time. Its clock runs on from one block to the next.
 class Order {
@@ -115,6 +119,8 @@ class Order {
   [[nodiscard]] bool may_release(unsigned warp) const { return !warps_[warp].for_block.empty(); }
   [[nodiscard]] bool may_acquire() const { return !block_releases_.empty() || !device_releases_.empty(); }
   void release(unsigned warp, uint64_t address, bool to_device);
+  // A store with no fence before it still comes after the reads that were over at the block's last barrier.
+  void release_reads(unsigned warp, uint64_t address);
   void acquire(unsigned warp, uint64_t address);
 
  private:
@@ -125,6 +131,7 @@ class Order {
     uint32_t arrived = 0;              // When it last came to a barrier.
     std::unique_ptr<LaneTimes> lanes;  // When each lane last heard of each other, once only some of them have met.
     Knowledge known;
+    Knowledge known_reads;
     Knowledge for_block;   // What it knew at its last fence of any scope,
     Knowledge for_device;  // and at its last fence of the device.
   };
@@ -136,6 +143,7 @@ class Order {
   Releases block_releases_;
   uint32_t block_ = 0;
   uint32_t first_of_grid_ = 0;
+  uint32_t started_ = 0;
   uint32_t now_ = 0;
   uint32_t settled_ = 0;
   std::vector<Warp> warps_;

@@ -125,8 +125,11 @@ void BlockRaces::synchronise(const exec::Execution& execution, const Footprint& 
   if (footprint.kind == Footprint::Kind::load) return;
   if (is_barrier || instruction.has(Modifier::release))
     order_.fence(warp, !is_barrier && !instruction.has(Modifier::cta));
-  if (!order_.may_release(warp)) return;
   const bool to_device = footprint.space == isa::Space::global && strength != Strength::block;
+  // CUB's selections work in place on the strength of this.
+  if (to_device && footprint.kind == Footprint::Kind::store)
+    for_each_address(footprint, [&](uint64_t address) { order_.release_reads(warp, address); });
+  if (!order_.may_release(warp)) return;
   for_each_address(footprint, [&](uint64_t address) { order_.release(warp, address, to_device); });
 }
 

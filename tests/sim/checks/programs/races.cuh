@@ -302,6 +302,23 @@ TWINS(bulk_copy_of_an_unfinished_tile) {
   cp_async_bulk_wait_group(n32_t<0>{});
 }
 
+// Block 1 overwrites what block 0 has read. The flag needs no fence, but must follow the barrier.
+TWINS(flag_that_frees_an_input) {
+  __shared__ int tile[block_threads];
+  volatile int* const flag = &out[elements - 1];
+  if (blockIdx.x == 0) tile[threadIdx.x] = in[threadIdx.x];  // <- data_race: by another block
+  if (!fixed && global_thread() == 0) *flag = 1;
+  __syncthreads();
+  if (fixed && global_thread() == 0) *flag = 1;
+  if (blockIdx.x == 0) {
+    out[threadIdx.x] = tile[63 - threadIdx.x];
+    return;
+  }
+  while (*flag == 0) {
+  }
+  in[threadIdx.x] = -1;
+}
+
 CORRECT(all_store_the_same) {
   __shared__ int limit;
   limit = in[9];
