@@ -1,6 +1,7 @@
 #include "sim/session/interrupt.h"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 
 #include "sim/gpu/device.h"
@@ -9,10 +10,22 @@
 namespace warpsim::session {
 namespace {
 
-std::atomic_flag asked_before;
+using Clock = std::chrono::steady_clock;
+
+// `timeout` signals a process and then its group, and `exec` passes on what its program may have had already.
+constexpr auto echo_time = std::chrono::milliseconds(500);
+
+std::atomic<Clock::time_point> first_asked;
+
+// False if the signal should end the process instead.
+bool interrupts() {
+  Clock::time_point first;
+  if (first_asked.compare_exchange_strong(first, Clock::now())) return gpu::interrupt();
+  return Clock::now() - first < echo_time;
+}
 
 void interrupt_or_end(int signal) {
-  if (signal != SIGHUP && !asked_before.test_and_set() && gpu::interrupt()) return;
+  if (signal != SIGHUP && interrupts()) return;
   TemporaryFolder::remove_all();
   std::signal(signal, SIG_DFL);
   std::raise(signal);

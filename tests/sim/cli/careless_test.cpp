@@ -155,10 +155,10 @@ TEST_F(Careless, CtrlCStopsAnEndlessKernelAndSaysWhereItWas) {
 .entry k() { .reg .b64 a; .param .b64 format; .param .b64 values; .param .b32 r; cvta.global.u64 a, text;
 AGAIN: st.param.b64 [format], a; st.param.b64 [values], 0; call (r), vprintf, (format, values); bra AGAIN; })");
   for (const std::string mode : {"--functional", "--threads 2"}) {
-    // Its first output shows that it is running.
+    // Its first output shows that it is running. Signals that come together count as one.
     const Outcome outcome = shell(
         "(echo $BASHPID >pid; exec env --default-signal \"$0\" run endless.ptx --grid 2 --block 64 --json r.json " +
-        mode + ") | (head -c 1; kill -INT $(<pid); cat) >/dev/null; exit ${PIPESTATUS[0]}");
+        mode + ") | (head -c 1; kill -INT $(<pid); kill -TERM $(<pid); cat) >/dev/null; exit ${PIPESTATUS[0]}");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("k was interrupted, with 0 of 2 blocks done"));
     EXPECT_THAT(outcome.err, HasSubstr("at endless.ptx:7"));
