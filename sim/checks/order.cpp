@@ -121,14 +121,17 @@ void Order::fence(unsigned warp, bool of_device) {
 void Order::release(unsigned warp, uint64_t address, bool to_device) {
   const Warp& state = warps_[warp];
   block_releases_[address].all.join(state.for_block);
-  if (to_device && !state.for_device.empty()) device_releases_[address].all.join(state.for_device);
+  if (to_device && !state.for_device.empty()) {
+    Release& released = device_releases_[address];
+    released.all.join(state.for_device);
+    released.reads.join(state.known_reads);
+  }
 }
 
 void Order::release_reads(unsigned warp, uint64_t address) {
-  if (settled_ == started_) return;
   Knowledge& own = warps_[warp].known_reads;
-  own.raise(actor(block_, whole_block), settled_);
-  device_releases_[address].reads.join(own);
+  if (settled_ != started_) own.raise(actor(block_, whole_block), settled_);
+  if (!own.empty()) device_releases_[address].reads.join(own);
 }
 
 void Order::acquire(unsigned warp, uint64_t address) {

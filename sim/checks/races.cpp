@@ -126,9 +126,9 @@ void BlockRaces::synchronise(const exec::Execution& execution, const Footprint& 
   if (is_barrier || instruction.has(Modifier::release))
     order_.fence(warp, !is_barrier && !instruction.has(Modifier::cta));
   const bool to_device = footprint.space == isa::Space::global && strength != Strength::block;
-  // CUB's selections work in place on the strength of this.
-  if (to_device && footprint.kind == Footprint::Kind::store)
-    for_each_address(footprint, [&](uint64_t address) { order_.release_reads(warp, address); });
+  // CUB's selections work in place on the strength of this. A store to many places is of data, not of a flag.
+  if (to_device && footprint.kind == Footprint::Kind::store && footprint.pattern == Footprint::Pattern::uniform)
+    order_.release_reads(warp, footprint.lowest);
   if (!order_.may_release(warp)) return;
   for_each_address(footprint, [&](uint64_t address) { order_.release(warp, address, to_device); });
 }

@@ -319,6 +319,25 @@ TWINS(flag_that_frees_an_input) {
   in[threadIdx.x] = -1;
 }
 
+// Block 1 has no barrier of its own, and hands on what it has heard of block 0's reads.
+__global__ void relay_a_freed_input(int* out, int* in, int*) {
+  volatile int* const flags = &out[elements - 2];
+  if (blockIdx.x == 0) {
+    __shared__ int tile[block_threads];
+    tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    out[threadIdx.x] = tile[63 - threadIdx.x];
+  }
+  while (blockIdx.x != 0 && flags[blockIdx.x - 1] == 0) {
+  }
+  if (blockIdx.x == 2) {
+    in[threadIdx.x] = -1;
+  } else if (threadIdx.x == 0) {
+    flags[blockIdx.x] = 1;
+  }
+}
+const Case relay_case{"relay_a_freed_input", nullptr, launching(relay_a_freed_input, 3)};
+
 CORRECT(all_store_the_same) {
   __shared__ int limit;
   limit = in[9];
