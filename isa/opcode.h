@@ -55,7 +55,7 @@ enum class Modifier : uint8_t {
   // Textures and surfaces. d1 is spelt 1d.
   d1, d2, d3, a1d, a2d, cube, acube, level, grad, red, green, blue, alpha, zero, trap,
   // Barriers and services.
-  sync, arrive, init, inval, drop, nocomplete, test, parity, pending, expect, complete,
+  sync, arrive, init, inval, drop, nocomplete, test, parity, pending, expect, complete, bulk,
   vprintf, malloc, free, assert_,
 };
 // clang-format on

@@ -49,9 +49,9 @@ Role role_of(const Instruction& instruction, isa::Route route) {
     case Opcode::call:
       return Role::call;
     case Opcode::cp_commit:
-      return Role::commit;
+      return instruction.has(Modifier::bulk) ? Role::other : Role::commit;
     case Opcode::cp_wait:
-      return Role::wait;
+      return instruction.has(Modifier::bulk) ? Role::other : Role::wait;
     default:
       return Role::other;
   }

@@ -97,6 +97,8 @@ std::string_view usual_fix(Fault::Kind kind) {
 // Not every bad address comes from an index.
 std::string_view fix_for(const isa::Instruction& instruction, const isa::Violation& violation) {
   if (instruction.has(isa::Modifier::vprintf)) return "Give each conversion of the format an argument of its type.";
+  if (instruction.opcode == isa::Opcode::cp_bulk && violation.kind == Fault::Kind::misaligned)
+    return "A bulk copy's size, and both its addresses, must be multiples of 16.";
   if (violation.kind != Fault::Kind::out_of_bounds) return usual_fix(violation.kind);
   if (instruction.has(isa::Modifier::free)) return "In a kernel, free only what malloc returned in a kernel.";
   if (violation.what.ends_with("null pointer"))

@@ -30,10 +30,12 @@ void commit(Translator& t) { t.emit({.opcode = Opcode::cp_commit}); }
 
 void wait_for_groups(Translator& t) { t.emit({.opcode = Opcode::cp_wait, .sources = {t.number(t.read_literal(0))}}); }
 
+void commit_bulk(Translator& t) { t.emit({.opcode = Opcode::cp_commit, .modifiers = {Modifier::bulk}}); }
+
 // On the H100, waiting for the writes takes no longer than waiting for the reads.
 void wait_for_bulk_groups(Translator& t) {
   t.take("read");
-  wait_for_groups(t);
+  t.emit({.opcode = Opcode::cp_wait, .modifiers = {Modifier::bulk}, .sources = {t.number(t.read_literal(0))}});
 }
 
 void wait_for_all(Translator& t) {
@@ -129,7 +131,7 @@ const Rules rules("Asynchronous copies", {
                                              {"cp.async.wait_all", wait_for_all},
                                              {"cp.async.mbarrier.arrive", arrive_after_copies},
                                              {"cp.async.bulk", copy_in_bulk},
-                                             {"cp.async.bulk.commit_group", commit},
+                                             {"cp.async.bulk.commit_group", commit_bulk},
                                              {"cp.async.bulk.wait_group", wait_for_bulk_groups},
                                              {"mbarrier.init", update<Modifier::init>},
                                              {"mbarrier.inval", invalidate},

@@ -174,6 +174,20 @@ TEST(Spins, NestedLoopsThatGetSomewhereAreNot) {
   EXPECT_EQ(run_isa(code, "--grid 1 --block 1 --arg u32x1=0 --functional").status, 0);
 }
 
+TEST(AsyncCopies, AWaitForBulkStoresIsNoWaitForThem) {
+  const auto status_with = [](const std::string& wait) {
+    const ScratchFolder folder;
+    const std::string path = folder.write("k.ptx", R"(.version 8.0 .target sm_90 .address_size 64
+      .shared .align 16 .b32 tile[4];
+      .entry k(.param .u64 p) { .reg .b64 a; .reg .b32 x; ld.param.u64 a, [p];
+        cp.async.ca.shared.global [tile], [a], 4; cp.async.commit_group; cp.async.bulk.commit_group; )" +
+                                                       wait + "ld.shared.b32 x, [tile]; st.global.b32 [a], x; }");
+    return run_program({WARPSIM_PROGRAM, "run", path, "--check", "--grid=1", "--block=1", "--arg=u32x1=0"}).status;
+  };
+  EXPECT_EQ(status_with("cp.async.bulk.wait_group 0;"), 1);
+  EXPECT_EQ(status_with("cp.async.wait_group 0;"), 0);
+}
+
 TEST(AddressCap, ASmallKernelRunsAndALargeBufferIsRefused) {
   const std::string cap = "ulimit -v 2097152; ";
   EXPECT_EQ(run_isa("nop", "--check --grid 4000 --block 256 --arg u32x1000000=0", cap).status, 0);
