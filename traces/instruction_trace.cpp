@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::string_view spool_kind = "trace";
 constexpr std::string_view heading = "#launch     cycle  sm   block warp    pc   active  enabled  instruction\n";
-constexpr report::OutputFormat trace_output{"a trace", ".trace .txt", heading};
+constexpr report::OutputFormat trace_output{"a warpsim trace", heading};
 
 uint64_t line_limit(const session::Settings& settings) {
   return settings.arguments.integer("--trace-limit", 1, UINT64_MAX).value_or(1'000'000);

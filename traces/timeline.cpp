@@ -16,6 +16,7 @@
 namespace warpsim::traces {
 namespace {
 
+constexpr report::OutputFormat timeline_output{"a warpsim timeline", R"(\{"displayTimeUnit":"ns","traceEvents":)"};
 constexpr uint64_t most_recording_bytes = 1'500'000;  // About 30,000 issues of a launch.
 constexpr uint64_t most_detailed_events = 200'000;    // From then on, only the streams are kept.
 constexpr uint64_t most_events = 400'000;
@@ -216,7 +217,7 @@ const session::Feature feature(
                      {{.name = "--timeline",
                        .value = "FILE",
                        .meaning = "Write streams, kernels, blocks, warps and counters for ui.perfetto.dev",
-                       .output = &report::json_output}}},
+                       .output = &timeline_output}}},
          .check = check,
          .attach = attach,
          .conclude = conclude});

@@ -189,7 +189,7 @@ struct Outputs {
 
   // Makes the folder.
   void prepare(Words keep) const {
-    constexpr report::OutputFormat csv_output{"CSV", ".csv", "workload,"};
+    constexpr report::OutputFormat csv_output{"a sweep's table", "workload,(.*,)?status,error,"};
     const std::array<std::pair<std::string, report::OutputFormat>, 4> files{
         {{csv, csv_output}, {totals, csv_output}, {html, report::html_output}, {json, report::json_output}}};
     for (const auto& [path, format] : files) {

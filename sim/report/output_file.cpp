@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -13,9 +12,8 @@
 #include <memory>
 #include <ostream>
 #include <random>
+#include <regex>
 #include <system_error>
-
-#include "sim/config/input.h"
 
 namespace warpsim::report {
 namespace {
@@ -24,6 +22,7 @@ namespace fs = std::filesystem;
 using Writer = std::function<void(std::ostream&)>;
 
 constexpr int most_links = 40;  // As in path_resolution(7).
+constexpr size_t longest_start = 4096;
 
 [[noreturn]] void cannot_write(const std::string& path, int error) {
   throw BadOutputPath(fmt::format("{}: cannot write: {}", path, std::generic_category().message(error)));
@@ -89,13 +88,11 @@ std::FILE* create_like(const fs::path& path, const fs::path& replaced) {
   return fdopen(file, "w");
 }
 
-bool holds_another_kind(const std::string& path, const OutputFormat& format) {
-  const std::string extension = config::lower_case(fs::path(path).extension().string());
-  if (std::ranges::count(config::split(format.extensions, ' '), extension) != 0) return false;
-  std::string start(format.start.size(), '\0');
-  std::ifstream file(path);
-  file.read(start.data(), std::ssize(start));
-  return fs::file_size(path) != 0 && start != format.start;
+bool is_empty_or_output(const fs::path& path, const OutputFormat& format) {
+  std::string start(longest_start, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  const std::regex expected(format.start.begin(), format.start.end());
+  return fs::is_empty(path) || std::regex_search(start, expected, std::regex_constants::match_continuous);
 }
 
 }  // namespace
@@ -111,9 +108,10 @@ void check_output_path(const std::string& path, const OutputFormat& format, cons
       throw BadOutputPath(path + ": this run already uses that file, and would overwrite it");
     }
   }
-  if (fs::exists(target) && holds_another_kind(path, format)) {
-    throw BadOutputPath(fmt::format("{}: this run would overwrite it, and it is not {}; give the output another name",
-                                    path, format.name));
+  if (fs::exists(target) && !is_empty_or_output(target, format)) {
+    throw BadOutputPath(
+        fmt::format("{}: this run would overwrite it, and it is not {}; give the output another name, or delete it",
+                    path, format.name));
   }
 }
 

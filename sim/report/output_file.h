@@ -20,15 +20,16 @@ struct BadOutputPath : std::invalid_argument {
 // A kind of output.
 struct OutputFormat {
   std::string_view name;
-  std::string_view extensions;  // Between spaces.
-  std::string_view start;       // Of every one that warpsim writes.
+  std::string_view start;  // A regular expression for the first bytes of any that a version of warpsim has written.
 };
 
-inline constexpr OutputFormat json_output{"JSON", ".json", "{"};
-inline constexpr OutputFormat html_output{"HTML", ".html .htm", "<!DOCTYPE html>"};
+inline constexpr OutputFormat json_output{"a warpsim report", R"(\{\s*"format": ?\d+,\s*"status":)"};
+inline constexpr OutputFormat html_output{
+    "a warpsim page", R"(<!DOCTYPE html>(\r?\n<.*>)+\s+<meta http-equiv="Content-Security-Policy"\s+content=)"
+                      R"("default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:")"};
 
-// Throws BadOutputPath if `path` could not be written, is one of the files to `keep`, or holds something that is not
-// of that format by its name or its start, as in `run --json kernel.ptx`. Changes nothing.
+// Throws BadOutputPath if `path` could not be written, is one of the files to `keep`, or holds anything but an earlier
+// output of that format. A program may read any file, so no other is known not to be an input. Changes nothing.
 void check_output_path(const std::string& path, const OutputFormat& format, const std::vector<std::string>& keep = {});
 
 // Replaces the file once `write` has returned, and keeps its permissions. A device or a pipe is written directly.

@@ -1,5 +1,6 @@
 #include "sim/session/process.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -9,8 +10,11 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <deque>
 #include <stdexcept>
 #include <system_error>
+
+#include "isa/binary/file.h"
 
 namespace warpsim::session {
 namespace {
@@ -64,6 +68,11 @@ ProcessEnd run_process(const Process& process) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (process.stdout_to_stderr) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  std::deque<isa::binary::File> copies;  // Above the child's numbers, so that setting one never closes another.
+  for (int number = STDERR_FILENO; const int file : process.files) {
+    const auto& copy = copies.emplace_back(fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1 + process.files.size()));
+    posix_spawn_file_actions_adddup2(&actions, copy.descriptor(), ++number);
+  }
   std::fflush(nullptr);
   pid_t child = 0;
   const int error = posix_spawnp(&child, argv.at(0).c_str(), &actions, nullptr, c_strings(argv).data(),

@@ -11,6 +11,7 @@ struct Process {
   std::vector<std::string> argv;                   // argv[0] is looked for on PATH.
   std::map<std::string, std::string> environment;  // Over ours.
   bool stdout_to_stderr = false;
+  std::vector<int> files;  // Descriptors of ours, which become its 3, 4 and so on.
 };
 
 struct ProcessEnd {

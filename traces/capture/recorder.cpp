@@ -119,7 +119,7 @@ class Recorder final : public session::Tool, gpu::Observer {
   std::map<const exec::LoadedKernel*, std::optional<isa::Kernel>> other_routes_;
 };
 
-constexpr report::OutputFormat capture_output{"a capture", file_extension, "\x28\xb5\x2f\xfd"};  // zstd's magic.
+constexpr report::OutputFormat capture_output{"a capture", "\\(\xb5/\xfd"};  // zstd's magic.
 
 void check(const Settings& settings) {
   const session::Arguments& arguments = settings.arguments;

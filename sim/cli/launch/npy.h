@@ -10,7 +10,7 @@
 
 namespace warpsim::cli {
 
-inline constexpr report::OutputFormat npy_output{"a NumPy file", ".npy", "\x93NUMPY"};
+inline constexpr report::OutputFormat npy_output{"a NumPy file", "\x93NUMPY"};
 
 // The data comes in C order. Booleans are u8, and a complex number is a last axis of two floats. An array
 // of no dimensions has an empty shape. Throws std::invalid_argument.

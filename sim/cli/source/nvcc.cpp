@@ -1,12 +1,17 @@
 #include "sim/cli/source/nvcc.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
+#include <iomanip>
 #include <ostream>
 #include <stdexcept>
+#include <system_error>
 
+#include "isa/binary/file.h"
 #include "isa/binary/tools.h"
 #include "sim/cli/source/tokens.h"
 #include "sim/config/input.h"
@@ -19,42 +24,49 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-// nvcc starts its stages through a shell, with each word in double quotes, where the first five keep their meaning. It
-// also splits names at commas, and spoils apostrophes.
-bool is_safe_for_nvcc(const std::string& word) { return word.find_first_of("$`\\\"\n,'") == std::string::npos; }
+// nvcc starts its stages through a shell, and splits words at commas. So it is told no name of the user's: it works in
+// a folder that it knows only as a descriptor, on a file that includes the source, and the host's preprocessor reads
+// the folders and macros from a response file.
+class Workshop {
+ public:
+  Workshop(const Source& source, const session::TemporaryFolder& folder)
+      : path_(folder.path()), folder_(open(path_.c_str(), O_DIRECTORY | O_CLOEXEC)) {
+    const fs::path path = fs::absolute(source.path);
+    const std::string included = spell(path, "kernels.cu");
+    Words options;
+    if (included != path) options = {"-iquote", spell(path.parent_path(), "beside")};
+    for (const std::string& headers : source.include_folders)
+      options.push_back("-I" + spell(fs::absolute(headers), fmt::format("include{}", options.size())));
+    for (const std::string& definition : source.definitions) options.push_back("-D" + definition);
+    report::write_output(path_ / "options", [&](std::ostream& out) {
+      for (const std::string& option : options) out << std::quoted(option) << '\n';
+    });
 
-// A folder whose name nvcc would mishandle is reached through `link`.
-std::string include_flag(const std::string& path, const std::string& link) {
-  const std::string absolute = fs::absolute(path);
-  if (is_safe_for_nvcc(absolute)) return "-I" + absolute;
-  fs::create_directory_symlink(absolute, link);
-  return "-I" + link;
-}
-
-// A file whose name nvcc would mishandle is reached through one that includes it or, where no #include could spell the
-// name, through a copy.
-Words input_words(const Source& source, const session::TemporaryFolder& folder) {
-  const std::string path = fs::absolute(source.path);
-  if (is_safe_for_nvcc(fs::weakly_canonical(path)) && is_safe_for_nvcc(path) && path.ends_with(".cu")) return {path};
-
-  const std::string stand_in = folder.path() + "/source.cu";
-  if (path.find_first_of("\"\n") == std::string::npos) {
-    report::write_output(stand_in, [&](std::ostream& out) { out << "#include \"" << path << "\"\n"; });
-    return {stand_in};
+    // Runs must repeat, and nvcc makes the symbols of unnamed namespaces from its input's real path and first external
+    // function, or else the time. So the input is nameless, and starts with one.
+    if (!input_.write(
+            fmt::format("#line 1 \"<command-line>\"\nvoid warpsim_source() {{}}\n#include \"{}\"\n", included)))
+      throw std::system_error(errno, std::generic_category(), "passing the source to nvcc");
+    fs::create_symlink(isa::binary::tool_file(1), path_ / "source.cu");
   }
-  fs::copy_file(path, stand_in);
-  return {include_flag(fs::path(path).parent_path(), folder.path() + "/beside"), stand_in};
-}
 
-std::string definition_flag(const std::string& definition) {
-  if (definition.find_first_of("$`\\\n") != std::string::npos) {
-    throw std::invalid_argument(
-        fmt::format("-D {}: nvcc would hand $, ` or \\ to a shell; define it in the source", definition));
+  // What nvcc calls a file of the folder.
+  static std::string file(std::string_view name) { return fmt::format("{}/{}", isa::binary::tool_file(0), name); }
+  static Words input_words() { return {"-Xcompiler", "@" + file("options"), file("source.cu")}; }
+  [[nodiscard]] std::vector<int> descriptors() const { return {folder_.descriptor(), input_.descriptor()}; }
+
+ private:
+  // The path, or else a link to it if it cannot stand between quotes, as in an #include and in nvcc's PTX.
+  [[nodiscard]] std::string spell(const std::string& path, const std::string& link) const {
+    if (path.find_first_of("\"\r\n") == std::string::npos) return path;
+    fs::create_symlink(path, path_ / link);
+    return file(link);
   }
-  std::string flag = "-D";
-  for (const char c : definition) flag += c == ',' ? "\\," : std::string(1, c);  // Or nvcc would split it there.
-  return flag;
-}
+
+  fs::path path_;
+  isa::binary::File folder_;
+  isa::binary::File input_ = isa::binary::File::in_memory();
+};
 
 std::string find_nvcc(const Source& source) {
   if (const std::optional<std::string> nvcc = isa::binary::find_tool("nvcc")) return *nvcc;
@@ -68,26 +80,24 @@ bool names_target(const std::string& flag) {
          flag.starts_with("--generate-code");
 }
 
-void compile(const Source& source, const session::TemporaryFolder& folder, const Words& output_flags) {
+// Returns the path of what it made, in `folder`.
+std::string compile(const Source& source, const session::TemporaryFolder& folder, const Words& output_flags) {
   source.check_include_folders();
-  if (!is_safe_for_nvcc(folder.path()) || !is_safe_for_nvcc(fs::canonical(folder.path()))) {
-    throw std::invalid_argument(
-        "TMPDIR: nvcc cannot work in a folder whose path has a quote, a comma, $, ` or \\; set it to another");
-  }
-  Words argv{find_nvcc(source)};
+  Words argv{find_nvcc(source), "-o", Workshop::file("compiled")};
   if (std::ranges::count(source.compiler_flags, "-G") == 0) argv.emplace_back("-lineinfo");  // -G has its own.
   if (std::ranges::none_of(source.compiler_flags, names_target)) argv.emplace_back("-arch=sm_90");
   if (source.max_registers != 0) argv.push_back(fmt::format("-maxrregcount={}", source.max_registers));
-  for (const Words& words : {output_flags, input_words(source, folder)})
+  for (const Words& words : {output_flags, Workshop::input_words(), source.compiler_flags})
     argv.insert(argv.end(), words.begin(), words.end());
-  for (const std::string& path : source.include_folders)
-    argv.push_back(include_flag(path, fmt::format("{}/include{}", folder.path(), argv.size())));
-  for (const std::string& definition : source.definitions) argv.push_back(definition_flag(definition));
-  argv.insert(argv.end(), source.compiler_flags.begin(), source.compiler_flags.end());
+  const Workshop workshop(source, folder);
   // nvcc writes its intermediate files under TMPDIR, so an interrupted one leaves none behind.
-  const session::Process process{.argv = argv, .environment = {{"TMPDIR", folder.path()}}, .stdout_to_stderr = true};
+  const session::Process process{.argv = argv,
+                                 .environment = {{"TMPDIR", Workshop::file(".")}},
+                                 .stdout_to_stderr = true,
+                                 .files = workshop.descriptors()};
   if (session::run_process(process).status != 0)
     throw std::invalid_argument(source.path + ": nvcc could not compile it");
+  return folder.path() + "/compiled";
 }
 
 }  // namespace
@@ -102,17 +112,14 @@ bool has_main(const std::string& text) {
 
 std::string compile_fat_binary(const Source& source) {
   const session::TemporaryFolder folder;
-  const std::string output = folder.path() + "/kernels.fatbin";
-  compile(source, folder, {"-fatbin", "-o", output});
-  return config::read_file(output);
+  return config::read_file(compile(source, folder, {"-fatbin"}));
 }
 
 std::string compile_program(const Source& source, const session::TemporaryFolder& folder) {
   if (!source.fat_binary.empty() || !source.specialisations.empty())
     throw std::invalid_argument(source.path + ": its main is compiled and run, so it takes no --fatbin or --spec");
-  const std::string name = fs::path(source.path).stem();
-  std::string output = folder.path() + "/" + (is_safe_for_nvcc(name) ? name : "program") + ".out";
-  compile(source, folder, {"-O2", "-Xcompiler=-g1", "-cudart", "shared", "-o", output});
+  std::string output = fs::path(folder.path()) / fs::path(source.path).filename().replace_extension(".out");
+  fs::rename(compile(source, folder, {"-O2", "-Xcompiler=-g1", "-cudart", "shared"}), output);
   return output;
 }
 

@@ -117,12 +117,6 @@ TEST_F(SourceFiles, NvccGetsNoNameThatItWouldMishandle) {
         warpsim("run -I @O'Brien --code ptx --grid 1 --block 1 --arg i32x1=0 --expect 0=i32=42", {source});
     EXPECT_EQ(outcome.status, 0) << name << "\n" << outcome.err;
   }
-
-  std::filesystem::create_directory(folder.path("$(false)"));
-  const Outcome outcome =
-      run_program({"env", "TMPDIR=" + folder.path("$(false)"), WARPSIM_PROGRAM, "disasm", folder.path("k, 2.cu")});
-  EXPECT_EQ(outcome.status, 2);
-  EXPECT_NE(outcome.err.find("TMPDIR: nvcc cannot work"), std::string::npos) << outcome.err;
 }
 
 // Only a file with a main is refused --spec in those words.

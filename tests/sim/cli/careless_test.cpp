@@ -74,14 +74,14 @@ TEST_F(Careless, WhatPassesALimitIsRefusedUnderACapOnMemory) {
 
 TEST_F(Careless, AnOutputThatCannotBeFinishedLeavesTheOldOne) {
   folder.write("k.ptx", ptx_head + ".entry k() { ret; }");
-  for (const auto& [option, old] : std::map<std::string, std::string>{
-           {"--json", "old.json"}, {"--html", "old.html"}, {"--timeline", "old.json"}, {"--trace", "old.txt"}}) {
-    const Outcome outcome = shell(
-        fmt::format("echo precious >{1}; (ulimit -f 1; \"$0\" run k.ptx --grid 99 --block 32 --quiet {0} {1}) 2>&1 "
-                    "| cat; cat {1}; rm {1}; ls -A",
-                    option, old));
+  for (const char* option : {"--json", "--html", "--timeline", "--trace"}) {
+    const Outcome outcome =
+        shell(fmt::format("\"$0\" run k.ptx --grid 1 --block 1 --quiet {0} old; cp old copy; "
+                          "(ulimit -f 1; \"$0\" run k.ptx --grid 99 --block 32 --quiet {0} old) 2>&1 | cat; "
+                          "cmp old copy && rm old copy; ls -A",
+                          option));
     EXPECT_THAT(outcome.out, HasSubstr("cannot write: File too large")) << option;
-    EXPECT_THAT(outcome.out, testing::EndsWith("\nprecious\nk.ptx\n")) << option;
+    EXPECT_THAT(outcome.out, testing::EndsWith("\nk.ptx\n")) << option;
   }
 }
 
@@ -106,6 +106,21 @@ TEST_F(Careless, NoOutputReplacesAFileOfAnotherKind) {
     const Outcome outcome = shell("\"$0\" " + words + "; echo $?; cat k.ptx K.CU data.npy Makefile");
     EXPECT_THAT(outcome.err, HasSubstr("would overwrite")) << words;
     EXPECT_EQ(outcome.out, "2\npreciouspreciouspreciousprecious") << words;
+  }
+}
+
+TEST_F(Careless, NoOutputReplacesWhatAProgramMayRead) {
+  folder.write("program", "cat in.*");
+  for (const auto& [words, name, text] :
+       {std::tuple("exec --json", "in.json", R"({"format": "png", "status": "new"})"),
+        std::tuple("exec --timeline", "in.json", R"({"traceEvents": []})"),
+        std::tuple("exec --html", "in.html", "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<title>Mine</title>"),
+        std::tuple("exec --trace", "in.txt", "1 2 3"),
+        std::tuple("sweep --vary sm.count=1,2 --csv", "in.csv", "workload,size\na,1\n")}) {
+    folder.write(name, text);
+    const Outcome outcome = shell("\"$0\" "s + words + " " + name + " -- sh program; echo $?; cat " + name);
+    EXPECT_THAT(outcome.err, HasSubstr("would overwrite")) << words;
+    EXPECT_EQ(outcome.out, "2\n"s + text) << words;
   }
 }
 

@@ -74,7 +74,7 @@ TEST_F(CommandLine, ReportsAFaultInTheJsonToo) {
 
 TEST_F(CommandLine, ReportsABadOptionInTheJsonToo) {
   for (const char* option : {"--set sm.count=0", "--gpu absent", "--threads 0", "--code x", "--require cycles"}) {
-    folder.write("r.json", "an earlier report");
+    folder.write("r.json", R"({"format": 1, "status": "ok"})");
     expect(add_six + "--json @r.json " + option, 2);
     EXPECT_NE(read("r.json").find(R"("status": "bad_input")"), std::string::npos) << option;
   }
@@ -203,6 +203,26 @@ TEST_F(WithNvcc, CompilesAKernelWhateverItsFileIsCalled) {
   const Outcome outcome = warpsim(
       "run -I @a,b -DVALUE=max(1,3) --kernel set<2> --grid 1 --block 1 --arg i32x1=0 --expect 0=i32=46", {source});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+// With -v, nvcc prints each command that it gives to the shell.
+TEST_F(WithNvcc, GivesNoNameOfTheUsersToAShell) {
+  for (const char* name : {"mine_headers", "mine_$(false)"}) std::filesystem::create_directory(folder.path(name));
+  folder.write("mine_headers/base.h", "#include <cstdio>");
+  const std::string source = folder.write("mine_source.cu", "#include <base.h>\nint main() { std::puts(DATA); }");
+  const Outcome outcome =
+      run_program({"env", "TMPDIR=" + folder.path("mine_$(false)"), WARPSIM_PROGRAM, "run", source, "--quiet", "-I",
+                   folder.path("mine_headers"), "-D", R"(DATA="mine_$HOME, `a`\t'b'")", "--compiler-flag=-v"});
+  EXPECT_EQ(outcome.out, "mine_$HOME, `a`\t'b'\n") << outcome.err;
+  EXPECT_NE(outcome.err.find("#$ ptxas"), std::string::npos) << outcome.err;
+  EXPECT_EQ(outcome.err.find("mine_"), std::string::npos) << outcome.err;
+}
+
+TEST_F(WithNvcc, SymbolsOfUnnamedNamespacesRepeat) {
+  const std::string source = folder.write("it's.CU", "namespace { __global__ void k() {} }\nauto kept = k;");
+  const Outcome first = warpsim("disasm --code ptx", {source});
+  EXPECT_NE(first.out.find("_GLOBAL__N_"), std::string::npos) << first.out << first.err;
+  EXPECT_EQ(warpsim("disasm --code ptx", {source}).out, first.out);
 }
 
 TEST_F(WithNvcc, ShowsTheCompilersErrors) {
