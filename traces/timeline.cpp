@@ -187,7 +187,7 @@ class Timeline final : public Recorder {
     const std::vector<isa::Instruction>& code = launch.request.kernel->kernel.code;
     if (stretch.pc >= code.size()) return "";
     return fmt::format(R"("instruction":{},"line":{},"cycle":{},"active":"{:08x}")",
-                       quoted(isa::to_text(code[stretch.pc])), code[stretch.pc].source.line,
+                       json_string(isa::to_text(code[stretch.pc])), code[stretch.pc].source.line,
                        issue.cycle - launch.record.timing.value().start_cycle, issue.active);
   }
 

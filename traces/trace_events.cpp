@@ -27,7 +27,7 @@ uint64_t thread_of(Track track) { return (track.group + 1) * rows_per_group + tr
 
 }  // namespace
 
-std::string quoted(std::string_view text) { return report::dump(text); }
+std::string json_string(std::string_view text) { return report::dump(text); }
 
 TraceEvents::TraceEvents(const std::string& folder, double cycles_per_nanosecond)
     : spool_(folder, spool_kind), cycles_per_nanosecond_(cycles_per_nanosecond) {}
@@ -46,7 +46,7 @@ void TraceEvents::add(uint32_t group, std::string_view members) {
 void TraceEvents::name(Track track, std::string_view group, std::string_view row) {
   const auto describe = [&](std::string_view what, std::string_view name, uint32_t place) {
     const std::string start = fmt::format(R"("tid":{},"ph":"M","name":"{})", thread_of(track), what);
-    add(track.group, fmt::format(R"({}_name","args":{{"name":{}}})", start, quoted(name)));
+    add(track.group, fmt::format(R"({}_name","args":{{"name":{}}})", start, json_string(name)));
     add(track.group, fmt::format(R"({}_sort_index","args":{{"sort_index":{}}})", start, place));
   };
   if (named_groups_.insert(track.group).second) describe("process", group, track.group);
@@ -56,12 +56,12 @@ void TraceEvents::name(Track track, std::string_view group, std::string_view row
 void TraceEvents::slice(Track track, std::string_view category, std::string_view name, uint64_t from, uint64_t until,
                         std::string_view arguments) {
   add(track.group, fmt::format(R"("tid":{},"ph":"X","cat":"{}","name":{},"ts":{},"dur":{},"args":{{{}}})",
-                               thread_of(track), category, quoted(name), microseconds(nanoseconds(from)),
+                               thread_of(track), category, json_string(name), microseconds(nanoseconds(from)),
                                microseconds(nanoseconds(until) - nanoseconds(from)), arguments));
 }
 
 void TraceEvents::counter(uint32_t group, std::string_view name, uint64_t cycle, double value) {
-  add(group, fmt::format(R"("ph":"C","name":{},"ts":{},"args":{{"value":{:.2f}}})", quoted(name),
+  add(group, fmt::format(R"("ph":"C","name":{},"ts":{},"args":{{"value":{:.2f}}})", json_string(name),
                          microseconds(nanoseconds(cycle)), value));
 }
 

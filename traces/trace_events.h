@@ -44,7 +44,7 @@ class TraceEvents {
 };
 
 // A JSON string.
-std::string quoted(std::string_view text);
+std::string json_string(std::string_view text);
 
 // The whole file, from the events of every process of the run.
 void write_trace_events(const std::string& folder, std::ostream& out);

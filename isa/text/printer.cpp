@@ -20,7 +20,7 @@ namespace {
 
 using Kind = Operand::Kind;
 
-std::string quoted(std::string_view text) {
+std::string string_literal(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\' || c == '\n') result += '\\';
@@ -30,7 +30,7 @@ std::string quoted(std::string_view text) {
 }
 
 std::string name_text(const std::string& name) {
-  return text::is_word(name) && !text::register_named(name) ? name : quoted(name);
+  return text::is_word(name) && !text::register_named(name) ? name : string_literal(name);
 }
 
 std::string integer_text(uint64_t bits) {
@@ -165,25 +165,25 @@ std::string directives_text(const Kernel& kernel) {
   };
   const Dim3& block = kernel.required_block;
   add(kernel.route != Route::isa, "route", name_of(kernel.route));
-  add(!kernel.route_reason.empty(), "reason", quoted(kernel.route_reason));
-  add(!kernel.compiler.empty(), "compiler", quoted(kernel.compiler));
+  add(!kernel.route_reason.empty(), "reason", string_literal(kernel.route_reason));
+  add(!kernel.compiler.empty(), "compiler", string_literal(kernel.compiler));
   add(kernel.architecture != Kernel{}.architecture, "architecture", kernel.architecture);
   add(true, "registers", kernel.registers);
   add(kernel.shared_bytes != 0, "shared", kernel.shared_bytes);
   for (const auto& [name, address, size] : kernel.shared_variables)
-    add(true, "shared_variable", fmt::format("{}, {:#x}, {}", quoted(name), address, size));
+    add(true, "shared_variable", fmt::format("{}, {:#x}, {}", string_literal(name), address, size));
   for (size_t index = 0; index < kernel.signature.parameters.size(); ++index) {
     const Parameter& parameter = kernel.signature.parameters[index];
     add(parameter.role != Parameter::Role::unknown, "parameter",
         fmt::format("{}, {}, {}, {}", index, name_of(parameter.role), name_of(parameter.element),
-                    quoted(parameter.declared)));
+                    string_literal(parameter.declared)));
   }
   add(kernel.stack_bytes != 0, "stack", kernel.stack_bytes);
   add(kernel.spill_bytes != 0, "spill", kernel.spill_bytes);
   add(kernel.max_threads != 0, "max_threads", kernel.max_threads);
   add(block != Kernel{}.required_block, "block", fmt::format("{}, {}, {}", block.x, block.y, block.z));
   if (kernel.recursive) text += "  .recursive\n";
-  for (const std::string& file : kernel.files) add(true, "file", quoted(file));
+  for (const std::string& file : kernel.files) add(true, "file", string_literal(file));
   for (const auto& [pointer, target] : kernel.functions)
     add(true, "function", fmt::format("{:#x}, L{}", pointer, target));
   return text + data_text("data", kernel.kernel_bank) + data_text("relocation_data", kernel.relocation_bank) +
