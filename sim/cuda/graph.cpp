@@ -46,7 +46,7 @@ std::shared_ptr<Graph> Graph::clone() const {
 
 Node& Graph::add(Operation operation, std::span<Node* const> dependencies) {
   require(dependencies.empty() || dependencies.data() != nullptr);
-  auto node = std::make_unique<Node>(Node{std::move(operation), this});
+  auto node = std::make_unique<Node>(std::move(operation), this);
   for (Node* dependency : dependencies) add_dependency(*node, dependency);
   return *nodes.emplace_back(std::move(node));
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/cuda/abi.h"
+#include "sim/cuda/handles.h"
 #include "sim/cuda/kernel_launch.h"
 #include "sim/cuda/transfer.h"
 
@@ -49,6 +50,8 @@ class UserObject : public std::enable_shared_from_this<UserObject> {
   UserObject(const UserObject&) = delete;
   UserObject& operator=(const UserObject&) = delete;
 
+  Liveness liveness;
+
  private:
   abi::HostParameters destructor_;
 };
@@ -75,6 +78,7 @@ struct Node {
   std::vector<Node*> dependencies;
   const Node* original = nullptr;  // What it is a clone of. Only compared.
   bool enabled = true;
+  Liveness liveness;
 };
 
 struct Graph {
@@ -91,6 +95,7 @@ struct Graph {
 
   std::vector<std::unique_ptr<Node>> nodes;
   References user_objects;
+  Liveness liveness;
 };
 
 // An instantiated graph.

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "sim/cuda/error.h"
@@ -33,5 +34,31 @@ class Handles {
  private:
   std::unordered_map<T*, std::shared_ptr<T>> objects_;
 };
+
+// For objects that have other owners: a member called `liveness`, by which `given` knows whether they still exist.
+class Liveness {
+ public:
+  Liveness() { all().insert(this); }
+  ~Liveness() { all().erase(this); }
+  Liveness(const Liveness&) = delete;
+  Liveness& operator=(const Liveness&) = delete;
+
+  static bool exists(const Liveness* address) { return all().contains(address); }
+
+ private:
+  // Never destroyed, as a program may make calls while it exits.
+  static std::unordered_set<const Liveness*>& all() {
+    static auto* const living = new std::unordered_set<const Liveness*>;
+    return *living;
+  }
+};
+
+template <class T>
+  requires requires(T& object) { object.liveness; }
+T& given(T* handle) {
+  require(handle != nullptr);
+  require(Liveness::exists(&handle->liveness), Error::invalid_value, "the handle was destroyed, or never made");
+  return *handle;
+}
 
 }  // namespace warpsim::cuda

@@ -20,9 +20,9 @@ constexpr exec::Address per_thread_handle = 2;
 std::unordered_set<const Node*> with_ancestors(std::vector<Node*> nodes) {
   std::unordered_set<const Node*> seen;
   while (!nodes.empty()) {
-    const Node* node = nodes.back();
+    const Node& node = given(nodes.back());
     nodes.pop_back();
-    if (seen.insert(node).second) nodes.insert(nodes.end(), node->dependencies.begin(), node->dependencies.end());
+    if (seen.insert(&node).second) nodes.insert(nodes.end(), node.dependencies.begin(), node.dependencies.end());
   }
   return seen;
 }
@@ -92,7 +92,7 @@ void Streams::submit(Stream* handle, Operation operation) {
   Stream& stream = for_work(handle);
   CapturePoint& point = stream.captured;
   if (point.open()) {
-    point.nodes = {&point.capture->graph->add(std::move(operation), point.nodes)};
+    point.nodes = {&given(point.capture->graph).add(std::move(operation), point.nodes)};
   } else {
     run(stream.queue, operation);
   }

@@ -97,6 +97,7 @@ TEST_F(ExecCuda, ReportsHowAProgramEnded) {
       {"crash", 128 + SIGSEGV, 1, "", "ended by a signal"},
       {"own_status", 42, 1, "", "append_digit"},
       {"ignored_error", 0, 0, "", "(2000, 1, 1)"},
+      {"destroyed_graph", 0, 0, "", "the handle was destroyed"},
       {"fork", 0, 1, "", "append_digit"},
       {"unsupported_call", 2, 1, "", "cudaIpcGetMemHandle: warpsim does not simulate sharing between processes"},
       {"cluster", 2, 0, "", "cudaLaunchKernelExC: warpsim does not simulate thread block clusters"},

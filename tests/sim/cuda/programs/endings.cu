@@ -97,6 +97,22 @@ const Case status("own_status", [] {
 
 const Case ignored("ignored_error", [] { append_digit<<<1, 2000>>>(nullptr, 1); });
 
+// CUDA leaves this undefined.
+const Case stale("destroyed_graph", [] {
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t node = nullptr;
+  cudaUserObject_t object = nullptr;
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphAddEmptyNode(&node, graph, nullptr, 0));
+  OK(cudaUserObjectCreate(&object, &graph, [](void*) {}, 1, cudaUserObjectNoDestructorSync));
+  OK(cudaUserObjectRelease(object));
+  OK(cudaGraphDestroy(graph));
+  cudaGraphExec_t instance = nullptr;
+  FAILS(cudaGraphInstantiate(&instance, graph, 0), cudaErrorInvalidValue);
+  FAILS(cudaGraphDestroyNode(node), cudaErrorInvalidValue);
+  FAILS(cudaUserObjectRetain(object), cudaErrorInvalidValue);
+});
+
 const Case forks("fork", [] {
   append_digit<<<1, 1>>>(to_device(iota(1)), 1);
   if (fork() == 0) std::exit(cudaDeviceSynchronize());
