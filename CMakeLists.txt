@@ -40,6 +40,8 @@ if(fmt_VERSION VERSION_GREATER_EQUAL 12)
 endif()
 find_package(Threads REQUIRED)
 include(cmake/folders.cmake)
+include(cmake/precompiled.cmake)
+warpsim_precompile(source_headers)
 
 foreach(folder isa isa/passes isa/ptx isa/sass isa/binary isa/spirv sim/config sim/stats sim/exec sim/memory sim/sm
                sim/gpu sim/report sim/session sim/checks sim/advice sim/debug traces traces/capture sim/report/html sim/report/diff sim/sweep

@@ -1,9 +1,9 @@
 # Makes the current folder, with the given SUBFOLDERS, the target `warpsim_<name>`. It may include headers only from
-# itself and from the folders that it USES, directly or through them.
+# itself and from the folders that it USES, directly or through them. A HOT one gets WARPSIM_MODEL_OPTIONS.
 #
 # The target is an object library, because a linker drops self-registering files from an archive.
 function(warpsim_folder name)
-  cmake_parse_arguments(arg "" "" "USES;LIBRARIES;SUBFOLDERS" ${ARGN})
+  cmake_parse_arguments(arg HOT "" "USES;LIBRARIES;SUBFOLDERS" ${ARGN})
   set(target warpsim_${name})
   set(files "")
   set(allowed "")
@@ -34,6 +34,11 @@ function(warpsim_folder name)
   set_target_properties(${target} PROPERTIES WARPSIM_FOLDERS "${allowed}" LINKER_LANGUAGE CXX)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC ${arg_USES} ${arg_LIBRARIES} fmt::fmt)
+  if(arg_HOT)
+    target_compile_options(${target} PRIVATE ${WARPSIM_MODEL_OPTIONS})
+  else()
+    target_precompile_headers(${target} REUSE_FROM source_headers)
+  endif()
   target_sources(${target} INTERFACE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
@@ -45,6 +50,7 @@ function(warpsim_tests name)
   add_executable(${name}_test ${files})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_compile_options(${name}_test PRIVATE -O0)
-  target_link_libraries(${name}_test PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name}_test PRIVATE ${arg_USES} GTest::gmock GTest::gtest_main fmt::fmt)
+  target_precompile_headers(${name}_test REUSE_FROM test_headers)
   add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

@@ -3,4 +3,4 @@ warpsim_folder(isa SUBFOLDERS ops text LIBRARIES hwy::hwy)
 
 # These let the compiler widen an operation's one-lane body to whole vectors. Neither changes a result.
 file(GLOB families ops/*.cpp)
-set_source_files_properties(${families} PROPERTIES COMPILE_OPTIONS "-fno-trapping-math;$<$<NOT:$<CONFIG:Debug>>:-O3>")
+warpsim_file_options("-fno-trapping-math;$<$<NOT:$<CONFIG:Debug>>:-O3>" ${families})

@@ -1,2 +1,1 @@
-warpsim_folder(sm USES exec memory SUBFOLDERS policies)
-target_compile_options(warpsim_sm PRIVATE ${WARPSIM_MODEL_OPTIONS})
+warpsim_folder(sm HOT USES exec memory SUBFOLDERS policies)

@@ -1,6 +1,6 @@
 warpsim_tests(conformance USES exec ptx binary)
 # Making and hashing tens of millions of values takes too long unoptimised.
-set_source_files_properties(suite.cpp inputs.cpp PROPERTIES COMPILE_OPTIONS -O1)
+warpsim_file_options(-O1 suite.cpp inputs.cpp)
 
 # The machine route needs the suite as ptxas compiles it.
 find_package(CUDAToolkit QUIET)
