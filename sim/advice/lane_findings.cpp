@@ -48,13 +48,13 @@ stats::Finding divergence(const Subject& subject) {
   constexpr double least_idle_from_exits = 0.25;
   if (splits == 0 && idle < least_idle_from_exits) return {};
   stats::Finding finding = subject.finding(Cause::divergence, idle * issue_pressure(subject), culprit);
+  finding.cure =
+      "A warp runs each path in turn, and each loop until its last lane is done. Give its threads similar work: sort "
+      "the items, or branch by warp.";
   const std::string how = splits == 0 ? "Some leave here, and the rest run on"
                                       : "This branch split a warp " + report::counted(splits, "time");
   finding.evidence =
       fmt::format("On average {:.1f} of a warp's 32 lanes are active. {}.{}", lanes, how, culprit.elsewhere());
-  finding.cure =
-      "A warp runs each path in turn, and each loop until its last lane is done. Give its threads similar work: sort "
-      "the items, or branch by warp.";
   return finding;
 }
 

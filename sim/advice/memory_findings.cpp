@@ -131,13 +131,13 @@ stats::Finding uncoalesced_access(const Subject& subject) {
       share_of_sectors(subject, culprit.cost) * load * std::pow(ratio(load, subject.highest_load()), 3);
   stats::Finding finding = subject.finding(Cause::uncoalesced_access,
                                            wastes_traffic(subject) ? std::max(share, least_share) : share, culprit);
+  finding.cure =
+      "Give neighbouring threads neighbouring addresses: swap the indices, use an array for each field, or reorder "
+      "through shared memory.";
   const InstructionRecord& sum = culprit.sum;
   finding.evidence =
       fmt::format("A warp's {} touches {:.1f} sectors, where {:.1f} could hold its data.{}", verb,
                   ratio(sum.sectors, sum.requests), ratio(sum.ideal_sectors, sum.requests), culprit.elsewhere());
-  finding.cure =
-      "Give neighbouring threads neighbouring addresses: swap the indices, use an array for each field, or reorder "
-      "through shared memory.";
   return finding;
 }
 
