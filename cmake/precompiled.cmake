@@ -1,5 +1,4 @@
-# Headers that most files include are parsed once, which takes a quarter off the build. Only GCC gets them, so that
-# Clang still finds a missing #include.
+# Headers that most files include are parsed once. Only GCC gets them, so that Clang still finds a missing #include.
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
 endif()
