@@ -7,7 +7,6 @@
 #include "sim/config/device_parameters.h"
 #include "sim/config/input.h"
 #include "sim/memory/time.h"
-#include "sim/report/document.h"
 #include "sim/session/tool.h"
 
 namespace warpsim::traces {
@@ -41,13 +40,7 @@ void check(const session::Settings& settings) {
 }
 
 void conclude(const session::Settings& settings, report::Report& report) {
-  const session::Selection chosen(settings.arguments, "--record-launch");
-  if (chosen.empty()) return;
-  const std::vector<report::Launch>& launches = report.document().launches;
-  for (size_t index = 0; index < launches.size(); ++index) {
-    if (chosen.contains(index, launches[index].kernel)) return;
-  }
-  report.note("--record-launch chose no launch.");
+  session::Selection(settings.arguments, "--record-launch").tell_of_misses(report, /*needs_one=*/false);
 }
 
 const session::Feature feature(42, {.options = options, .check = check, .conclude = conclude});

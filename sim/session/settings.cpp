@@ -4,7 +4,6 @@
 
 #include <stdexcept>
 
-#include "sim/report/document.h"
 #include "sim/session/selection.h"
 #include "sim/session/tool.h"
 
@@ -30,11 +29,11 @@ gpu::Options read_device_options(const Arguments& arguments) {
   return options;
 }
 
-// A choice that times nothing is probably a misspelt name.
-const Feature timing(0, {.conclude = [](const Settings& settings, report::Report& report) {
-                       if (settings.arguments.has("--time") && !report.document().head.at("total").contains("cycles"))
-                         report.note("--time chose no launch.");
-                     }});
+void conclude(const Settings& settings, report::Report& report) {
+  Selection(settings.arguments, "--time").tell_of_misses(report, /*needs_one=*/true);
+}
+
+const Feature timing(0, {.conclude = conclude});
 
 }  // namespace
 

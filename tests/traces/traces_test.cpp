@@ -196,7 +196,7 @@ TEST_F(Traces, TheTraceIsInOrderAndBounded) {
 }
 
 TEST_F(Traces, AChoiceOfNothingGetsANote) {
-  expect(paths + "--grid 1 --block 32 --timeline @t --record-launch 1", 0, {"--record-launch chose no launch"});
+  expect(paths + "--grid 1 --block 32 --timeline @t --record-launch 1", 0, {"--record-launch 1: no launch had"});
   expect(paths + "--grid 1 --block 32 --html @page --record-sm 1", 0, {"No warp ran on the SM"});
 }
 

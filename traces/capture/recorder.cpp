@@ -1,6 +1,5 @@
 // --capture: each process saves its launches in the run's folder, and the command copies them to where they are wanted.
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -164,11 +163,8 @@ std::map<fs::path, fs::path> moves_for(const Settings& settings) {
 void conclude(const Settings& settings, report::Report& report) {
   if (!settings.arguments.has("--capture")) return;
   const std::map<fs::path, fs::path> moves = moves_for(settings);
-  if (moves.empty()) {
-    return report.fail(
-        std::invalid_argument(fmt::format("--capture {}: no launch had that number, counted from 0, or that kernel",
-                                          fmt::join(settings.arguments.all("--capture"), ", "))));
-  }
+  session::Selection(settings.arguments, "--capture").tell_of_misses(report, /*needs_one=*/moves.empty());
+  if (moves.empty()) return;
   for (const auto& [from, to] : moves) {
     std::error_code found_when_written;
     fs::create_directory(to.parent_path(), found_when_written);

@@ -72,6 +72,16 @@ TEST_F(Careless, WhatPassesALimitIsRefusedUnderACapOnMemory) {
   EXPECT_EQ(shell("ulimit -v 2000000; \"$0\" run empty.ptx --grid 999 --block 256 --arg u8x9000=0").status, 0);
 }
 
+// The launch file has two launches of block_sums.
+TEST_F(Careless, AChoiceOfLaunchesThatMissesIsNamed) {
+  const std::string run = "run examples/reduction.toml --gpu tiny ";
+  expect(run + "--quiet --time blok_sums", 2,
+         {"--time blok_sums: no launch had that kernel; did you mean 'block_sums'?"});
+  expect(run + "--time 2-", 2, {"--time 2-: no launch had that number"});
+  expect(run + "--time 1 --time other", 0, {"cycles", "--time other: no launch had that kernel."});
+  EXPECT_THAT(warpsim(run + "--time 1-9 --time block_sums").out, testing::Not(HasSubstr("no launch had")));
+}
+
 TEST_F(Careless, AnOutputThatCannotBeFinishedLeavesTheOldOne) {
   folder.write("k.ptx", ptx_head + ".entry k() { ret; }");
   for (const char* option : {"--json", "--html", "--timeline", "--trace"}) {

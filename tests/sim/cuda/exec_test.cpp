@@ -147,6 +147,14 @@ TEST_F(ExecCuda, RepeatsExactly) {
   EXPECT_EQ(launches(), first);
 }
 
+// Each of the two processes makes 8 launches.
+TEST_F(ExecCuda, CountsLaunchesInEachProcess) {
+  const Words twice{"sh", "-c", "\"$0\" $1 && \"$0\" $1", program("api"), "captured_fork_and_join"};
+  EXPECT_EQ(exec({"--time", "7"}, twice).status, 0);
+  EXPECT_TRUE(report["launches"].at(15).contains("cycles"));
+  EXPECT_PRED2(has, exec({"--time", "8"}, twice).err, "--time 8: no launch had that number");
+}
+
 TEST_F(ExecCuda, AnswersFromTheConfiguration) {
   const Outcome outcome = exec({"--set", "sm.count=7"}, {program("api"), "properties"});
   EXPECT_PRED2(has, outcome.out, "multiProcessorCount is 7, not 132");

@@ -107,6 +107,7 @@ TEST_F(Captures, LaunchesAreChosenByNameOrNumber) {
   expect("run examples/reduction.toml --capture block_sums --capture-to @first.CAPTURE", 0, {"only the first launch"});
   expect("run @first.CAPTURE --gpu tiny", 0, {"launch 0 of"});
   expect("run examples/reduction.toml --capture 2 --capture-to @none", 2, {"no launch had that number"});
+  expect("run examples/reduction.toml --capture 1,2 --capture-to @some", 0, {"--capture 2: no launch had"});
   expect("run examples/reduction.toml --capture 0 --capture-to @no/such/folder", 2, {"cannot write"});
   expect("run @first.CAPTURE --capture 0 --capture-to @first.CAPTURE", 2, {"would overwrite"});
 }
