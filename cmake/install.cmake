@@ -3,20 +3,7 @@
 install(TARGETS warpsim DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpsim DESTINATION lib)
 
-# `warpsim examples` copies these. They keep their places, so that the manual's commands and links hold among them.
-foreach(item README.md CHANGELOG.md docs examples configs benchmarks/README.md benchmarks/tuned benchmarks/workload.h traces/samples
-             scripts/install-cuda scripts/install-conda-packages)
-  get_filename_component(parent share/warpsim/${item} DIRECTORY)
-  if(IS_DIRECTORY ${PROJECT_SOURCE_DIR}/${item})
-    install(DIRECTORY ${item} DESTINATION ${parent} USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
-  elseif(item MATCHES ^scripts/)
-    install(PROGRAMS ${item} DESTINATION ${parent})
-  else()
-    install(FILES ${item} DESTINATION ${parent})
-  endif()
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${parent})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${item} ${PROJECT_BINARY_DIR}/share/warpsim/${item} SYMBOLIC)
-endforeach()
+include(cmake/manual.cmake)
 
 add_custom_command(OUTPUT warpsim.1 COMMAND warpsim --man > warpsim.1 DEPENDS warpsim)
 add_custom_target(product ALL DEPENDS warpsim.1 warpsim_library)

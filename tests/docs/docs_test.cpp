@@ -72,10 +72,7 @@ INSTANTIATE_TEST_SUITE_P(Manual, Page, testing::ValuesIn(manual()), [](const aut
   return name;
 });
 
-TEST(Links, LeadSomewhere) {
-  std::vector<std::string> pages{"README.md", "CHANGELOG.md"};
-  for (const char* folder : {"docs", "examples", "benchmarks", "traces"})
-    std::ranges::copy(pages_in(folder), std::back_inserter(pages));
+void expect_links_to_hold(const std::vector<std::string>& pages) {
   for (const std::string& page : pages) {
     for (const std::string& link : pieces(config::read_file(page), "](", ")")) {
       if (link.starts_with("https://")) continue;
@@ -85,6 +82,17 @@ TEST(Links, LeadSomewhere) {
           << page << ": " << link;
     }
   }
+}
+
+TEST(Links, LeadSomewhere) {
+  expect_links_to_hold({"README.md", "CHANGELOG.md"});
+  for (const char* folder : {"docs", "examples", "benchmarks", "traces"}) expect_links_to_hold(pages_in(folder));
+}
+
+TEST(Links, LeadSomewhereInACopyOfTheManual) {
+  const ScratchFolder folder;
+  ASSERT_EQ(run_program({WARPSIM_BUILD "/bin/warpsim", "examples", folder.path("copy")}).status, 0);
+  expect_links_to_hold(pages_in(folder.path("copy")));
 }
 
 }  // namespace
