@@ -42,6 +42,8 @@ find_package(Threads REQUIRED)
 include(cmake/folders.cmake)
 include(cmake/precompiled.cmake)
 warpsim_precompile(source_headers)
+warpsim_precompile(model_headers)
+target_compile_options(model_headers PRIVATE ${WARPSIM_MODEL_OPTIONS})
 
 foreach(folder isa isa/passes isa/ptx isa/sass isa/binary isa/spirv sim/config sim/stats sim/exec sim/memory sim/sm
                sim/gpu sim/report sim/session sim/checks sim/advice sim/debug traces traces/capture sim/report/html sim/report/diff sim/sweep
