@@ -1,7 +1,7 @@
 """Runs clang-tidy on the given source files, several to a translation unit.
 
-Nearly all of clang-tidy's time goes on walking the system headers, so files of neighbouring folders are included
-into one unit, which walks them once. A file whose private names clash with another's waits for the next.
+Most of clang-tidy's time goes on compiling the system headers, so files of neighbouring folders are included
+into one unit, which compiles them once. A file whose private names clash with another's waits for the next.
 """
 
 import json
@@ -15,10 +15,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # Highway would compile each vectorised file once for every instruction set. Warnings are for the build to give.
-EXTRA_FLAGS = ("-DHWY_COMPILE_ONLY_STATIC", "-w")
+EXTRA_FLAGS = ("-DHWY_COMPILE_ONLY_STATIC", "-w", "-ferror-limit=0")
 # A unit has files of one of these, the first that holds them.
 AREAS = ("sim/opencl/api", "sim/cuda", "isa/ops", "isa", "tests", "")
 UNIT_BYTES = 350_000
+FINDING = ",-warnings-as-errors]"
 
 Flags = tuple[str, ...]
 
@@ -60,31 +61,48 @@ def run_on_unit(files: list[Path], before: list[str], after: list[str]) -> subpr
         return subprocess.run([*before, unit.name, *after], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
-def compatible(flags: Flags, files: list[Path]) -> list[Path]:
-    """The first file, and those of the others that compile with it."""
-    while len(files) > 1:
-        output = run_on_unit(files, ["clang++-19", "-fsyntax-only", "-ferror-limit=0", *flags], []).stdout
-        if not output:
-            break
-        failing = {line.split(":")[0] for line in output.splitlines() if ": error: " in line}
-        passing = [files[0], *(file for file in files[1:] if str(file) not in failing)]
-        files = passing if passing != files else files[: len(files) // 2]
-    return files
+def files_with_errors(output: str) -> set[str]:
+    """Where the code does not compile. A finding is not such an error."""
+    return {line.split(":")[0] for line in output.splitlines() if ": error: " in line and FINDING not in line}
+
+
+def without_clashes(files: list[Path], failing: set[str]) -> list[Path]:
+    """Fewer files: the first, and the others that have no error."""
+    passing = [files[0], *(file for file in files[1:] if str(file) not in failing)]
+    return passing if passing != files else files[: len(files) // 2]
+
+
+def check_some(flags: Flags, files: list[Path]) -> tuple[list[Path], bool]:
+    """Checks the first file, and others that compile with it. Returns them all, and whether they passed."""
+    if len(files) > 1:
+        # Most clashes are between declarations, and these alone are quick to compile.
+        declarations = run_on_unit(files, ["clang++-22", "-fsyntax-only", "-Xclang", "-skip-function-bodies"], [*flags])
+        if failing := files_with_errors(declarations.stdout):
+            files = without_clashes(files, failing)
+    command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+    if files[0].parent == ROOT / "sim/opencl/api":  # Khronos's header declares its functions.
+        command.append("--checks=-readability-inconsistent-declaration-parameter-name")
+    while True:
+        result = run_on_unit(files, command, ["--", *flags])
+        failing = files_with_errors(result.stdout)
+        if not failing or len(files) == 1:
+            if result.returncode != 0:
+                print(result.stdout, end="", flush=True)
+            return files, result.returncode == 0
+        # The checks run in spite of an error in another file.
+        others_are_clean = FINDING not in result.stdout and failing <= set(map(str, files[1:]))
+        files = without_clashes(files, failing)
+        if others_are_clean:
+            return files, True
 
 
 def check(flags: Flags, files: list[Path]) -> bool:
-    passed = True
+    all_passed = True
     while files:
-        unit = compatible(flags, files)
-        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
-        if unit[0].parent == ROOT / "sim/opencl/api":  # Khronos's header declares its functions.
-            command.append("--checks=-readability-inconsistent-declaration-parameter-name")
-        result = run_on_unit(unit, command, ["--", *flags])
-        if result.returncode != 0:
-            print(result.stdout, end="", flush=True)
-            passed = False
-        files = [file for file in files if file not in unit]
-    return passed
+        checked, passed = check_some(flags, files)
+        all_passed &= passed
+        files = [file for file in files if file not in checked]
+    return all_passed
 
 
 if __name__ == "__main__":

@@ -78,11 +78,11 @@ const Operator* operator_of(std::string_view symbol) {
 }
 
 // A float beside an f32 or an integer is taken as an f32, so that `x == 0.1` can be true of one.
-const Element& common_type(const Element& a, const Element& b) {
-  if (a.is_float() && b.is_float()) return a.bytes <= b.bytes ? a : b;
-  if (a.is_float() || b.is_float()) return a.is_float() ? a : b;
+const Element& common_type(const Element* a, const Element* b) {
+  if (a->is_float() && b->is_float()) return a->bytes <= b->bytes ? *a : *b;
+  if (a->is_float() || b->is_float()) return a->is_float() ? *a : *b;
   for (const std::string_view name : {"u64", "i64", "u32"}) {
-    if (a.name == name || b.name == name) return Element::named(name);
+    if (a->name == name || b->name == name) return Element::named(name);
   }
   return Element::named("i32");
 }
@@ -93,7 +93,7 @@ Number converted(Number value, const Element& type) {
 
 Expression combine(const Operator& op, const Expression& left, const Expression& right) {
   const bool shifts = op.symbol == "<<" || op.symbol == ">>";
-  const Element& type = common_type(*left.type, shifts && !right.type->is_float() ? *left.type : *right.type);
+  const Element& type = common_type(left.type, shifts && !right.type->is_float() ? left.type : right.type);
   Expression result{.type = op.kind == arithmetic ? &type : &Element::named("i32"),
                     .by_lane = left.by_lane || right.by_lane};
   if (op.kind == logical) {
@@ -154,7 +154,7 @@ Expression indexed(const Expression& array, const Expression& index) {
 }
 
 Expression chosen(const Expression& test, const Expression& first, const Expression& second) {
-  const Element& type = common_type(*first.type, *second.type);
+  const Element& type = common_type(first.type, second.type);
   return {.value = [&type, is = test.value, a = first.value, b = second.value](
                        const Thread& thread) { return converted(is(thread) != 0 ? a(thread) : b(thread), type); },
           .type = &type,

@@ -112,7 +112,7 @@ int toolkit_of(const char* name) {
   const char* suffix = std::strstr(file_name(name), ".so.");
   if (suffix == nullptr && realpath(name, target.data()) != nullptr)
     suffix = std::strstr(file_name(target.data()), ".so.");
-  return suffix == nullptr ? newest : std::atoi(suffix + std::strlen(".so."));
+  return suffix == nullptr ? newest : static_cast<int>(std::strtol(suffix + std::strlen(".so."), nullptr, 10));
 }
 
 char* substitute_runtime(const char* name, const link_map& user) {

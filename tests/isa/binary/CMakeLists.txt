@@ -1,1 +1,1 @@
-warpsim_tests(binary USES isa passes ptx sass binary exec)
+warpsim_tests(binary USES isa passes ptx sass binary config exec)

@@ -11,7 +11,7 @@
 #include "isa/binary/tools.h"
 #include "sim/exec/functional.h"
 #include "tests/isa/binary/support.h"
-#include "tests/scratch_folder.h"
+#include "tests/run_program.h"
 
 namespace warpsim::isa {
 namespace {
@@ -23,7 +23,7 @@ struct Outcome {
 
 Outcome run(exec::Environment& environment, const exec::LoadedKernel& kernel) {
   Outcome outcome{.words = std::vector<uint32_t>(4096)};
-  std::ranges::generate(outcome.words, std::mt19937());  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same each time.
+  std::ranges::generate(outcome.words, std::mt19937());  // NOLINT(bugprone-random-generator-seed): the same each time.
   environment.print = [&](std::string_view text) { outcome.printed += text; };
   const size_t size = std::span(outcome.words).size_bytes();
   const exec::Address address = environment.memory.allocate(size, exec::Allocation::Kind::device).value_or(0);
@@ -56,11 +56,11 @@ std::map<std::string, Outcome> run_all(const std::string& image, CodeChoice choi
 std::string compile(const std::string& flags) {
   const ScratchFolder folder;
   const std::string output = folder.path("routes.fatbin");
-  const std::string command =
-      fmt::format(R"("$NVCC" -arch=sm_90 -fatbin -w -fmad=false {} {}routes.cu -o "$OUTPUT")", flags, data_folder);
-  const ScopedVariable nvcc("NVCC", binary::find_tool("nvcc").value_or(""));
-  const ScopedVariable path("OUTPUT", output);
-  EXPECT_EQ(std::system(command.c_str()), 0);
+  std::vector<std::string> words{binary::find_tool("nvcc").value_or(""), "-arch=sm_90", "-fatbin", "-w", "-fmad=false"};
+  if (!flags.empty()) std::ranges::copy(config::split(flags, ' '), std::back_inserter(words));
+  words.insert(words.end(), {fmt::format("{}routes.cu", data_folder), "-o", output});
+  const warpsim::Outcome compiled = run_program(words);
+  EXPECT_EQ(compiled.status, 0) << compiled.err;
   return read_file(output);
 }
 
