@@ -183,7 +183,8 @@ void define_watch(Breakpoint& watchpoint, std::string_view text, const Thread& t
       object.type->bytes != sizeof(uint64_t))
     throw std::invalid_argument("only memory can be watched; for a register, give a breakpoint a condition");
   if (!object.address) object = object_at(object, object.pointee != nullptr ? *object.pointee : Element::named("i32"));
-  const Element& type = Format(format).shown_as(*object.type);
+  const Format shown(format);
+  const Element& type = shown.shown_as(*object.type);
   watchpoint.name = type.name;
   watchpoint.place = wrapped(object.address(thread));
   watchpoint.bytes = object.count == 0 ? type.bytes : object.count * object.type->bytes;
