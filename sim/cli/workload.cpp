@@ -35,6 +35,7 @@ int execute(const Simulation& simulation, const std::vector<std::string>& argv, 
   const session::ProcessEnd end = session::run_process({argv, session::open_session(simulation.settings)});
   session::collect_session(simulation.settings.folder, report);
   if (end.signal != 0) report.note(fmt::format("{} was ended by a signal: {}.", argv.front(), strsignal(end.signal)));
+  if (end.status != 0) report.set_program_failed();
   return end.status;
 }
 

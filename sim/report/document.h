@@ -32,6 +32,7 @@ struct Launch {
 struct Document {
   Json head;  // Every field but "launches".
   std::vector<Launch> launches;
+  bool program_failed = false;  // Not in the JSON: the program that was run ended with a status other than 0.
 };
 
 Json to_json(const stats::LaunchRecord& record);

@@ -123,6 +123,8 @@ void Report::set_mode(bool functional, bool cold_caches) {
   document_->head["mode"] = {{"functional", functional}, {"cold_caches", cold_caches}};
 }
 
+void Report::set_program_failed() { document_->program_failed = true; }
+
 void Report::add(const std::vector<stats::LaunchRecord>& launches) {
   for (const stats::LaunchRecord& record : launches) append(*document_, Launch(to_json(record)));
 }

@@ -33,6 +33,7 @@ class Report {
 
   // How the device was run, which the figures depend on.
   void set_mode(bool functional, bool cold_caches);
+  void set_program_failed();
   void add(const std::vector<stats::LaunchRecord>& launches);
   // Appends the launches, notes and failure of another process. Its launches get `program` as a field, if not empty.
   void merge(const Report& other, const std::string& program = {});

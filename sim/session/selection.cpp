@@ -71,7 +71,8 @@ void Selection::tell_of_misses(report::Report& report, bool needs_one) const {
       misses.push_back(fmt::format("{} {}: no launch had that number, counted from 0", option_, range.text));
   }
 
-  if (needs_one && misses.size() == names_.size() + ranges_.size())
+  // A program that failed may not have got to the launch, and keeps its own exit status.
+  if (needs_one && !report.document().program_failed && misses.size() == names_.size() + ranges_.size())
     return report.fail(std::invalid_argument(fmt::format("{}", fmt::join(misses, "\n"))));
   for (const std::string& miss : misses) report.note(miss.ends_with('?') ? miss : miss + ".");
 }

@@ -59,6 +59,15 @@ TEST_F(Exec, LeavesAProgramItsOutputAndStatus) {
   EXPECT_EQ(report["launches"].size(), 0);
 }
 
+TEST_F(Exec, AProgramThatFailsBeforeTheChosenLaunchKeepsItsStatus) {
+  for (const char* option : {"--time", "--capture"}) {
+    const Outcome failed = exec({option, "0"}, {"sh", "-c", "exit 7"});
+    EXPECT_EQ(failed.status, 7) << option;
+    EXPECT_PRED2(has, failed.err, "no launch had that number");
+    EXPECT_EQ(exec({option, "0"}, {"true"}).status, 2) << option;
+  }
+}
+
 TEST_F(Exec, NamesAProgramThatIsMissing) {
   const Outcome outcome = exec({}, {"./no-such-program"});
   EXPECT_EQ(outcome.status, 2);
